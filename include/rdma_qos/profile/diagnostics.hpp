@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rdma_qos/profile/load.hpp"
+
+namespace rdma_qos::profile_detail {
+
+/// From 1; 0 stands for the file as a whole.
+struct Position {
+  int line = 0;
+  int column = 0;
+};
+
+/// Collects what is wrong with one file, up to a number that a person could read.
+class Diagnostics {
+ public:
+  static constexpr std::size_t kMostShown = 100;
+
+  explicit Diagnostics(std::string file);
+
+  void error(Position position, std::string_view message);
+  void warning(Position position, std::string_view message);
+
+  /// Counts repeats and those beyond the limit too, so any new error changes it.
+  std::size_t error_count() const { return errors_.count; }
+  std::vector<Diagnostic> in_file_order() const;
+
+ private:
+  struct Pile {
+    std::vector<Diagnostic> shown;
+    std::size_t count = 0;
+    bool overflowed = false;
+  };
+
+  void add(Diagnostic::Severity severity, Position position, std::string_view message);
+
+  std::string file_;
+  // Apart, so that warnings cannot crowd out an error.
+  Pile errors_;
+  Pile warnings_;
+};
+
+/// The user's text in quotes, cut short if it is long.
+std::string in_quotes(std::string_view text);
+
+}  // namespace rdma_qos::profile_detail

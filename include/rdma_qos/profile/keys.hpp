@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rdma_qos/profile/field.hpp"
+#include "rdma_qos/profile/profile.hpp"
+#include "rdma_qos/profile/value.hpp"
+
+namespace rdma_qos::profile_detail {
+
+/// All that the loader and the printers know of one key of a Profile or a Group.
+template <typename Owner>
+struct Key {
+  std::string name;
+  std::function<void(const Field&, Owner&)> read;
+  /// Empty if the key is absent.
+  std::function<std::optional<Value>(const Owner&)> written;
+  /// With the defaults filled in.
+  std::function<Value(const Owner&)> effective;
+};
+
+// In the order in which they are printed. `groups` follows the top-level keys.
+const std::vector<Key<Profile>>& top_level_keys();
+const std::vector<Key<Group>>& group_keys();
+
+template <typename Owner>
+std::vector<std::string> names_of(const std::vector<Key<Owner>>& keys) {
+  std::vector<std::string> names;
+  names.reserve(keys.size());
+  for (const Key<Owner>& key : keys) {
+    names.push_back(key.name);
+  }
+  return names;
+}
+
+}  // namespace rdma_qos::profile_detail

@@ -1,0 +1,166 @@
+#include "rdma_qos/profile/syntax.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/profile/encoding.hpp"
+#include "rdma_qos/profile/yaml_tree.hpp"
+
+namespace rdma_qos::profile_detail {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+struct Line {
+  int number;
+  std::string_view text;
+
+  Position at(std::size_t offset) const { return {number, static_cast<int>(offset) + 1}; }
+};
+
+/// The lines that are neither blank nor only a comment.
+std::vector<Line> content_lines(std::string_view text) {
+  std::vector<Line> lines;
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    if (const std::string_view content = trim(line); !content.empty() && content.front() != '#') {
+      lines.push_back({number, line});
+    }
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return lines;
+}
+
+/// yaml-cpp takes some of these for the end of the file.
+bool has_no_control_character(std::string_view text, Diagnostics& diagnostics) {
+  Position position{1, 1};
+  for (const char character : text) {
+    const auto byte = static_cast<unsigned char>(character);
+    if (byte < 0x20 && byte != '\t' && byte != '\n') {
+      diagnostics.error(
+          position, fmt::format("control character 0x{:02x}; a profile must be plain text", byte));
+      return false;
+    }
+    position = byte == '\n' ? Position{position.line + 1, 1}
+                            : Position{position.line, position.column + 1};
+  }
+  return true;
+}
+
+std::optional<std::size_t> unclosed_quote(std::string_view line) {
+  std::optional<std::size_t> opening;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const bool starts_word = i == 0 || std::string_view(" \t[{,").find(line[i - 1]) != kNowhere;
+    if (!opening) {
+      if (starts_word && line[i] == '#') {
+        break;
+      }
+      if (starts_word && (line[i] == '"' || line[i] == '\'')) {
+        opening = i;
+      }
+    } else if (line[*opening] == '"' && line[i] == '\\') {
+      ++i;
+    } else if (line[i] == line[*opening]) {
+      opening.reset();
+    }
+  }
+  return opening;
+}
+
+std::string_view without_comment(std::string_view line) {
+  return trim(line.substr(0, line.find(" #")));
+}
+
+bool has_bare_glob(std::string_view line) {
+  for (std::size_t i = 1; i < line.size(); ++i) {
+    const bool inside_word = std::string_view(" [{,").find(line[i - 1]) == kNowhere;
+    if (line[i] == '?' || (line[i] == '[' && inside_word) ||
+        (line[i] == '*' && !inside_word && line.find("<<") == kNowhere)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::string likely_cause(std::string_view line, std::string_view previous) {
+  if (line.starts_with("```") || previous.starts_with("```")) {
+    return "remove the ``` lines, which are Markdown";
+  }
+  if (line.find("{{") != kNowhere) {
+    return "is this a template that was not filled in?";
+  }
+  if (has_curly_quote(line)) {
+    return "replace the curly quotes with straight ones";
+  }
+  if (line.find(": driver: ") != kNowhere) {
+    return "write driver:NAME without a space";
+  }
+  if (has_bare_glob(line)) {
+    return "a glob needs quotes, as in \"eth[12]\", and an alias needs an anchor above it";
+  }
+  for (const std::string_view candidate : {previous, line}) {
+    if (lacks_space_after_colon(candidate) && !candidate.starts_with('-')) {
+      return fmt::format("put a space after the colon in {}", in_quotes(candidate));
+    }
+  }
+  return "check the indentation and punctuation here and on the line above";
+}
+
+}  // namespace
+
+bool is_fit_to_parse(std::string_view text, Diagnostics& diagnostics) {
+  if (!has_no_control_character(text, diagnostics)) {
+    return false;
+  }
+  const std::size_t errors_before = diagnostics.error_count();
+  std::size_t punctuation = 0;
+  for (const Line& line : content_lines(text)) {
+    if (const std::size_t tab = line.text.find('\t'); tab < line.text.find_first_not_of(" \t")) {
+      diagnostics.error(line.at(tab), "this line is indented with a tab; use spaces");
+    }
+    // yaml-cpp holds all the tokens of a [...] or {...} in memory before it reports the first.
+    // One value needs two of these signs at most.
+    for (const char character : line.text) {
+      punctuation += std::string_view("[{,:?").find(character) == kNowhere ? 0U : 1U;
+    }
+    if (punctuation > 2 * kMostNodes) {
+      diagnostics.error(line.at(0), fmt::format("more than {} values", kMostNodes));
+      break;
+    }
+  }
+  return diagnostics.error_count() == errors_before;
+}
+
+void report_syntax_error(std::string_view text, const SyntaxError& error,
+                         Diagnostics& diagnostics) {
+  Line culprit{1, ""};
+  std::string_view previous;
+  for (const Line& line : content_lines(text)) {
+    if (line.number > error.last_line) {
+      break;
+    }
+    if (const std::optional<std::size_t> quote = unclosed_quote(line.text)) {
+      diagnostics.error(line.at(*quote), "this quote is not closed");
+      return;
+    }
+    if (line.number <= error.position.line) {
+      previous = culprit.text;
+      culprit = line;
+    }
+  }
+  diagnostics.error(
+      culprit.number == error.position.line ? error.position : culprit.at(0),
+      fmt::format("not valid YAML: {}; {}", error.message.substr(0, 200),
+                  likely_cause(without_comment(culprit.text), without_comment(previous))));
+}
+
+bool lacks_space_after_colon(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  return colon != kNowhere && colon > 0 && colon + 1 < text.size() && text[colon + 1] != ' ';
+}
+
+}  // namespace rdma_qos::profile_detail

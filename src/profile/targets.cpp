@@ -1,0 +1,98 @@
+#include "rdma_qos/profile/targets.hpp"
+
+namespace rdma_qos {
+namespace {
+
+constexpr Priority kDefaultRdmaPriority{5};
+constexpr Priority kDefaultCnpPriority{6};
+
+template <typename T>
+std::optional<T> resolve(const Keepable<T>& key, const std::optional<T>& when_absent) {
+  if (key.keep) {
+    return std::nullopt;
+  }
+  return key.value ? key.value : when_absent;
+}
+
+std::optional<TrafficMarking> resolve_marking(const Keepable<Marking>& key, Priority when_absent) {
+  if (key.keep) {
+    return std::nullopt;
+  }
+  const Marking marking = key.value.value_or(Marking{});
+  const std::optional<Dscp> dscp = marking.tos ? dscp_of(*marking.tos) : marking.dscp;
+  const Priority priority = marking.priority.value_or(dscp ? default_priority(*dscp) : when_absent);
+  return TrafficMarking{priority, dscp.value_or(default_dscp(priority))};
+}
+
+DscpRules with_marked_traffic(DscpRules rules, const Targets& targets) {
+  for (const std::optional<TrafficMarking>& marking : {targets.rdma, targets.cnp}) {
+    if (marking) {
+      rules.pairs.emplace(marking->dscp, marking->priority);
+    }
+  }
+  return rules;
+}
+
+SettingSet required_settings(const Group& group) {
+  SettingSet required{Setting::kTrust, Setting::kDscpMap, Setting::kPfc, Setting::kCmaRoceTos};
+  if (group.ecn.value) {
+    required.insert({Setting::kEcnNp, Setting::kEcnRp});
+  }
+  if (group.cnp.value.value_or(Marking{}) != Marking{}) {
+    required.insert({Setting::kCnpDscp, Setting::kCnpPriority});
+  }
+  // A driver that has no override already complies with `force_tos: false`.
+  if (group.force_tos.value.value_or(false)) {
+    required.insert(Setting::kForceTos);
+  }
+  if (group.roce_mode.value) {
+    required.insert(Setting::kRoceMode);
+  }
+  if (group.global_pause.value) {
+    required.insert(Setting::kGlobalPause);
+  }
+  for (const Setting setting : group.optional) {
+    required.erase(setting);
+  }
+  return required;
+}
+
+}  // namespace
+
+Targets targets_of(const Group& group) {
+  Targets targets;
+  targets.rdma = resolve_marking(group.rdma, kDefaultRdmaPriority);
+  targets.cnp = resolve_marking(group.cnp, kDefaultCnpPriority);
+
+  std::optional<PrioritySet> rdma_priority;
+  if (targets.rdma) {
+    const std::optional<Tos> tos = group.rdma.value.value_or(Marking{}).tos;
+    targets.tos = TosTarget{tos.value_or(tos_of(targets.rdma->dscp)), tos.has_value()};
+    rdma_priority = PrioritySet{targets.rdma->priority};
+  }
+
+  targets.trust = resolve(group.trust, {Trust::kDscp});
+  if (targets.trust == Trust::kDscp && !group.dscp_map.keep) {
+    targets.dscp_map = with_marked_traffic(group.dscp_map.value.value_or(DscpRules{}), targets);
+  }
+
+  targets.pfc = resolve(group.pfc, rdma_priority);
+  const bool lossless = targets.pfc && !targets.pfc->empty();
+  targets.global_pause =
+      resolve(group.global_pause, lossless ? std::optional(false) : std::nullopt);
+
+  if (const std::optional<PrioritySet> on = resolve(group.ecn, rdma_priority)) {
+    targets.ecn = PrioritySwitches{*on, group.ecn.value ? PrioritySet::all() - *on : PrioritySet()};
+  }
+
+  if (targets.tos || group.force_tos.value == false) {
+    targets.force_tos = resolve(group.force_tos, {true});
+  }
+  targets.roce_mode = resolve(group.roce_mode, {RoceMode::kV2});
+
+  targets.required = required_settings(group);
+  targets.optional = group.optional;
+  return targets;
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,66 @@
+#include <utility>
+
+#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/profile/keys.hpp"
+#include "rdma_qos/profile/read_scalars.hpp"
+
+namespace rdma_qos::profile_detail {
+namespace {
+
+template <typename T, typename Read, typename Show>
+Key<Profile> key_with_default(std::string name, std::optional<T> Profile::*member, Read read,
+                              Show show, T when_absent) {
+  return {
+      std::move(name),
+      [=](const Field& field, Profile& profile) { profile.*member = read(field); },
+      [=](const Profile& profile) {
+        const std::optional<T>& value = profile.*member;
+        return value ? std::optional(show(*value)) : std::nullopt;
+      },
+      [=](const Profile& profile) { return show((profile.*member).value_or(when_absent)); },
+  };
+}
+
+std::optional<unsigned> read_version(const Field& field) {
+  const std::optional<std::uint64_t> version = parse_unsigned(field.node.text);
+  if (version != 1U) {
+    field.reject("1", version > 1U ? "this profile needs a newer rdma-qosd" : "");
+  }
+  return 1;
+}
+
+std::optional<Mode> read_mode(const Field& field) {
+  const auto word = read_keyword(field, {"enforce", "observe"}, "enforce or observe");
+  return word == "enforce" ? Mode::kEnforce : Mode::kObserve;
+}
+
+Value show_mode(Mode mode) {
+  return keyword_value(mode == Mode::kEnforce ? "enforce" : "observe");
+}
+
+std::optional<std::chrono::milliseconds> read_check_interval(const Field& field) {
+  return read_duration(field, std::chrono::seconds(1), std::chrono::hours(1));
+}
+
+Value show_duration(std::chrono::milliseconds duration) {
+  return keyword_value(duration_text(duration));
+}
+
+std::optional<bool> read_boolean(const Field& field) {
+  return read_switch(field, "true or false");
+}
+
+}  // namespace
+
+const std::vector<Key<Profile>>& top_level_keys() {
+  static const std::vector<Key<Profile>> kKeys{
+      key_with_default("version", &Profile::version, read_version, number_value, 1U),
+      key_with_default("mode", &Profile::mode, read_mode, show_mode, Mode::kEnforce),
+      key_with_default("check_interval", &Profile::check_interval, read_check_interval,
+                       show_duration, kDefaultCheckInterval),
+      key_with_default("tcp_ecn", &Profile::tcp_ecn, read_boolean, boolean_value, false),
+  };
+  return kKeys;
+}
+
+}  // namespace rdma_qos::profile_detail
