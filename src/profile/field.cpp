@@ -65,6 +65,8 @@ void Field::reject(std::string_view allowed, std::string_view hint) const {
     hint = "replace the curly quotes with straight ones";
   } else if (hint.empty() && node.text.find('#') != std::string::npos) {
     hint = "a comment needs a space before its #";
+  } else if (hint.empty() && decode_utf8(node.text).size() != node.text.size()) {
+    hint = "it has characters that are not ASCII";
   }
   error(fmt::format("expected {}, found {}{}{}", allowed, describe(node), hint.empty() ? "" : "; ",
                     hint));
@@ -105,6 +107,9 @@ void for_each_word(const Field& field, const std::function<void(const Field&)>& 
       visit(item);
     }
     for (const std::string& word : words) {
+      if (field.diagnostics.is_full()) {
+        return;
+      }
       visit(item.with({.kind = Node::Kind::kScalar, .position = item.node.position, .text = word}));
     }
   }

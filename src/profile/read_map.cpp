@@ -31,6 +31,10 @@ std::string unknown_key_hint(const Entry& entry, const std::vector<std::string>&
   if (name.starts_with("rdma.") || name.starts_with("cnp.")) {
     return "nest it, as in rdma: {priority: 5}";
   }
+  const bool in_marking = names.front() == "priority";
+  if (!in_marking && (name == "priority" || name == "dscp" || name == "tos")) {
+    return "indent it under rdma or cnp";
+  }
   if (has_key(group_keys(), name)) {
     return "it belongs directly under a group's name";
   }
@@ -54,6 +58,9 @@ std::vector<KnownEntry> known_entries(const Field& map, const std::vector<std::s
                                       bool allow_extensions) {
   std::vector<KnownEntry> known;
   for (const Entry& entry : entries_of(map, folded)) {
+    if (map.diagnostics.is_full()) {
+      break;
+    }
     const std::string name = folded(entry.key->text);
     if (const auto found = std::find(names.begin(), names.end(), name); found != names.end()) {
       known.push_back({static_cast<std::size_t>(found - names.begin()), entry.key->position,

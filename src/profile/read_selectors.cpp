@@ -138,7 +138,10 @@ std::optional<Selector> read_selector(const Field& word) {
   if (has_any(text, ":")) {
     return read_pci_selector(word);
   }
-  if (has_any(text, ";|{}$#\"'")) {
+  if (text.starts_with('-')) {
+    word.warning(fmt::format("{} is taken as a name; in a list, put a space after the dash",
+                             in_quotes(text)));
+  } else if (has_any(text, ";|{}$#\"'")) {
     word.warning(
         fmt::format("{} is taken as one name, punctuation and all; separate names with "
                     "commas, or use a glob such as \"eth[1-4]\"",

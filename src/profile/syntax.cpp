@@ -90,9 +90,6 @@ std::string likely_cause(std::string_view line, std::string_view previous) {
   if (line.starts_with("```") || previous.starts_with("```")) {
     return "remove the ``` lines, which are Markdown";
   }
-  if (line.find("{{") != kNowhere) {
-    return "is this a template that was not filled in?";
-  }
   if (has_curly_quote(line)) {
     return "replace the curly quotes with straight ones";
   }

@@ -202,6 +202,21 @@ class TreeBuilder : public YAML::EventHandler {
   bool document_has_marker_ = false;
 };
 
+/// Keeps every offset, so that the parser's marks point into `text`.
+std::string parser_input(std::string_view text) {
+  // The only leading tabs left are before a comment or on a blank line, and yaml-cpp refuses them.
+  std::string input(text);
+  bool leading = true;
+  for (char& character : input) {
+    if (leading && character == '\t') {
+      character = ' ';
+    }
+    leading = character == '\n' || (leading && character == ' ');
+  }
+  // yaml-cpp lets an unclosed quote run to the end of the input, but not over an end marker.
+  return input + "\n...\n";
+}
+
 SyntaxError describe(const YAML::Exception& exception, const TreeBuilder& builder) {
   const Position position = position_of(exception.mark);
   const Position opening = builder.open_collection().value_or(position);
@@ -220,8 +235,7 @@ NodePtr parse_yaml(std::string_view text, Diagnostics& diagnostics) {
   if (!is_fit_to_parse(text, diagnostics)) {
     return nullptr;
   }
-  // yaml-cpp lets an unclosed quote run to the end of the input, but not over an end marker.
-  std::istringstream input(std::string(text) + "\n...\n");
+  std::istringstream input(parser_input(text));
   TreeBuilder builder(text);
   try {
     YAML::Parser parser(input);

@@ -27,6 +27,8 @@ class Diagnostics {
 
   /// Counts repeats and those beyond the limit too, so any new error changes it.
   std::size_t error_count() const { return errors_.count; }
+  /// Whether further errors would go unshown, so that looking for them is wasted time.
+  bool is_full() const { return errors_.overflowed; }
   std::vector<Diagnostic> in_file_order() const;
 
  private:

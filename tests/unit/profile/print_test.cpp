@@ -1,0 +1,187 @@
+#include "rdma_qos/profile/print.hpp"
+
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/profile/keys.hpp"
+
+namespace rdma_qos {
+namespace {
+
+std::string compact_json(const std::string& text, const std::string& file = "f") {
+  return join(split(profile_as_json(parse_profile(text, file)), " \n"), "");
+}
+
+TEST(PrintYaml, ShowsDefaultsAsComments) {
+  const LoadedProfile loaded =
+      parse_profile("{mode: observe, groups: {gpu: {nics: eth*, rdma: {dscp: AF31}}}}", "f");
+  EXPECT_EQ(profile_as_yaml(loaded.profile.value_or(Profile{})), R"(# version: 1
+mode: observe
+# check_interval: 10s
+# tcp_ecn: false
+groups:
+  gpu:
+    nics: ["eth*"]
+    # exclude: []
+    # optional: []
+    rdma: {dscp: 26}  # priority 3, DSCP 26, ToS 104 with any ECN bits
+    # cnp: priority 6, DSCP 48
+    # trust: dscp
+    # dscp_map: {26: 3, 48: 6}
+    # pfc: [3]
+    # ecn: on for 3, the others untouched
+    # force_tos: true
+    # roce_mode: v2
+    # global_pause: off
+)");
+}
+
+TEST(PrintJson, GivesEffectiveValues) {
+  EXPECT_EQ(compact_json("groups: {g: {nics: all, rdma: {tos: 106}, cnp: keep, pfc: off}}"),
+            R"({"schema":1,"valid":true,"diagnostics":[],"profile":{"version":1,"mode":"enforce",)"
+            R"("check_interval":"10s","tcp_ecn":false,"groups":{"g":{"nics":["all"],"exclude":[],)"
+            R"("optional":[],"rdma":{"priority":3,"dscp":26,"tos":106,"tos_exact":true},)"
+            R"("cnp":"keep","trust":"dscp","dscp_map":{"26":3},"pfc":[],"ecn":{"on":[3],"off":[]},)"
+            R"("force_tos":true,"roce_mode":"v2","global_pause":"keep"}}}})");
+}
+
+TEST(PrintJson, GivesDiagnosticsEvenForAFileNameThatIsNotUtf8) {
+  EXPECT_EQ(compact_json("version: 0", "\xff"),
+            R"({"schema":1,"valid":false,"diagnostics":[{"severity":"error","file":"\ufffd",)"
+            R"("line":1,"column":10,"message":"version:expected1,found\"0\""}],"profile":null})");
+}
+
+TEST(Reference, NamesEveryKey) {
+  std::vector<std::string> keys = names_of(profile_detail::top_level_keys());
+  for (const auto& key : profile_detail::group_keys()) {
+    keys.push_back(key.name);
+  }
+  for (const char* page : {"/docs/profile.md", "/docs/man/rdma-qos.yaml.5"}) {
+    std::ostringstream text;
+    text << std::ifstream(std::string(SOURCE_DIR) + page).rdbuf();
+    const std::vector<std::string> words = split(text.str(), " \n`.");
+    for (const std::string& key : keys) {
+      EXPECT_NE(std::find(words.begin(), words.end(), key), words.end()) << page << ": " << key;
+    }
+  }
+}
+
+unsigned any_below(unsigned count) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0U, count));
+}
+
+template <typename Number>
+Number any() {
+  return Number(any_below(Number::kCount));
+}
+
+bool coin() {
+  return any_below(2) == 1;
+}
+
+template <typename T>
+std::optional<T> maybe(T value) {
+  return coin() ? std::optional(value) : std::nullopt;
+}
+
+template <typename T>
+Keepable<T> any_use_of(T value) {
+  return any_below(4) == 0 ? Keepable<T>{.keep = true} : Keepable<T>{.value = maybe(value)};
+}
+
+std::string any_name() {
+  static const std::vector<std::string> kPieces{"gpu",
+                                                "null",
+                                                "<<",
+                                                "On",
+                                                "1",
+                                                " ",
+                                                ": ",
+                                                " #",
+                                                "\"",
+                                                "'",
+                                                "\\",
+                                                "\n",
+                                                "\t",
+                                                "-",
+                                                "*",
+                                                "\x1b[m",
+                                                "\u0085",
+                                                "\u00a0",
+                                                "\u00e9",
+                                                "\u201c",
+                                                "\u202e",
+                                                "\ufeff",
+                                                "\U0001f680",
+                                                std::string(1, '\0'),
+                                                std::string(1100, 'n')};
+  std::string name;
+  for (unsigned count = 1 + any_below(3); count > 0; --count) {
+    name += kPieces[any_below(static_cast<unsigned>(kPieces.size()))];
+  }
+  return name;
+}
+
+std::vector<Selector> any_selectors(unsigned least) {
+  using Kind = Selector::Kind;
+  static const std::vector<Selector> kSelectors{
+      {Kind::kName, "Eth1.5"},    {Kind::kName, "null"},
+      {Kind::kName, "!a\"\x1b"},  {Kind::kGlob, "*np[01]"},
+      {Kind::kGlob, "0000:3b:*"}, {Kind::kPciAddress, "0000:3b:00.1"},
+      {Kind::kDriver, "ice"},     {Kind::kAll, ""}};
+  std::vector<Selector> selectors(least + any_below(3));
+  for (Selector& selector : selectors) {
+    selector = kSelectors[any_below(static_cast<unsigned>(kSelectors.size()))];
+  }
+  return selectors;
+}
+
+Group any_group() {
+  return {
+      .name = any_name(),
+      .nics = any_selectors(1),
+      .exclude = any_selectors(0),
+      .optional = coin() ? SettingSet{Setting::kPfc, Setting::kEcnRp} : SettingSet{},
+      .rdma = any_use_of(coin() ? Marking{maybe(any<Priority>()), maybe(any<Dscp>())}
+                                : Marking{.tos = any<Tos>()}),
+      .cnp = any_use_of(Marking{maybe(any<Priority>()), maybe(any<Dscp>())}),
+      .trust = any_use_of(coin() ? Trust::kDscp : Trust::kPcp),
+      .dscp_map = any_use_of(DscpRules{{{any<Dscp>(), any<Priority>()}}, maybe(any<Priority>())}),
+      .pfc = any_use_of(PrioritySet::from_mask(coin() ? any_below(256) : any_below(2))),
+      .ecn = any_use_of(PrioritySet::from_mask(any_below(256))),
+      .force_tos = any_use_of(coin()),
+      .roce_mode = any_use_of(coin() ? RoceMode::kV1 : RoceMode::kV2),
+      .global_pause = any_use_of(coin()),
+  };
+}
+
+TEST(PrintYaml, LoadsBackEqual) {
+  EXPECT_TRUE(rc::check([] {
+    const Profile profile{
+        .version = maybe(1U),
+        .mode = maybe(coin() ? Mode::kEnforce : Mode::kObserve),
+        .check_interval = maybe(std::chrono::milliseconds(1000 + 250 * any_below(14'397))),
+        .tcp_ecn = maybe(coin()),
+        .groups = {any_group()},
+    };
+    const std::string yaml = profile_as_yaml(profile);
+    RC_LOG() << yaml;
+    const LoadedProfile loaded = parse_profile(yaml, "f");
+    // Random keys may contradict each other. Those errors name the group; no other is excused.
+    for (const Diagnostic& diagnostic : loaded.diagnostics) {
+      RC_LOG() << to_string(diagnostic);
+      RC_ASSERT(diagnostic.severity == Diagnostic::Severity::kWarning ||
+                diagnostic.message.starts_with("group \""));
+    }
+    RC_PRE(loaded.profile.has_value());
+    const bool equal = loaded.profile == profile;
+    RC_ASSERT(equal);
+  }));
+}
+
+}  // namespace
+}  // namespace rdma_qos
