@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+// The model of an mlx5 card, beneath the kernel's own DCB and congestion-control code.
+#pragma once
+
+#include <linux/mlx5/driver.h>
+
+#include "lab.h"
+
+#define MODEL_PRIORITIES 8
+#define MODEL_DSCPS 64
+#define MODEL_BUFFERS 10
+#define MODEL_CELL_BYTES 128
+
+// X(role, name, bit in field_select, factory value). A name is that of the firmware's field, and
+// of the vendor driver's file.
+#define MODEL_NP_PARAMETERS(X)       \
+  X(np, min_time_between_cnps, 2, 4) \
+  X(np, cnp_dscp, 3, 48)             \
+  X(np, cnp_802p_prio, 4, 6)
+#define MODEL_RP_PARAMETERS(X)               \
+  X(rp, clamp_tgt_rate, 1, 0)                \
+  X(rp, clamp_tgt_rate_after_time_inc, 2, 1) \
+  X(rp, rpg_time_reset, 3, 300)              \
+  X(rp, rpg_byte_reset, 4, 32767)            \
+  X(rp, rpg_threshold, 5, 1)                 \
+  X(rp, rpg_max_rate, 6, 0)                  \
+  X(rp, rpg_ai_rate, 7, 5)                   \
+  X(rp, rpg_hai_rate, 8, 50)                 \
+  X(rp, rpg_min_dec_fac, 9, 50)              \
+  X(rp, rpg_min_rate, 10, 1)                 \
+  X(rp, rate_to_set_on_first_cnp, 11, 0)     \
+  X(rp, dce_tcp_g, 12, 1019)                 \
+  X(rp, dce_tcp_rtt, 13, 1)                  \
+  X(rp, rate_reduce_monitor_period, 14, 4)   \
+  X(rp, initial_alpha_value, 15, 1023)       \
+  X(rp, rpg_gd, 16, 11)
+// The vendor driver has no file for cnp_prio_mode.
+#define MODEL_ALL_NP_PARAMETERS(X) MODEL_NP_PARAMETERS(X) X(np, cnp_prio_mode, 4, 0)
+#define MODEL_PARAMETERS(X) MODEL_ALL_NP_PARAMETERS(X) MODEL_RP_PARAMETERS(X)
+
+enum { MODEL_PROTOCOL_rp = 1, MODEL_PROTOCOL_np = 2 };
+
+struct model_firmware {
+  long trust_dscp;
+  long dscp_map[MODEL_DSCPS];
+  long pfc, rx_pause, tx_pause;
+  long ecn_np, ecn_rp;  // masks of priorities
+  long traffic_class;   // -1 while unset
+  long firmware_dcbx;
+  long switch_pfc;  // what firmware DCBX negotiates; -1 for a silent switch
+  long prio_tc[MODEL_PRIORITIES], tc_group[MODEL_PRIORITIES], tc_share[MODEL_PRIORITIES];
+  long tc_rate[MODEL_PRIORITIES], tc_rate_unit[MODEL_PRIORITIES];
+  long prio_buffer[MODEL_PRIORITIES];
+  long buffer_total;
+  long buffer_size[MODEL_BUFFERS], buffer_lossy[MODEL_BUFFERS];
+  long buffer_xoff[MODEL_BUFFERS], buffer_xon[MODEL_BUFFERS];
+#define MODEL_MEMBER(role, name, bit, factory) long name;
+  MODEL_PARAMETERS(MODEL_MEMBER)
+};
+
+// What lives from probe to remove.
+struct model_driver {
+  struct mlx5_core_dev mdev;
+  struct mlx5_hca_cap general_caps;
+  struct dentry* debugfs;
+  struct mlx5_ib_dev* cc_params;
+  struct kobject *ecn, *ecn_np, *ecn_rp;
+  struct kobject *tc, *tc_port;
+};
+
+static inline struct model_firmware* model_firmware_of(const struct lab_function* fn) {
+  return fn->card.firmware;
+}
+
+static inline struct model_driver* model_driver_of(const struct lab_function* fn) {
+  return fn->card.driver_data;
+}
+
+static inline bool model_owns_ethernet_port(const struct lab_function* fn) {
+  return fn->card.model->role == LAB_PF || fn->card.model->role == LAB_SWITCHDEV;
+}
+
+extern const struct lab_value model_values[];
+void model_factory_settings(void* firmware);
+
+int model_access_register(struct lab_function* fn, u16 id, enum lab_access access, void* data);
+int model_query_congestion(struct lab_function* fn, int protocol, void* parameters);
+int model_modify_congestion(struct lab_function* fn, int protocol, u32 selected, void* parameters);
+
+extern const struct lab_part model_ecn_part, model_cc_params_part, model_tc_part;

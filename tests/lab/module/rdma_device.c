@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0
+// An RDMA device that is real to ib_core, rdma_cm and uverbs, and refuses every verb.
+#include <linux/module.h>
+#include <rdma/ib_mad.h>
+
+#include "lab.h"
+
+struct lab_rdma {
+  struct ib_device ibdev;
+};
+
+struct lab_ucontext {
+  struct ib_ucontext ibucontext;
+};
+
+struct lab_pd {
+  struct ib_pd ibpd;
+};
+
+static const struct lab_card* card_of(struct ib_device* ibdev) {
+  return &lab_function_of(ibdev->dev.parent)->card;
+}
+
+static bool is_infiniband(struct ib_device* ibdev) {
+  return card_of(ibdev)->model->role == LAB_INFINIBAND;
+}
+
+static int query_device(struct ib_device* ibdev, struct ib_device_attr* attr,
+                        struct ib_udata* udata) {
+  attr->vendor_id = card_of(ibdev)->model->vendor_id;
+  attr->vendor_part_id = card_of(ibdev)->model->device_id;
+  attr->sys_image_guid = ibdev->node_guid;
+  attr->max_pkeys = 1;
+  return 0;
+}
+
+static int query_port(struct ib_device* ibdev, u32 port, struct ib_port_attr* attr) {
+  bool active = netif_carrier_ok(card_of(ibdev)->netdevs[port - 1]);
+  attr->state = active ? IB_PORT_ACTIVE : IB_PORT_DOWN;
+  attr->phys_state = active ? IB_PORT_PHYS_STATE_LINK_UP : IB_PORT_PHYS_STATE_DISABLED;
+  attr->max_mtu = IB_MTU_4096;
+  attr->active_mtu = IB_MTU_1024;
+  attr->active_width = IB_WIDTH_4X;
+  attr->active_speed = IB_SPEED_EDR;
+  attr->gid_tbl_len = 16;
+  attr->pkey_tbl_len = 1;
+  return 0;
+}
+
+// Without RDMA_CORE_CAP_IB_MAD the core creates no management queue pair.
+static int get_port_immutable(struct ib_device* ibdev, u32 port, struct ib_port_immutable* out) {
+  const u32 roce =
+      RDMA_CORE_CAP_PROT_ROCE | RDMA_CORE_CAP_PROT_ROCE_UDP_ENCAP | RDMA_CORE_CAP_ETH_AH;
+  out->core_cap_flags = RDMA_CORE_CAP_IB_CM | (is_infiniband(ibdev) ? RDMA_CORE_CAP_PROT_IB : roce);
+  out->gid_tbl_len = 16;
+  out->pkey_tbl_len = 1;
+  return 0;
+}
+
+static enum rdma_link_layer get_link_layer(struct ib_device* ibdev, u32 port) {
+  return is_infiniband(ibdev) ? IB_LINK_LAYER_INFINIBAND : IB_LINK_LAYER_ETHERNET;
+}
+
+static int query_pkey(struct ib_device* ibdev, u32 port, u16 index, u16* pkey) {
+  *pkey = IB_DEFAULT_PKEY_FULL;
+  return 0;
+}
+
+static int query_gid(struct ib_device* ibdev, u32 port, int index, union ib_gid* gid) {
+  memset(gid, 0, sizeof(*gid));
+  return 0;
+}
+
+static int accept_gid(const struct ib_gid_attr* attr, void** context) {
+  return 0;
+}
+
+static int accept_ucontext(struct ib_ucontext* context, struct ib_udata* udata) {
+  return 0;
+}
+
+static void forget_ucontext(struct ib_ucontext* context) {}
+
+// One function stands in for verbs of many signatures, since it looks at no argument.
+static long refuse(void) {
+  return -EOPNOTSUPP;
+}
+#define REFUSED(verb) .verb = (void*)refuse
+
+static const struct ib_device_ops device_ops = {
+    .owner = THIS_MODULE,
+    .driver_id = RDMA_DRIVER_UNKNOWN,
+    .uverbs_abi_ver = 1,
+    .query_device = query_device,
+    .query_port = query_port,
+    .get_port_immutable = get_port_immutable,
+    .get_link_layer = get_link_layer,
+    .query_pkey = query_pkey,
+    .query_gid = query_gid,
+    .add_gid = accept_gid,
+    .del_gid = accept_gid,
+    // The first two bring the uverbs device; the third allows a move between namespaces.
+    .alloc_ucontext = accept_ucontext,
+    .dealloc_ucontext = forget_ucontext,
+    .disassociate_ucontext = forget_ucontext,
+    REFUSED(alloc_pd),
+    REFUSED(dealloc_pd),
+    REFUSED(create_qp),
+    REFUSED(modify_qp),
+    REFUSED(destroy_qp),
+    REFUSED(post_send),
+    REFUSED(post_recv),
+    REFUSED(create_cq),
+    REFUSED(destroy_cq),
+    REFUSED(poll_cq),
+    REFUSED(req_notify_cq),
+    REFUSED(get_dma_mr),
+    REFUSED(reg_user_mr),
+    REFUSED(dereg_mr),
+    INIT_RDMA_OBJ_SIZE(ib_ucontext, lab_ucontext, ibucontext),
+    INIT_RDMA_OBJ_SIZE(ib_pd, lab_pd, ibpd),
+};
+
+static int add_device(struct lab_function* fn) {
+  struct lab_card* card = &fn->card;
+  struct lab_rdma* rdma = ib_alloc_device(lab_rdma, ibdev);
+  if (!rdma) {
+    return -ENOMEM;
+  }
+  struct ib_device* ibdev = &rdma->ibdev;
+  ibdev->node_type = RDMA_NODE_IB_CA;
+  ibdev->node_guid = cpu_to_be64(0x0200000000000000ULL | fn->pdev->devfn);
+  ibdev->phys_port_cnt = card->netdevs[1] ? 2 : 1;
+  ibdev->num_comp_vectors = 1;
+  ibdev->dev.parent = &fn->pdev->dev;
+  ib_set_device_ops(ibdev, &device_ops);
+
+  int err = 0;
+  for (u32 port = 1; !err && !is_infiniband(ibdev) && port <= ibdev->phys_port_cnt; port++) {
+    err = ib_device_set_netdev(ibdev, card->netdevs[port - 1], port);
+  }
+  if (!err) {
+    err = ib_register_device(ibdev, card->lag_name[0] ? card->lag_name : card->rdma_name, NULL);
+  }
+  if (err) {
+    ib_dealloc_device(ibdev);
+    return err;
+  }
+  card->rdma = ibdev;
+  return 0;
+}
+
+static void remove_device(struct lab_function* fn) {
+  ib_unregister_device(fn->card.rdma);
+  ib_dealloc_device(fn->card.rdma);
+  fn->card.rdma = NULL;
+}
+
+const struct lab_part lab_rdma_part = {
+    .name = "rdma",
+    .needs_rdma = true,
+    .add = add_device,
+    .remove = remove_device,
+};
