@@ -11,15 +11,15 @@
 namespace rdma_qos::profile_detail {
 namespace {
 
-std::string describe(const Node& node) {
+std::string describe(const YamlNode& node) {
   switch (node.kind) {
-    case Node::Kind::kScalar:
+    case YamlNode::Kind::kScalar:
       return in_quotes(node.text);
-    case Node::Kind::kList:
+    case YamlNode::Kind::kList:
       return node.items.empty() ? "an empty list" : "a list";
-    case Node::Kind::kMap:
+    case YamlNode::Kind::kMap:
       return "a map";
-    case Node::Kind::kEmpty:
+    case YamlNode::Kind::kEmpty:
       break;
   }
   return "no value";
@@ -32,11 +32,11 @@ std::string about(const std::string& name, std::string_view message) {
 /// The entries that a `<<` brings in, the stronger first.
 std::vector<Entry> merged_entries(const Field& merge, const KeyIdentity& identity) {
   std::vector<Entry> merged;
-  if (merge.node.kind == Node::Kind::kEmpty) {
+  if (merge.node.kind == YamlNode::Kind::kEmpty) {
     merge.reject("an alias of a map after <<");
   }
   for (const Field& source : items_of(merge)) {
-    if (source.node.kind != Node::Kind::kMap) {
+    if (source.node.kind != YamlNode::Kind::kMap) {
       source.reject("an alias of a map after <<");
       continue;
     }
@@ -48,7 +48,7 @@ std::vector<Entry> merged_entries(const Field& merge, const KeyIdentity& identit
 
 }  // namespace
 
-Field Field::child(const Node& value, std::string_view key) const {
+Field Field::child(const YamlNode& value, std::string_view key) const {
   return {value, name.empty() ? std::string(key) : fmt::format("{}.{}", name, key), diagnostics};
 }
 
@@ -89,28 +89,31 @@ std::string folded(std::string_view text) {
 }
 
 std::vector<Field> items_of(const Field& field) {
-  if (field.node.kind == Node::Kind::kScalar || field.node.kind == Node::Kind::kMap) {
+  if (field.node.kind == YamlNode::Kind::kScalar || field.node.kind == YamlNode::Kind::kMap) {
     return {field};
   }
   std::vector<Field> items;
   items.reserve(field.node.items.size());
-  for (const NodePtr& item : field.node.items) {
+  for (const YamlNodePtr& item : field.node.items) {
     items.push_back(field.with(*item));
   }
   return items;
 }
 
 void for_each_word(const Field& field, const std::function<void(const Field&)>& visit) {
+  // Repeats of one mistake never fill the diagnostics, so they need a bound of their own.
+  const std::size_t most_errors = field.diagnostics.error_count() + Diagnostics::kMostShown;
   for (const Field& item : items_of(field)) {
     const std::vector<std::string> words = split(item.node.text, ", \t\r\n");
     if (words.empty()) {
       visit(item);
     }
     for (const std::string& word : words) {
-      if (field.diagnostics.is_full()) {
+      if (field.diagnostics.is_full() || field.diagnostics.error_count() > most_errors) {
         return;
       }
-      visit(item.with({.kind = Node::Kind::kScalar, .position = item.node.position, .text = word}));
+      visit(item.with(
+          {.kind = YamlNode::Kind::kScalar, .position = item.node.position, .text = word}));
     }
   }
 }
@@ -118,11 +121,12 @@ void for_each_word(const Field& field, const std::function<void(const Field&)>& 
 std::vector<Entry> entries_of(const Field& field, const KeyIdentity& identity) {
   std::vector<Entry> entries;
   std::map<std::string, int> lines;
-  NodePtr merge;
+  YamlNodePtr merge;
   for (const Entry& entry : field.node.entries) {
     const Field key = field.with(*entry.key);
-    if (key.node.kind != Node::Kind::kScalar) {
-      key.reject("a key", key.node.kind == Node::Kind::kEmpty ? "the word null needs quotes" : "");
+    if (key.node.kind != YamlNode::Kind::kScalar) {
+      key.reject("a key",
+                 key.node.kind == YamlNode::Kind::kEmpty ? "the word null needs quotes" : "");
     } else if (key.node.text == "<<" && !key.node.quoted) {
       if (merge) {
         key.error("repeated key \"<<\"; merge several maps with <<: [*first, *second]");

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t kMostBytes = std::size_t{1} << 20U;
 
-LocatedGroup read_group(const Node& name, const Field& body) {
+LocatedGroup read_group(const YamlNode& name, const Field& body) {
   static const std::vector<std::string> kNames = names_of(group_keys());
   LocatedGroup located{.group = {.name = name.text}, .position = name.position};
   for (const KnownEntry& entry : known_entries(body, kNames)) {
@@ -32,7 +32,7 @@ LocatedGroup read_group(const Node& name, const Field& body) {
 }
 
 std::vector<Group> read_groups(const Field& field) {
-  if (field.node.kind == Node::Kind::kEmpty ||
+  if (field.node.kind == YamlNode::Kind::kEmpty ||
       !expect_map(field, "a map of named groups such as {gpu: {nics: [eth1]}}")) {
     return {};
   }
@@ -62,8 +62,8 @@ Profile read_profile(std::string_view bytes, Diagnostics& diagnostics) {
     diagnostics.error({}, "the profile is larger than 1 MiB");
     return {};
   }
-  const NodePtr root = parse_yaml(normalise_text(bytes), diagnostics);
-  if (!root || root->kind == Node::Kind::kEmpty) {
+  const YamlNodePtr root = parse_yaml(normalise_text(bytes), diagnostics);
+  if (!root || root->kind == YamlNode::Kind::kEmpty) {
     return {};
   }
   const Field field{*root, "", diagnostics};

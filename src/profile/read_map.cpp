@@ -75,10 +75,10 @@ std::vector<KnownEntry> known_entries(const Field& map, const std::vector<std::s
 }
 
 bool expect_map(const Field& field, std::string_view allowed) {
-  if (field.node.kind != Node::Kind::kMap) {
+  if (field.node.kind != YamlNode::Kind::kMap) {
     field.reject(allowed, lacks_space_after_colon(field.node.text) ? kColonHint : "");
   }
-  return field.node.kind == Node::Kind::kMap;
+  return field.node.kind == YamlNode::Kind::kMap;
 }
 
 }  // namespace rdma_qos::profile_detail

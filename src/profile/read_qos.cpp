@@ -87,7 +87,7 @@ std::optional<PrioritySet> read_priorities(const Field& field, std::string_view 
   if (as_switch(field.node) == false || folded(field.node.text) == "none") {
     return PrioritySet();
   }
-  if (field.node.kind == Node::Kind::kEmpty) {
+  if (field.node.kind == YamlNode::Kind::kEmpty) {
     field.reject(allowed);
     return std::nullopt;
   }
@@ -144,7 +144,7 @@ std::optional<Tos> read_tos(const Field& field) {
 }
 
 std::optional<DscpRules> read_dscp_map(const Field& field) {
-  if (field.node.kind != Node::Kind::kMap) {
+  if (field.node.kind != YamlNode::Kind::kMap) {
     field.reject("DSCP-to-priority pairs such as {46: 6, default: 0}, or keep");
     return std::nullopt;
   }

@@ -63,7 +63,7 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ca
   return match ? fmt::format("did you mean {}?", *match) : "";
 }
 
-std::optional<bool> as_switch(const Node& node) {
+std::optional<bool> as_switch(const YamlNode& node) {
   const std::string word = folded(node.text);
   if (word == "true" || word == "yes" || word == "on") {
     return true;

@@ -151,7 +151,7 @@ std::optional<Selector> read_selector(const Field& word) {
 }
 
 /// YAML reads `driver: mlx5_core`, with the space, as a map.
-const Node* driver_in_map(const Node& node) {
+const YamlNode* driver_in_map(const YamlNode& node) {
   const bool is_driver = node.entries.size() == 1 && folded(node.entries[0].key->text) == "driver";
   return is_driver ? node.entries[0].value.get() : nullptr;
 }
@@ -171,9 +171,9 @@ std::vector<Selector> read_selectors(const Field& field) {
     if (driver_follows) {
       driver_follows = false;
       add(read_driver(word, word.node.text));
-    } else if (const Node* driver = driver_in_map(word.node)) {
+    } else if (const YamlNode* driver = driver_in_map(word.node)) {
       add(read_driver(word.with(*driver), driver->text));
-    } else if (word.node.kind != Node::Kind::kScalar) {
+    } else if (word.node.kind != YamlNode::Kind::kScalar) {
       word.reject(kAllowed);
     } else if (lower_case(word.node.text) == kDriverPrefix) {
       driver_follows = true;

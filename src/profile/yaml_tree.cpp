@@ -43,7 +43,7 @@ class TreeBuilder : public YAML::EventHandler {
  public:
   explicit TreeBuilder(std::string_view text) : text_(text) {}
 
-  NodePtr root() const { return root_ ? root_ : std::make_shared<Node>(); }
+  YamlNodePtr root() const { return root_ ? root_ : std::make_shared<YamlNode>(); }
 
   /// Where the innermost list or map that has not ended began.
   std::optional<Position> open_collection() const {
@@ -67,10 +67,10 @@ class TreeBuilder : public YAML::EventHandler {
       return;
     }
     // The mark of an empty value is that of whatever follows it.
-    const NodePtr& key = open_.back().key;
+    const YamlNodePtr& key = open_.back().key;
     const Position position = key ? key->position : position_of(mark);
     count(position, {});
-    attach({std::make_shared<Node>(Node{.position = position}), {}}, anchor);
+    attach({std::make_shared<YamlNode>(YamlNode{.position = position}), {}}, anchor);
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -85,7 +85,7 @@ class TreeBuilder : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     const Extent extent{.bytes = value.size()};
-    const std::shared_ptr<Node> node = begin_node(Node::Kind::kScalar, mark, tag, extent);
+    const std::shared_ptr<YamlNode> node = begin_node(YamlNode::Kind::kScalar, mark, tag, extent);
     // yaml-cpp turns the escapes \_ and \N into Latin-1.
     node->text = encode_utf8(decode_utf8(value));
     node->quoted = tag == "!";
@@ -94,12 +94,12 @@ class TreeBuilder : public YAML::EventHandler {
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
-    open(Node::Kind::kList, mark, tag, anchor);
+    open(YamlNode::Kind::kList, mark, tag, anchor);
   }
 
   void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
-    open(Node::Kind::kMap, mark, tag, anchor);
+    open(YamlNode::Kind::kMap, mark, tag, anchor);
   }
 
   void OnSequenceEnd() override { close(); }
@@ -107,16 +107,16 @@ class TreeBuilder : public YAML::EventHandler {
 
  private:
   struct Subtree {
-    NodePtr node;
+    YamlNodePtr node;
     Extent extent;
   };
 
   struct OpenCollection {
-    std::shared_ptr<Node> node;
+    std::shared_ptr<YamlNode> node;
     Extent extent;
     YAML::anchor_t anchor;
     /// The key that waits for its value.
-    NodePtr key;
+    YamlNodePtr key;
   };
 
   std::string_view text_at(const YAML::Mark& mark) const {
@@ -138,8 +138,8 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
-  std::shared_ptr<Node> begin_node(Node::Kind kind, const YAML::Mark& mark, const std::string& tag,
-                                   Extent extent) {
+  std::shared_ptr<YamlNode> begin_node(YamlNode::Kind kind, const YAML::Mark& mark,
+                                       const std::string& tag, Extent extent) {
     const Position position = position_of(mark);
     if (root_) {
       throw Refusal(position, document_has_marker_
@@ -155,10 +155,10 @@ class TreeBuilder : public YAML::EventHandler {
                                           in_quotes(tag)));
     }
     count(position, extent);
-    return std::make_shared<Node>(Node{.kind = kind, .position = position});
+    return std::make_shared<YamlNode>(YamlNode{.kind = kind, .position = position});
   }
 
-  void open(Node::Kind kind, const YAML::Mark& mark, const std::string& tag,
+  void open(YamlNode::Kind kind, const YAML::Mark& mark, const std::string& tag,
             YAML::anchor_t anchor) {
     const Extent extent{.depth = 1};
     open_.push_back({begin_node(kind, mark, tag, extent), extent, anchor, nullptr});
@@ -182,7 +182,7 @@ class TreeBuilder : public YAML::EventHandler {
     parent.extent.nodes += child.extent.nodes;
     parent.extent.bytes += child.extent.bytes;
     parent.extent.depth = std::max(parent.extent.depth, child.extent.depth + 1);
-    if (parent.node->kind == Node::Kind::kList) {
+    if (parent.node->kind == YamlNode::Kind::kList) {
       parent.node->items.push_back(child.node);
     } else if (parent.key) {
       parent.node->entries.push_back({std::exchange(parent.key, nullptr), child.node});
@@ -192,7 +192,7 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   std::string_view text_;
-  NodePtr root_;
+  YamlNodePtr root_;
   std::vector<OpenCollection> open_;
   /// Only finished values are here, which is how a cycle shows.
   std::map<YAML::anchor_t, Subtree> anchors_;
@@ -231,7 +231,7 @@ SyntaxError describe(const YAML::Exception& exception, const TreeBuilder& builde
 
 }  // namespace
 
-NodePtr parse_yaml(std::string_view text, Diagnostics& diagnostics) {
+YamlNodePtr parse_yaml(std::string_view text, Diagnostics& diagnostics) {
   if (!is_fit_to_parse(text, diagnostics)) {
     return nullptr;
   }

@@ -12,14 +12,14 @@ namespace rdma_qos::profile_detail {
 
 /// A value that is being read, with its name in messages.
 struct Field {
-  const Node& node;
+  const YamlNode& node;
   /// Such as "rdma.priority"; empty at the top.
   std::string name;
   Diagnostics& diagnostics;
 
   /// Another node under the same name, such as an item of this list.
-  Field with(const Node& other) const { return {other, name, diagnostics}; }
-  Field child(const Node& value, std::string_view key) const;
+  Field with(const YamlNode& other) const { return {other, name, diagnostics}; }
+  Field child(const YamlNode& value, std::string_view key) const;
 
   void error(std::string_view message) const;
   void warning(std::string_view message) const;

@@ -15,7 +15,7 @@ namespace rdma_qos::profile_detail {
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates);
 
 /// true, yes and on, or false, no and off.
-std::optional<bool> as_switch(const Node& node);
+std::optional<bool> as_switch(const YamlNode& node);
 
 /// One of `keywords`. `allowed` is what a message offers.
 std::optional<std::string> read_keyword(const Field& field,

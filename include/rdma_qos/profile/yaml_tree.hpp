@@ -12,29 +12,29 @@ namespace rdma_qos::profile_detail {
 
 inline constexpr std::size_t kMostNodes = 100'000;
 
-struct Node;
+struct YamlNode;
 /// An alias shares the node of its anchor.
-using NodePtr = std::shared_ptr<const Node>;
+using YamlNodePtr = std::shared_ptr<const YamlNode>;
 
 struct Entry {
-  NodePtr key;
-  NodePtr value;
+  YamlNodePtr key;
+  YamlNodePtr value;
 };
 
-struct Node {
+struct YamlNode {
   enum class Kind { kEmpty, kScalar, kList, kMap };
 
   Kind kind = Kind::kEmpty;
   Position position;
   std::string text;
   bool quoted = false;
-  std::vector<NodePtr> items;
+  std::vector<YamlNodePtr> items;
   /// As written: repeated keys and `<<` are still here.
   std::vector<Entry> entries;
 };
 
 /// The one document of a normalised text, or null after an error. The tree has no cycle, and is
 /// small and shallow enough to walk recursively with its aliases expanded.
-NodePtr parse_yaml(std::string_view text, Diagnostics& diagnostics);
+YamlNodePtr parse_yaml(std::string_view text, Diagnostics& diagnostics);
 
 }  // namespace rdma_qos::profile_detail
