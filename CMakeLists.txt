@@ -6,6 +6,8 @@ option(RDMA_QOS_LAB "With BUILD_TESTING, also build the tests that boot a kernel
 option(RDMA_QOS_WERROR "Treat warnings as errors" OFF)
 option(RDMA_QOS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
+set(RDMA_QOS_PROFILE_DIR /etc CACHE PATH "Where rdma-qos.yaml lives, whatever the prefix")
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -23,6 +25,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(src)
+include(cmake/Install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

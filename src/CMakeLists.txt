@@ -10,3 +10,16 @@ endfunction()
 
 add_component(core USES fmt::fmt)
 add_component(profile USES rdma_qos::core PkgConfig::yaml nlohmann_json::nlohmann_json)
+add_component(kernel USES rdma_qos::core PkgConfig::nl PkgConfig::systemd)
+add_component(host USES rdma_qos::kernel rdma_qos::profile)
+add_component(drivers USES rdma_qos::host)
+add_component(reconcile USES rdma_qos::drivers nlohmann_json::nlohmann_json)
+add_component(output USES rdma_qos::core PkgConfig::systemd nlohmann_json::nlohmann_json)
+add_component(daemon USES rdma_qos::reconcile rdma_qos::output)
+add_component(cli USES rdma_qos::daemon CLI11::CLI11)
+set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_DEFINITIONS
+  "RDMA_QOS_VERSION=\"${PROJECT_VERSION}\";RDMA_QOS_DEFAULT_PROFILE=\"${RDMA_QOS_PROFILE_DIR}/rdma-qos.yaml\"")
+
+add_executable(rdma-qosd main.cpp)
+target_link_libraries(rdma-qosd PRIVATE rdma_qos::cli)
+set_target_properties(rdma-qosd PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -14,6 +14,17 @@ std::vector<Priority> PrioritySet::members() const {
   return members;
 }
 
+PrioritySet priorities_at(const std::array<std::uint8_t, Priority::kCount>& table,
+                          std::size_t index) {
+  PrioritySet priorities;
+  for (const Priority priority : Priority::all()) {
+    if (table[priority.value()] == index) {
+      priorities.insert(priority);
+    }
+  }
+  return priorities;
+}
+
 std::string to_string(PrioritySet priorities) {
   if (priorities.empty()) {
     return "none";

@@ -13,10 +13,12 @@ struct SettingFacts {
 };
 
 constexpr std::array kSettings{
+    SettingFacts{Setting::kDcbx, "dcbx", Scope::kPort},
     SettingFacts{Setting::kTrust, "trust", Scope::kPort},
     SettingFacts{Setting::kDscpMap, "dscp_map", Scope::kPort},
     SettingFacts{Setting::kPfc, "pfc", Scope::kPort},
     SettingFacts{Setting::kGlobalPause, "global_pause", Scope::kPort},
+    SettingFacts{Setting::kBuffers, "buffers", Scope::kPort},
     SettingFacts{Setting::kEcnNp, "ecn_np", Scope::kPort},
     SettingFacts{Setting::kEcnRp, "ecn_rp", Scope::kPort},
     SettingFacts{Setting::kCnpDscp, "cnp_dscp", Scope::kPort},

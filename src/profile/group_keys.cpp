@@ -191,13 +191,42 @@ Value show_on_or_off(bool on) {
   return keyword_value(on ? "on" : "off");
 }
 
+std::optional<unsigned> read_port_count(const Field& field) {
+  return read_number(field, 0, 4096, "a number of ports");
+}
+
+std::optional<DisruptiveChanges> read_disruptive_changes(const Field& field) {
+  const auto word = read_keyword(field, {"now", "when_down"}, "now or when_down");
+  return word == "now" ? DisruptiveChanges::kNow : DisruptiveChanges::kWhenDown;
+}
+
+Value show_disruptive_changes(DisruptiveChanges when) {
+  return keyword_value(when == DisruptiveChanges::kNow ? "now" : "when_down");
+}
+
+/// A key that takes one keyword, or `keep`.
+Key<Group> keyword_key(std::string name, Keepable<Enabled> Group::*member,
+                       const std::string& keyword, bool Targets::*target) {
+  const auto read = [=](const Field& field) {
+    read_keyword(field, {keyword, "keep"}, keyword + " or keep");
+    return Enabled{};
+  };
+  return keepable_key(
+      std::move(name), member, read, [=](Enabled /*enabled*/) { return keyword_value(keyword); },
+      [=](const Targets& targets) { return targets.*target ? keyword_value(keyword) : keep(); });
+}
+
 }  // namespace
 
 const std::vector<Key<Group>>& group_keys() {
   static const std::vector<Key<Group>> kKeys{
       list_key("nics", &Group::nics, read_selectors, show_selectors),
       list_key("exclude", &Group::exclude, read_selectors, show_selectors),
+      key_with_default("expect_nics", &Group::expect_nics, read_port_count, number_value,
+                       keyword_value("at least one")),
       list_key("optional", &Group::optional, read_setting_names, show_setting_names),
+      key_with_default("disruptive_changes", &Group::disruptive_changes, read_disruptive_changes,
+                       show_disruptive_changes, show_disruptive_changes(DisruptiveChanges::kNow)),
       keepable_key("rdma", &Group::rdma, read_rdma, show_marking, effective_rdma),
       keepable_key("cnp", &Group::cnp, read_cnp, show_marking, effective_cnp),
       keepable_key("trust", &Group::trust, read_trust, show_keyword<Trust>, &Targets::trust),
@@ -210,6 +239,8 @@ const std::vector<Key<Group>>& group_keys() {
                    &Targets::roce_mode),
       keepable_key("global_pause", &Group::global_pause, read_on_or_off, show_on_or_off,
                    &Targets::global_pause),
+      keyword_key("vfs", &Group::vfs, "inherit", &Targets::vfs_inherit),
+      keyword_key("dcbx", &Group::dcbx, "host", &Targets::host_dcbx),
   };
   return kKeys;
 }

@@ -93,6 +93,16 @@ std::optional<bool> read_switch(const Field& field, std::string_view allowed) {
   return value;
 }
 
+std::optional<unsigned> read_number(const Field& field, unsigned least, unsigned most,
+                                    std::string_view what) {
+  const std::optional<std::uint64_t> number = parse_unsigned(field.node.text);
+  if (number && *number >= least && *number <= most) {
+    return static_cast<unsigned>(*number);
+  }
+  field.reject(fmt::format("{} from {} to {}", what, least, most));
+  return std::nullopt;
+}
+
 std::optional<std::chrono::milliseconds> read_duration(const Field& field,
                                                        std::chrono::milliseconds least,
                                                        std::chrono::milliseconds most) {

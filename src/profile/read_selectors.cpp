@@ -188,4 +188,18 @@ std::vector<Selector> read_selectors(const Field& field) {
 }
 
 }  // namespace profile_detail
+
+Selector selector_for(const std::string& text) {
+  const std::string lower = profile_detail::lower_case(text);
+  if (const std::optional<std::string> address = profile_detail::as_pci_address(lower)) {
+    return {Selector::Kind::kPciAddress, *address};
+  }
+  if (lower.starts_with(kDriverPrefix)) {
+    return {Selector::Kind::kDriver, lower.substr(kDriverPrefix.size())};
+  }
+  if (lower == "all") {
+    return {Selector::Kind::kAll, ""};
+  }
+  return {profile_detail::is_glob(text) ? Selector::Kind::kGlob : Selector::Kind::kName, text};
+}
 }  // namespace rdma_qos

@@ -51,6 +51,9 @@ SettingSet required_settings(const Group& group) {
   if (group.global_pause.value) {
     required.insert(Setting::kGlobalPause);
   }
+  if (group.dcbx.value) {
+    required.insert(Setting::kDcbx);
+  }
   for (const Setting setting : group.optional) {
     required.erase(setting);
   }
@@ -89,6 +92,9 @@ Targets targets_of(const Group& group) {
     targets.force_tos = resolve(group.force_tos, {true});
   }
   targets.roce_mode = resolve(group.roce_mode, {RoceMode::kV2});
+  targets.host_dcbx = group.dcbx.value.has_value();
+  targets.disruptive_changes = group.disruptive_changes.value_or(DisruptiveChanges::kNow);
+  targets.vfs_inherit = !group.vfs.keep;
 
   targets.required = required_settings(group);
   targets.optional = group.optional;

@@ -7,20 +7,6 @@
 namespace rdma_qos::profile_detail {
 namespace {
 
-template <typename T, typename Read, typename Show>
-Key<Profile> key_with_default(std::string name, std::optional<T> Profile::*member, Read read,
-                              Show show, T when_absent) {
-  return {
-      std::move(name),
-      [=](const Field& field, Profile& profile) { profile.*member = read(field); },
-      [=](const Profile& profile) {
-        const std::optional<T>& value = profile.*member;
-        return value ? std::optional(show(*value)) : std::nullopt;
-      },
-      [=](const Profile& profile) { return show((profile.*member).value_or(when_absent)); },
-  };
-}
-
 std::optional<unsigned> read_version(const Field& field) {
   const std::optional<std::uint64_t> version = parse_unsigned(field.node.text);
   if (version != 1U) {
@@ -54,11 +40,12 @@ std::optional<bool> read_boolean(const Field& field) {
 
 const std::vector<Key<Profile>>& top_level_keys() {
   static const std::vector<Key<Profile>> kKeys{
-      key_with_default("version", &Profile::version, read_version, number_value, 1U),
-      key_with_default("mode", &Profile::mode, read_mode, show_mode, Mode::kEnforce),
+      key_with_default("version", &Profile::version, read_version, number_value, number_value(1)),
+      key_with_default("mode", &Profile::mode, read_mode, show_mode, show_mode(Mode::kEnforce)),
       key_with_default("check_interval", &Profile::check_interval, read_check_interval,
-                       show_duration, kDefaultCheckInterval),
-      key_with_default("tcp_ecn", &Profile::tcp_ecn, read_boolean, boolean_value, false),
+                       show_duration, show_duration(kDefaultCheckInterval)),
+      key_with_default("tcp_ecn", &Profile::tcp_ecn, read_boolean, boolean_value,
+                       boolean_value(false)),
   };
   return kKeys;
 }

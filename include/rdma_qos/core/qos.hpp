@@ -38,6 +38,7 @@ class Bounded {
   }
 
   constexpr unsigned value() const { return value_; }
+  // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the comparison with 0 that this generates
   constexpr auto operator<=>(const Bounded&) const = default;
 
  private:
@@ -101,6 +102,10 @@ class PrioritySet {
  private:
   std::uint8_t mask_ = 0;
 };
+
+/// The priorities that a table by priority sends to one buffer or traffic class.
+PrioritySet priorities_at(const std::array<std::uint8_t, Priority::kCount>& table,
+                          std::size_t index);
 
 /// A switch per priority. Priorities in neither set are left alone, or were not read.
 struct PrioritySwitches {

@@ -9,10 +9,12 @@ namespace rdma_qos {
 
 /// In the order in which reports list them.
 enum class Setting {
+  kDcbx,
   kTrust,
   kDscpMap,
   kPfc,
   kGlobalPause,
+  kBuffers,
   kEcnNp,
   kEcnRp,
   kCnpDscp,

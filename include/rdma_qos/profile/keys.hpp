@@ -22,6 +22,24 @@ struct Key {
   std::function<Value(const Owner&)> effective;
 };
 
+/// A key that is `when_absent` unless it is written.
+template <typename Owner, typename T, typename Read, typename Show>
+Key<Owner> key_with_default(std::string name, std::optional<T> Owner::*member, Read read, Show show,
+                            Value when_absent) {
+  return {
+      std::move(name),
+      [=](const Field& field, Owner& owner) { owner.*member = read(field); },
+      [=](const Owner& owner) {
+        const std::optional<T>& value = owner.*member;
+        return value ? std::optional(show(*value)) : std::nullopt;
+      },
+      [=](const Owner& owner) {
+        const std::optional<T>& value = owner.*member;
+        return value ? show(*value) : when_absent;
+      },
+  };
+}
+
 // In the order in which they are printed. `groups` follows the top-level keys.
 const std::vector<Key<Profile>>& top_level_keys();
 const std::vector<Key<Group>>& group_keys();

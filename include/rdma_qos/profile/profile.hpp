@@ -40,6 +40,9 @@ struct Selector {
 /// The item as a profile spells it.
 std::string to_string(const Selector& selector);
 
+/// An item from the command line, where whatever is nothing else is a name.
+Selector selector_for(const std::string& text);
+
 /// The keys under `rdma` or `cnp`.
 struct Marking {
   std::optional<Priority> priority;
@@ -54,7 +57,19 @@ struct DscpRules {
   /// The priority of every DSCP that is not in `pairs`.
   std::optional<Priority> others;
 
+  /// DSCP / 8 where the rules are silent.
+  Priority priority_of(Dscp dscp) const {
+    const auto pair = pairs.find(dscp);
+    return pair != pairs.end() ? pair->second : others.value_or(default_priority(dscp));
+  }
   bool operator==(const DscpRules&) const = default;
+};
+
+enum class DisruptiveChanges { kNow, kWhenDown };
+
+/// The value of a key that has just one, beside `keep`.
+struct Enabled {
+  bool operator==(const Enabled&) const = default;
 };
 
 /// A group as it was written, without defaults; `targets_of` fills those in.
@@ -62,7 +77,9 @@ struct Group {
   std::string name;
   std::vector<Selector> nics;
   std::vector<Selector> exclude;
+  std::optional<unsigned> expect_nics;
   SettingSet optional;
+  std::optional<DisruptiveChanges> disruptive_changes;
   Keepable<Marking> rdma;
   Keepable<Marking> cnp;
   Keepable<Trust> trust;
@@ -72,6 +89,8 @@ struct Group {
   Keepable<bool> force_tos;
   Keepable<RoceMode> roce_mode;
   Keepable<bool> global_pause;
+  Keepable<Enabled> vfs;
+  Keepable<Enabled> dcbx;
 
   bool operator==(const Group&) const = default;
 };

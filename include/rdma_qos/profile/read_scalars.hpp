@@ -23,6 +23,10 @@ std::optional<std::string> read_keyword(const Field& field,
                                         std::string_view allowed);
 std::optional<bool> read_switch(const Field& field, std::string_view allowed);
 
+/// `what` is the kind of number, as in "a number of ports".
+std::optional<unsigned> read_number(const Field& field, unsigned least, unsigned most,
+                                    std::string_view what);
+
 /// Such as 10s, 1m30s or 1.5 min. A bare number is seconds.
 std::optional<std::chrono::milliseconds> read_duration(const Field& field,
                                                        std::chrono::milliseconds least,

@@ -36,6 +36,9 @@ struct Targets {
   std::optional<bool> force_tos;
   std::optional<RoceMode> roce_mode;
   std::optional<bool> global_pause;
+  bool host_dcbx = false;
+  DisruptiveChanges disruptive_changes = DisruptiveChanges::kNow;
+  bool vfs_inherit = true;
 
   /// The settings that harm the verdict when a driver does not have them.
   SettingSet required;

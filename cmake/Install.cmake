@@ -1,0 +1,26 @@
+# systemd looks under /usr and /usr/local only, so its files follow the prefix.
+set(RDMA_QOS_UNIT_DIR lib/systemd/system CACHE STRING "Where the systemd units go")
+
+install(TARGETS rdma-qosd RUNTIME DESTINATION ${CMAKE_INSTALL_SBINDIR})
+
+foreach(unit rdma-qosd.service rdma-qosd-wait.service)
+  configure_file(systemd/${unit}.in ${unit} @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${unit} DESTINATION ${RDMA_QOS_UNIT_DIR})
+endforeach()
+install(FILES systemd/modules-load.conf DESTINATION lib/modules-load.d RENAME rdma-qosd.conf)
+install(FILES systemd/rdma-qosd.catalog DESTINATION lib/systemd/catalog)
+
+install(FILES docs/man/rdma-qosd.8 DESTINATION ${CMAKE_INSTALL_MANDIR}/man8)
+install(FILES docs/man/rdma-qos.yaml.5 DESTINATION ${CMAKE_INSTALL_MANDIR}/man5)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN man EXCLUDE)
+
+# The profile is the operator's file. A dangling link counts too: it may lead to an unmounted disk.
+install(CODE "
+  set(profile \"\$ENV{DESTDIR}${RDMA_QOS_PROFILE_DIR}/rdma-qos.yaml\")
+  if(EXISTS \"\${profile}\" OR IS_SYMLINK \"\${profile}\")
+    message(STATUS \"Keeping: \${profile}\")
+  else()
+    file(INSTALL \"${PROJECT_SOURCE_DIR}/config/rdma-qos.yaml\" DESTINATION \"${RDMA_QOS_PROFILE_DIR}\"
+         PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
+  endif()")

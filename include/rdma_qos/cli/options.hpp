@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "rdma_qos/core/clock.hpp"
+#include "rdma_qos/core/exit_code.hpp"
+
+namespace rdma_qos {
+
+struct Options {
+  enum class Command { kDaemon, kCheck, kQuery, kOnce, kDryRun, kWait };
+
+  Command command = Command::kDaemon;
+  std::string profile_path;
+  std::vector<std::string> nics;
+  Duration patience{};
+  bool json = false;
+  bool verbose = false;
+  bool quiet = false;
+};
+
+/// An exit code when all is done already: help, the version, or a usage error has been printed.
+std::variant<Options, ExitCode> parse_command_line(int argc, const char* const* argv);
+
+}  // namespace rdma_qos

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rdma_qos/core/action.hpp"
+#include "rdma_qos/core/setting.hpp"
+#include "rdma_qos/core/value.hpp"
+
+namespace rdma_qos {
+
+/// From best to worst; a NIC takes the worst status of the settings that count.
+enum class Status {
+  kUnmanaged,
+  kOk,
+  kUnreadable,
+  kUnsupported,
+  kPending,
+  kDrift,
+  kContested,
+  kFailed,
+  kMissing
+};
+
+std::string_view name_of(Status status);
+
+/// A status with its explanation.
+struct Condition {
+  Status status = Status::kOk;
+  std::string reason;
+  std::string remedy;
+
+  bool operator==(const Condition&) const = default;
+};
+
+/// One setting, desired beside actual.
+struct Row {
+  Setting setting = Setting::kTrust;
+  /// The interface or RDMA device that holds it.
+  std::string target;
+  Value desired;
+  Value actual;
+  Condition condition;
+  /// False when a status other than `ok` does the verdict no harm.
+  bool counts = true;
+  /// The read returned the driver's memory, not the hardware's state.
+  bool from_driver = false;
+
+  Status status() const { return condition.status; }
+};
+
+/// Null if there is none for the setting.
+const Row* find_row(const std::vector<Row>& rows, Setting setting);
+
+/// How far the kernel's application table can be believed after writes to it that failed.
+enum class Doubt {
+  kNone,
+  /// It may differ from the hardware until it is written again from scratch.
+  kRewrite,
+  /// Only a driver reload brings the two together again.
+  kUntilReload,
+};
+
+struct Step {
+  std::string description;
+  Action action;
+  SettingSet serves;
+  /// The earlier steps, by position, that must have succeeded.
+  std::vector<std::size_t> needs;
+  bool may_interrupt = false;
+  /// A step with a doubt here casts `kRewrite` from its start until a step settles it.
+  Doubt doubt_if_refused = Doubt::kNone;
+  bool settles_doubt = false;
+};
+
+/// A path whose appearance, which raises no event, is a reason to look again.
+struct AwaitedPath {
+  std::string path;
+  /// False when it is probably never coming.
+  bool expected = true;
+};
+
+struct Plan {
+  std::vector<Row> rows;
+  std::vector<Step> steps;
+  /// What was read of settings that the profile leaves alone.
+  std::map<Setting, Value> unmanaged;
+  std::vector<AwaitedPath> awaited;
+  /// A read failed in a way that may pass by itself.
+  bool worth_rereading = false;
+  /// A name stopped meaning this device during the read, so nothing here can be believed.
+  bool stale = false;
+  /// Other owners of these settings that the driver knows of.
+  std::vector<Condition> rivals;
+};
+
+}  // namespace rdma_qos

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "rdma_qos/core/exit_code.hpp"
+#include "rdma_qos/output/log.hpp"
+
+namespace rdma_qos {
+
+/// Keeps the host as the profile wants it until SIGTERM or SIGINT. SIGHUP reloads the profile.
+ExitCode run_daemon(const std::string& profile_path, const Log& log);
+
+}  // namespace rdma_qos

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "rdma_qos/drivers/plan_builder.hpp"
+#include "rdma_qos/kernel/kernel.hpp"
+
+namespace rdma_qos {
+
+/// Every firmware read holds up the host's networking, so a pass reads only what it compares.
+enum class Depth { kManaged, kEverything };
+
+/// What a driver has to read a device with.
+struct Survey {
+  Kernel& kernel;
+  const Nic& nic;
+  const Targets& targets;
+  Depth depth;
+
+  /// Whether to read a setting whose target is `target`.
+  template <typename T>
+  bool wants(const std::optional<T>& target) const {
+    return target || depth == Depth::kEverything;
+  }
+};
+
+/// One family of NICs.
+struct Driver {
+  std::vector<std::string_view> kernel_names;
+  /// Inside a virtual machine nothing else tells a VF from a port.
+  std::vector<std::uint16_t> vf_device_ids;
+  /// Reads and plans what the family adds to rdma_cm's settings on the RDMA device.
+  void (*plan_rdma_device)(const Survey& survey, PlanBuilder& plan);
+  /// Reads and plans the settings of a physical port whose interface is present.
+  void (*plan_port)(const Survey& survey, PlanBuilder& plan);
+};
+
+const Driver& driver_for(const Nic& nic);
+
+/// Reads a member now, and says what is right and what would put the rest right.
+Plan plan_member(Kernel& kernel, const Member& member, Depth depth, Doubt doubt);
+
+}  // namespace rdma_qos

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "rdma_qos/drivers/driver.hpp"
+
+namespace rdma_qos {
+
+/// For every kernel driver that has no unit of its own.
+const Driver& generic_driver();
+
+}  // namespace rdma_qos

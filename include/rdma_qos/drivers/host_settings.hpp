@@ -1,0 +1,14 @@
+#pragma once
+
+#include "rdma_qos/core/plan.hpp"
+#include "rdma_qos/host/assignment.hpp"
+
+namespace rdma_qos {
+
+/// Stands for the host where a NIC is expected.
+const Member& host_member();
+
+/// Reads and plans the settings that belong to no NIC.
+Plan plan_host(const Profile& profile);
+
+}  // namespace rdma_qos

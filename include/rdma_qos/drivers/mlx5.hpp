@@ -1,0 +1,34 @@
+#pragma once
+
+#include "rdma_qos/drivers/driver.hpp"
+#include "rdma_qos/drivers/port.hpp"
+
+namespace rdma_qos {
+
+/// NVIDIA ConnectX and BlueField, under the inbox or the vendor's driver.
+const Driver& mlx5_driver();
+
+/// Whether the vendor's driver, which makes its extra files some time after the device, is in use.
+bool has_mlx5_vendor_driver(const Nic& nic);
+
+/// Plans trust and the DSCP map, which mlx5 keeps in one table.
+void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan);
+
+/// ECN and CNP, from the vendor driver's sysfs or else from debugfs.
+struct Mlx5Congestion {
+  Reading<PrioritySwitches> ecn_np = Gap{};
+  Reading<PrioritySwitches> ecn_rp = Gap{};
+  Reading<Dscp> cnp_dscp = Gap{};
+  Reading<Priority> cnp_priority = Gap{};
+  /// The directory that holds the files.
+  std::string directory;
+  bool is_debugfs = false;
+};
+
+Mlx5Congestion read_mlx5_congestion(const Survey& survey);
+void plan_mlx5_congestion(const Mlx5Congestion& snapshot, PlanBuilder& plan);
+
+/// The global value in the text of `traffic_class`: a `Tos`, or false if there is none.
+Value parse_mlx5_traffic_class(std::string_view text);
+
+}  // namespace rdma_qos

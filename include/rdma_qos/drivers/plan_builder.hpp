@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "rdma_qos/core/plan.hpp"
+#include "rdma_qos/drivers/reading.hpp"
+#include "rdma_qos/host/assignment.hpp"
+
+namespace rdma_qos {
+
+/// Collects the rows and steps of one member, and applies the rules that all drivers share.
+class PlanBuilder {
+ public:
+  PlanBuilder(const Member& member, Doubt doubt) : member_(member), doubt_(doubt) {}
+
+  const Nic& nic() const { return member_.nic; }
+  const Member& member() const { return member_; }
+  const Targets& targets() const { return member_.targets; }
+  Doubt doubt() const { return doubt_; }
+
+  /// Adds the row of a setting that is `desired`, or else only notes what was read. Returns whether
+  /// it was read and differs, in which case the caller adds the steps.
+  template <typename Desired, typename Actual, typename Accepts>
+  bool compare(Setting setting, const std::optional<Desired>& desired,
+               const Reading<Actual>& actual, Accepts accepts) {
+    if (!desired) {
+      if (actual) {
+        plan_.unmanaged[setting] = Value(*actual);
+      }
+      return false;
+    }
+    if (!actual) {
+      add_gap(setting, Value(*desired), actual.error());
+      return false;
+    }
+    return add_row(setting, Value(*desired), Value(*actual), accepts(*actual));
+  }
+
+  template <typename T>
+  bool compare(Setting setting, const std::optional<T>& desired, const Reading<T>& actual) {
+    return compare(setting, desired, actual, [&](const T& value) { return value == *desired; });
+  }
+
+  /// Null if the profile leaves the setting alone.
+  Row* row(Setting setting);
+  bool drifted(Setting setting);
+  /// Says that a setting's read shows only the driver's memory.
+  void mark_from_driver(Setting setting);
+  /// Marks a setting that no write can put right.
+  void refuse(Setting setting, std::string reason, std::string remedy);
+
+  /// Returns the step's position, for the `needs` of later ones.
+  std::size_t add_step(Step step);
+  /// Adds a step that writes one attribute file.
+  void add_write(Setting setting, const std::string& path, const std::string& text);
+  void add_rival(std::string name, std::string remedy);
+
+  Plan take();
+
+ private:
+  bool add_row(Setting setting, Value desired, Value actual, bool matches);
+  void add_gap(Setting setting, Value desired, const Gap& gap);
+
+  const Member& member_;
+  Doubt doubt_;
+  Plan plan_;
+};
+
+}  // namespace rdma_qos

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "rdma_qos/drivers/driver.hpp"
+
+namespace rdma_qos {
+
+/// The defaults that rdma_cm gives new connections, on any vendor's device.
+struct RdmaCmSnapshot {
+  Reading<Tos> tos = Gap{};
+  Reading<RoceMode> mode = Gap{};
+};
+
+RdmaCmSnapshot read_rdma_cm(const Survey& survey);
+void plan_rdma_cm(const RdmaCmSnapshot& snapshot, PlanBuilder& plan);
+
+Gap no_rdma_device();
+/// Compares and plans `force_tos`, where `actual` is a `Tos` or false. Returns whether it differs.
+bool compare_forced_tos(const Reading<Value>& actual, PlanBuilder& plan);
+
+}  // namespace rdma_qos

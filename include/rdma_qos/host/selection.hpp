@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "rdma_qos/host/topology.hpp"
+#include "rdma_qos/profile/profile.hpp"
+
+namespace rdma_qos {
+
+/// Finds the NICs that a profile's selectors stand for.
+class NicIndex {
+ public:
+  explicit NicIndex(const Topology& topology);
+
+  /// Positions in `Topology::nics`, unfit NICs and VFs included.
+  std::vector<std::size_t> matches(const Selector& selector) const;
+  /// Every name and address that stands for some NIC.
+  std::vector<std::string> names() const;
+
+ private:
+  const Topology& topology_;
+  std::multimap<std::string, std::size_t> by_name_;
+};
+
+}  // namespace rdma_qos

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "rdma_qos/core/dcb.hpp"
+#include "rdma_qos/kernel/netlink_socket.hpp"
+
+namespace rdma_qos {
+
+// The ioctl works on any socket. The netlink one spares the sandbox an IP address family.
+Result<GlobalPause> get_global_pause(NetlinkSocket& route, const std::string& interface);
+Result<> set_global_pause(NetlinkSocket& route, const std::string& interface, GlobalPause pause);
+
+}  // namespace rdma_qos

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+struct nl_msg;
+
+namespace rdma_qos {
+
+struct NlMsgDeleter {
+  void operator()(nl_msg* message) const;
+};
+
+using Bytes = std::span<const std::byte>;
+
+/// The start of `bytes` as a kernel structure; empty if there are too few.
+template <typename T>
+std::optional<T> decode_as(Bytes bytes) {
+  if (bytes.size() < sizeof(T)) {
+    return std::nullopt;
+  }
+  T value;
+  std::memcpy(&value, bytes.data(), sizeof(T));
+  return value;
+}
+
+struct Attribute {
+  int type = 0;
+  Bytes payload;
+
+  template <typename T>
+  std::optional<T> as() const {
+    return decode_as<T>(payload);
+  }
+  std::string text() const;
+};
+
+/// The attributes that follow a header of `header_size` bytes, up to the first malformed one.
+std::vector<Attribute> attributes_in(Bytes bytes, std::size_t header_size = 0);
+
+struct NetlinkMessage {
+  int type = 0;
+  unsigned flags = 0;
+  std::uint32_t sequence = 0;
+  Bytes payload;
+};
+
+std::vector<NetlinkMessage> messages_in(Bytes datagram);
+
+/// A request under construction. Throws std::length_error if it outgrows a message.
+class NetlinkRequest {
+ public:
+  NetlinkRequest(int type, int flags);
+
+  template <typename T>
+  void put_header(T header) {
+    append(&header, sizeof(header));
+  }
+  template <typename T>
+  void put(int type, const T& value) {
+    put_bytes(type, &value, sizeof(value));
+  }
+  void put_text(int type, const std::string& text);
+  void put_nest(int type, const std::function<void()>& fill);
+
+  nl_msg* get() const { return message_.get(); }
+
+ private:
+  void append(void* data, std::size_t size);
+  void put_bytes(int type, const void* data, std::size_t size);
+
+  std::unique_ptr<nl_msg, NlMsgDeleter> message_;
+};
+
+}  // namespace rdma_qos

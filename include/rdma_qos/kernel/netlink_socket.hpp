@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <string_view>
+
+#include "rdma_qos/core/result.hpp"
+#include "rdma_qos/kernel/netlink_message.hpp"
+
+struct nl_sock;
+
+namespace rdma_qos {
+
+class NetlinkSocket {
+ public:
+  using MessageHandler = std::function<void(const NetlinkMessage&)>;
+
+  static Result<NetlinkSocket> open(int protocol);
+  /// A socket that only listens to multicast groups, and never blocks.
+  static Result<NetlinkSocket> subscribe(int protocol, std::initializer_list<int> groups);
+
+  /// Sends a request and hands over each reply up to the acknowledgement. A dump that the kernel's
+  /// tables changed under ends in EAGAIN.
+  Result<> request(const NetlinkRequest& request, std::string_view operation,
+                   const MessageHandler& on_reply = {});
+
+  /// Hands over a bounded number of the waiting datagrams. False if any were lost.
+  bool drain(const std::function<void(Bytes)>& on_datagram);
+
+  int descriptor() const;
+
+ private:
+  struct Deleter {
+    void operator()(nl_sock* socket) const;
+  };
+
+  explicit NetlinkSocket(nl_sock* socket) : socket_(socket) {}
+  /// Waits for one datagram; one that is not from the kernel is dropped. Returns 0 or an errno.
+  int receive(const std::function<void(Bytes)>& on_datagram);
+
+  std::unique_ptr<nl_sock, Deleter> socket_;
+};
+
+}  // namespace rdma_qos

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "rdma_qos/reconcile/reconciler.hpp"
+
+namespace rdma_qos {
+
+struct PassOptions {
+  bool write = false;
+  Depth depth = Depth::kManaged;
+  /// Selectors as in a profile; empty for the whole host.
+  std::vector<Selector> only;
+  /// Called after each visit, so that no change goes unlogged if a later one never returns.
+  std::function<void(const NicReport&)> on_visit;
+};
+
+/// Visits every NIC once, or again while it is briefly waiting for udev or its bond.
+Result<Report> run_pass(Reconciler& reconciler, const Profile& profile, const PassOptions& options);
+
+}  // namespace rdma_qos

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <csignal>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "rdma_qos/core/result.hpp"
+#include "rdma_qos/kernel/descriptor.hpp"
+#include "rdma_qos/reconcile/memory.hpp"
+
+namespace rdma_qos {
+
+/// Held while one device is read and written, by whichever process does it. Signals from the
+/// terminal wait meanwhile, so that none leaves a configfs directory or a held lock behind.
+class VisitLock {
+ public:
+  explicit VisitLock(Descriptor file);
+  VisitLock(const VisitLock&) = delete;
+  VisitLock& operator=(const VisitLock&) = delete;
+  ~VisitLock();
+
+  /// False without root, or without a usable /run.
+  bool is_held() const { return static_cast<bool>(file_); }
+
+ private:
+  Descriptor file_;
+  sigset_t signals_before_{};
+};
+
+/// The locks and memories that all rdma-qosd processes share.
+class StateDirectory {
+ public:
+  static constexpr const char* kDefaultPath = "/run/rdma-qosd";
+
+  explicit StateDirectory(std::string path) : path_(std::move(path)) {}
+
+  std::string configfs_note() const { return path_ + "/configfs-directory"; }
+  VisitLock lock_visit() const;
+
+  /// Claims the role of daemon for as long as this lives. False if another process has it.
+  bool become_daemon();
+  /// Empty for anyone but root.
+  std::optional<bool> daemon_is_running() const;
+
+  NicMemory load(const std::string& id) const;
+  /// What cannot be written is kept in this process, so that a full /run stops no repair.
+  void save(const std::string& id, const NicMemory& memory);
+  /// Why the last save failed; empty if it did not.
+  const std::string& trouble() const { return trouble_; }
+
+ private:
+  void make_directory() const;
+  Descriptor open_lock(const std::string& name) const;
+  std::string file_of(const std::string& id) const { return path_ + "/" + id + ".json"; }
+
+  std::string path_;
+  Descriptor daemon_lock_;
+  std::map<std::string, NicMemory> unsaved_;
+  std::string trouble_;
+};
+
+}  // namespace rdma_qos

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <vector>
+
+#include "rdma_qos/core/report.hpp"
+#include "rdma_qos/drivers/driver.hpp"
+#include "rdma_qos/reconcile/state_directory.hpp"
+
+namespace rdma_qos {
+
+struct VisitOptions {
+  bool write = false;
+  Depth depth = Depth::kManaged;
+  /// Someone asked for this pass by hand, so writes that are backing off are tried too.
+  bool ignore_backoff = false;
+  /// Settings in these scopes were reset by something that is no rival, and start afresh.
+  std::set<Scope> reset_scopes;
+};
+
+/// The outcome of looking at one device, and what calls for another look.
+struct Visit {
+  NicReport report;
+  /// The device's names changed, so the host has to be scanned again.
+  bool stale = false;
+  bool waits_for_bond = false;
+  bool worth_rereading = false;
+  std::vector<AwaitedPath> awaited;
+};
+
+using Planner = std::function<Plan(Doubt)>;
+
+/// Reads and plans; with `options.write`, runs the steps that may run now and reads again.
+Visit run_visit(Kernel& kernel, StateDirectory& state, const Member& member, const Planner& planner,
+                const VisitOptions& options);
+
+}  // namespace rdma_qos

@@ -1,0 +1,144 @@
+#include "rdma_qos/cli/commands.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <thread>
+
+#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/daemon/daemon.hpp"
+#include "rdma_qos/output/audit.hpp"
+#include "rdma_qos/output/json.hpp"
+#include "rdma_qos/output/text.hpp"
+#include "rdma_qos/profile/print.hpp"
+#include "rdma_qos/reconcile/pass.hpp"
+
+namespace rdma_qos {
+namespace {
+
+constexpr Duration kWaitInterval = std::chrono::milliseconds(250);
+
+void print_diagnostics(const LoadedProfile& loaded, const Options& options) {
+  for (const Diagnostic& diagnostic : loaded.diagnostics) {
+    if (!options.quiet || diagnostic.severity == Diagnostic::Severity::kError) {
+      fmt::print(stderr, "{}\n", to_string(diagnostic));
+    }
+  }
+}
+
+ExitCode exit_code_of(const Report& report) {
+  const Verdict verdict = verdict_of(report);
+  if (verdict == Verdict::kInSync) {
+    return ExitCode::kOk;
+  }
+  return verdict == Verdict::kUnknown ? ExitCode::kUnknown : ExitCode::kWrong;
+}
+
+void print_report(const Report& report, const Options& options) {
+  const bool dry_run = options.command == Options::Command::kDryRun;
+  if (options.json) {
+    fmt::print("{}", report_as_json(report, dry_run));
+  } else if (dry_run && !options.quiet) {
+    fmt::print("{}", dry_run_text(report, Pen::for_stdout()));
+  } else if (!options.quiet || verdict_of(report) != Verdict::kInSync) {
+    fmt::print("{}",
+               report_text(report, Pen::for_stdout(), options.verbose || !options.nics.empty()));
+  }
+}
+
+ExitCode check(const Options& options) {
+  const LoadedProfile loaded = load_profile(options.profile_path);
+  print_diagnostics(loaded, options);
+  if (options.json) {
+    fmt::print("{}", profile_as_json(loaded));
+  } else if (loaded.profile && !options.quiet) {
+    fmt::print("{}", profile_as_yaml(*loaded.profile));
+  }
+  return loaded.profile ? ExitCode::kOk : ExitCode::kBadProfile;
+}
+
+Result<Report> query(Reconciler& reconciler, const Profile& profile, const Options& options) {
+  PassOptions pass{.depth = Depth::kEverything};
+  for (const std::string& nic : options.nics) {
+    pass.only.push_back(selector_for(nic));
+  }
+  return run_pass(reconciler, profile, pass);
+}
+
+Result<Report> once(Reconciler& reconciler, const Profile& profile, const Options& options) {
+  // What is changed by hand belongs in the audit trail too.
+  const Log journal(Log::Destination::kJournal, Severity::kInfo);
+  const auto log_changes = [&](const NicReport& nic) {
+    for (const Change& change : nic.findings.changes) {
+      journal.write(change_entry(nic, Trigger::kOnce, change));
+    }
+  };
+  return run_pass(reconciler, profile,
+                  {.write = options.command == Options::Command::kOnce,
+                   .depth = options.verbose ? Depth::kEverything : Depth::kManaged,
+                   .on_visit = log_changes});
+}
+
+Result<Report> wait(Reconciler& reconciler, const Profile& profile, const Options& options) {
+  const Time deadline = Clock::now() + options.patience;
+  while (true) {
+    reconciler.scanner().forget_all();
+    Result<Report> report = run_pass(reconciler, profile, {});
+    if ((report && verdict_of(*report) == Verdict::kInSync) || Clock::now() >= deadline) {
+      return report;
+    }
+    std::this_thread::sleep_for(kWaitInterval);
+  }
+}
+
+template <typename Pass>
+ExitCode report_on_host(const Options& options, Pass pass) {
+  const LoadedProfile loaded = load_profile(options.profile_path);
+  print_diagnostics(loaded, options);
+  if (!loaded.profile) {
+    return ExitCode::kBadProfile;
+  }
+  Reconciler reconciler;
+  const Result<Report> report = pass(reconciler, *loaded.profile, options);
+  if (!report) {
+    fmt::print(stderr, "rdma-qosd: {}\n", printable(report.error().message));
+    return ExitCode::kUnknown;
+  }
+  print_report(*report, options);
+  return options.command == Options::Command::kDryRun ? ExitCode::kOk : exit_code_of(*report);
+}
+
+}  // namespace
+
+ExitCode run_command(const Options& options) {
+  using Command = Options::Command;
+  if ((options.command == Command::kDaemon || options.command == Command::kOnce) &&
+      ::geteuid() != 0) {
+    fmt::print(stderr,
+               "rdma-qosd: changing settings needs root; --query, --check and --dry-run do not\n");
+    return ExitCode::kNeedsRoot;
+  }
+  switch (options.command) {
+    case Command::kCheck:
+      return check(options);
+    case Command::kQuery:
+      return report_on_host(options, query);
+    case Command::kOnce:
+    case Command::kDryRun:
+      return report_on_host(options, once);
+    case Command::kWait:
+      return report_on_host(options, wait);
+    case Command::kDaemon:
+      break;
+  }
+  // Losing the reader of the log is no reason to stop repairing.
+  std::signal(SIGPIPE, SIG_IGN);
+  const Severity least = options.verbose ? Severity::kDebug
+                         : options.quiet ? Severity::kError
+                                         : Severity::kInfo;
+  return run_daemon(options.profile_path, Log(Log::usual_destination(), least));
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,95 @@
+#include "rdma_qos/core/value.hpp"
+
+#include <fmt/core.h>
+
+#include "rdma_qos/core/text.hpp"
+
+namespace rdma_qos {
+namespace {
+
+std::vector<std::string> differences(const DscpMap& map, const DscpMap& base) {
+  std::vector<std::string> pairs;
+  for (std::size_t dscp = 0; dscp < map.size(); ++dscp) {
+    if (map[dscp] != base[dscp]) {
+      pairs.push_back(
+          fmt::format("{}:{}", dscp, map[dscp] ? std::to_string(map[dscp]->value()) : "unlisted"));
+    }
+  }
+  return pairs;
+}
+
+/// Names the rule that covers most of the 64 entries, then the exceptions: "DSCP/8 48:7".
+std::string describe(const DscpMap& map) {
+  std::vector<std::string> shortest = differences(map, DscpMap{});
+  const auto consider = [&](const DscpMap& base, const std::string& rule) {
+    std::vector<std::string> parts = differences(map, base);
+    parts.insert(parts.begin(), rule);
+    if (parts.size() < shortest.size()) {
+      shortest = parts;
+    }
+  };
+  DscpMap base;
+  for (const Dscp dscp : Dscp::all()) {
+    base[dscp.value()] = default_priority(dscp);
+  }
+  consider(base, "DSCP/8");
+  for (const Priority priority : Priority::all()) {
+    base.fill(priority);
+    consider(base, fmt::format("default:{}", priority.value()));
+  }
+  return shortest.empty() ? "none" : join(shortest, " ");
+}
+
+std::string describe(const PrioritySwitches& switches) {
+  if (switches.on.empty() || switches.off.empty()) {
+    return (switches.on.empty() ? "off for " : "on for ") + to_string(switches.on | switches.off);
+  }
+  return fmt::format("on for {}, off for {}", to_string(switches.on), to_string(switches.off));
+}
+
+std::string describe(const BufferLayout& layout) {
+  std::vector<std::string> buffers;
+  for (std::size_t buffer = 0; buffer < layout.bytes.size(); ++buffer) {
+    const PrioritySet priorities = priorities_at(layout.buffer_of_priority, buffer);
+    if (layout.bytes[buffer] != 0 || !priorities.empty()) {
+      buffers.push_back(fmt::format("buffer {}: {} bytes for {}", buffer, layout.bytes[buffer],
+                                    to_string(priorities)));
+    }
+  }
+  return join(buffers, "; ");
+}
+
+std::string describe(std::monostate /*unknown*/) {
+  return "unknown";
+}
+std::string describe(bool on) {
+  return on ? "on" : "off";
+}
+std::string describe(std::uint64_t number) {
+  return std::to_string(number);
+}
+std::string describe(const std::string& text) {
+  return text;
+}
+std::string describe(PrioritySet priorities) {
+  return to_string(priorities);
+}
+std::string describe(Trust trust) {
+  return to_string(trust);
+}
+std::string describe(RoceMode mode) {
+  return to_string(mode);
+}
+
+template <typename Tag, unsigned Count>
+std::string describe(Bounded<Tag, Count> number) {
+  return std::to_string(number.value());
+}
+
+}  // namespace
+
+std::string to_string(const Value& value) {
+  return std::visit([](const auto& alternative) { return describe(alternative); }, value);
+}
+
+}  // namespace rdma_qos

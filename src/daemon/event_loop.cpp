@@ -1,0 +1,128 @@
+#include "rdma_qos/daemon/event_loop.hpp"
+
+#include <systemd/sd-device.h>
+#include <systemd/sd-event.h>
+
+#include <csignal>
+#include <stdexcept>
+
+#include "rdma_qos/core/result.hpp"
+
+namespace rdma_qos {
+namespace {
+
+void require(int result, std::string_view operation) {
+  if (result < 0) {
+    throw std::runtime_error(system_error(-result, operation).message);
+  }
+}
+
+/// The default would let the timer come 250 ms late.
+constexpr std::uint64_t kTimerAccuracyMicroseconds = 1;
+
+}  // namespace
+
+void EventLoop::Unref::operator()(sd_event* event) const {
+  sd_event_unref(event);
+}
+void EventLoop::Unref::operator()(sd_event_source* source) const {
+  sd_event_source_unref(source);
+}
+void EventLoop::Unref::operator()(sd_device_monitor* monitor) const {
+  sd_device_monitor_unref(monitor);
+}
+
+EventLoop::EventLoop() {
+  sd_event* event = nullptr;
+  require(sd_event_new(&event), "creating the event loop");
+  event_.reset(event);
+  require(sd_event_set_watchdog(event, 1), "starting the watchdog");
+}
+
+int EventLoop::dispatch(void* handler) {
+  Handler& self = *static_cast<Handler*>(handler);
+  try {
+    self.callback();
+  } catch (...) {
+    self.loop->failure_ = std::current_exception();
+    self.loop->stop();
+  }
+  return 0;
+}
+
+void EventLoop::on_readable(int descriptor, Callback callback) {
+  Handler& handler = handlers_.emplace_back(Handler{this, std::move(callback)});
+  sd_event_source* source = nullptr;
+  const auto on_ready = [](sd_event_source*, int, std::uint32_t, void* data) {
+    return dispatch(data);
+  };
+  require(sd_event_add_io(event_.get(), &source, descriptor, EPOLLIN, on_ready, &handler),
+          "watching a socket");
+  handler.source.reset(source);
+}
+
+void EventLoop::on_signal(int signal, Callback callback) {
+  sigset_t set{};
+  ::sigemptyset(&set);
+  ::sigaddset(&set, signal);
+  ::sigprocmask(SIG_BLOCK, &set, nullptr);
+  Handler& handler = handlers_.emplace_back(Handler{this, std::move(callback)});
+  sd_event_source* source = nullptr;
+  const auto on_raised = [](sd_event_source*, const signalfd_siginfo*, void* data) {
+    return dispatch(data);
+  };
+  require(sd_event_add_signal(event_.get(), &source, signal, on_raised, &handler),
+          "watching a signal");
+  handler.source.reset(source);
+}
+
+void EventLoop::on_udev(const char* subsystem, std::function<void(const std::string&)> callback) {
+  sd_device_monitor* monitor = nullptr;
+  require(sd_device_monitor_new(&monitor), "listening to udev");
+  udev_monitor_.reset(monitor);
+  Handler& handler = handlers_.emplace_back(
+      Handler{this, [this, callback = std::move(callback)] { callback(udev_path_); }});
+  const auto on_device = [](sd_device_monitor*, sd_device* device, void* data) {
+    const char* path = nullptr;
+    sd_device_action_t action{};
+    if (sd_device_get_syspath(device, &path) < 0 || sd_device_get_action(device, &action) < 0 ||
+        action == SD_DEVICE_REMOVE) {
+      return 0;
+    }
+    static_cast<Handler*>(data)->loop->udev_path_ = path;
+    return dispatch(data);
+  };
+  require(sd_device_monitor_filter_add_match_subsystem_devtype(monitor, subsystem, nullptr),
+          "listening to udev");
+  require(sd_device_monitor_attach_event(monitor, event_.get()), "listening to udev");
+  require(sd_device_monitor_start(monitor, on_device, &handler), "listening to udev");
+}
+
+void EventLoop::on_timer(Callback callback) {
+  Handler& handler = handlers_.emplace_back(Handler{this, std::move(callback)});
+  const auto on_due = [](sd_event_source*, std::uint64_t, void* data) { return dispatch(data); };
+  require(sd_event_add_time(event_.get(), &timer_, CLOCK_MONOTONIC, 0, kTimerAccuracyMicroseconds,
+                            on_due, &handler),
+          "creating a timer");
+  handler.source.reset(timer_);
+}
+
+void EventLoop::set_timer(Time time) {
+  const auto microseconds = std::chrono::ceil<std::chrono::microseconds>(time.time_since_epoch());
+  require(sd_event_source_set_time(timer_, static_cast<std::uint64_t>(microseconds.count())),
+          "setting a timer");
+  require(sd_event_source_set_enabled(timer_, SD_EVENT_ONESHOT), "setting a timer");
+}
+
+void EventLoop::run() {
+  require(sd_event_loop(event_.get()), "running the event loop");
+  if (failure_) {
+    std::rethrow_exception(failure_);
+  }
+}
+
+void EventLoop::stop() {
+  sd_event_exit(event_.get(), 0);
+}
+
+}  // namespace rdma_qos

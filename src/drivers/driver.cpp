@@ -1,0 +1,62 @@
+#include "rdma_qos/drivers/driver.hpp"
+
+#include <algorithm>
+
+#include "rdma_qos/drivers/generic.hpp"
+#include "rdma_qos/drivers/mlx5.hpp"
+#include "rdma_qos/drivers/port.hpp"
+#include "rdma_qos/drivers/rdma_cm.hpp"
+
+namespace rdma_qos {
+namespace {
+
+template <typename Range, typename T>
+bool contains(const Range& range, const T& value) {
+  return std::find(range.begin(), range.end(), value) != range.end();
+}
+
+Gap hypervisor_owns_port() {
+  Gap gap = unsupported("this is a VF, so its port belongs to the hypervisor",
+                        "run rdma-qosd on the hypervisor too");
+  gap.excused = true;
+  return gap;
+}
+
+}  // namespace
+
+const Driver& driver_for(const Nic& nic) {
+  for (const Driver* driver : {&mlx5_driver()}) {
+    if (contains(driver->kernel_names, nic.function.driver)) {
+      return *driver;
+    }
+  }
+  return generic_driver();
+}
+
+Plan plan_member(Kernel& kernel, const Member& member, Depth depth, Doubt doubt) {
+  const Nic& nic = member.nic;
+  const Driver& driver = driver_for(nic);
+  const Survey survey{kernel, nic, member.targets, depth};
+  PlanBuilder builder(member, doubt);
+
+  // The ToS goes first: a connection keeps the one that it was made with.
+  plan_rdma_cm(read_rdma_cm(survey), builder);
+  driver.plan_rdma_device(survey, builder);
+  if (nic.is_vf()) {
+    // Its port's settings are reported with its PF.
+  } else if (contains(driver.vf_device_ids, nic.function.pci_device_id)) {
+    plan_absent_port(hypervisor_owns_port(), builder);
+  } else if (!nic.link) {
+    plan_absent_port(
+        pending("its network interface is not here", "it is configured when it arrives or returns"),
+        builder);
+  } else {
+    driver.plan_port(survey, builder);
+  }
+
+  Plan plan = builder.take();
+  plan.stale = plan.stale || !nic.still_has_names(kernel.route);
+  return plan;
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include "rdma_qos/drivers/debugfs.hpp"
+#include "rdma_qos/drivers/mlx5.hpp"
+#include "rdma_qos/kernel/files.hpp"
+
+namespace rdma_qos {
+namespace {
+
+/// One firmware parameter has a name in the vendor's ecn/ and another in debugfs.
+struct Parameter {
+  std::string_view sysfs;
+  std::string_view debugfs;
+};
+
+constexpr Parameter kCnpDscp{"roce_np/cnp_dscp", "np_cnp_dscp"};
+constexpr Parameter kCnpPriority{"roce_np/cnp_802p_prio", "np_cnp_prio"};
+constexpr std::string_view kNotificationPoint = "roce_np";
+constexpr std::string_view kReactionPoint = "roce_rp";
+
+std::string file_of(const Mlx5Congestion& snapshot, const Parameter& parameter) {
+  return fmt::format("{}/{}", snapshot.directory,
+                     snapshot.is_debugfs ? parameter.debugfs : parameter.sysfs);
+}
+
+std::string enable_file(const Mlx5Congestion& snapshot, std::string_view role, Priority priority) {
+  return fmt::format("{}/{}/enable/{}", snapshot.directory, role, priority.value());
+}
+
+Reading<PrioritySwitches> read_ecn(const Mlx5Congestion& snapshot, std::string_view role,
+                                   const Survey& survey) {
+  const PrioritySwitches target = survey.targets.ecn.value_or(PrioritySwitches{});
+  const PrioritySet wanted =
+      survey.depth == Depth::kEverything ? PrioritySet::all() : target.on | target.off;
+  PrioritySwitches switches;
+  for (const Priority priority : wanted.members()) {
+    const Result<std::uint64_t> enabled = read_number(enable_file(snapshot, role, priority));
+    if (!enabled) {
+      return gap_for(enabled.error());
+    }
+    (*enabled != 0 ? switches.on : switches.off).insert(priority);
+  }
+  return switches;
+}
+
+void plan_ecn(const Mlx5Congestion& snapshot, Setting setting, std::string_view role,
+              const Reading<PrioritySwitches>& actual, PlanBuilder& plan) {
+  const std::optional<PrioritySwitches>& desired = plan.targets().ecn;
+  const auto wrong = [&](const PrioritySwitches& switches) {
+    return (desired->on - switches.on) | (desired->off - switches.off);
+  };
+  if (!plan.compare(setting, desired, actual,
+                    [&](const PrioritySwitches& switches) { return wrong(switches).empty(); })) {
+    return;
+  }
+  WriteFiles files;
+  for (const Priority priority : wrong(*actual).members()) {
+    files.writes.push_back(
+        {enable_file(snapshot, role, priority), desired->on.contains(priority) ? "1" : "0"});
+  }
+  plan.add_step(
+      {.description = fmt::format("turn {} {}", name_of(setting), to_string(Value(*desired))),
+       .action = files,
+       .serves = {setting}});
+}
+
+Gap no_cc_params(const Nic& nic) {
+  return unsupported(nic.rdma && nic.rdma->function_path != nic.function.path
+                         ? "under RoCE LAG the inbox driver shows this for the first port only"
+                         : "the firmware does not offer its congestion parameters");
+}
+
+}  // namespace
+
+Mlx5Congestion read_mlx5_congestion(const Survey& survey) {
+  Mlx5Congestion snapshot{.directory = survey.nic.link_path() + "/ecn"};
+  if (path_exists(snapshot.directory)) {
+    snapshot.ecn_np = read_ecn(snapshot, kNotificationPoint, survey);
+    snapshot.ecn_rp = read_ecn(snapshot, kReactionPoint, survey);
+  } else if (has_mlx5_vendor_driver(survey.nic)) {
+    const Gap late = awaiting(snapshot.directory, "the driver has not made its ecn/ directory yet");
+    return {late, late, late, late};
+  } else {
+    Gap inbox = unsupported(
+        "the inbox driver has no ECN switch",
+        "the firmware's default is on for all priorities; mlxconfig shows it as ROCE_CC_PRIO_MASK");
+    inbox.awaited = AwaitedPath{snapshot.directory, false};
+    snapshot = {inbox,
+                inbox,
+                Gap{},
+                Gap{},
+                fmt::format("{}/mlx5/{}/cc_params", kDebugfs, survey.nic.function.pci),
+                true};
+    if (const std::optional<Gap> gap =
+            debugfs_gap(snapshot.directory, survey.nic, no_cc_params(survey.nic))) {
+      return {inbox, inbox, *gap, *gap};
+    }
+  }
+  if (survey.wants(survey.targets.cnp)) {
+    snapshot.cnp_dscp = bounded_reading<Dscp>(read_number(file_of(snapshot, kCnpDscp)));
+    snapshot.cnp_priority = bounded_reading<Priority>(read_number(file_of(snapshot, kCnpPriority)));
+  }
+  return snapshot;
+}
+
+void plan_mlx5_congestion(const Mlx5Congestion& snapshot, PlanBuilder& plan) {
+  const Targets& targets = plan.targets();
+  plan_ecn(snapshot, Setting::kEcnNp, kNotificationPoint, snapshot.ecn_np, plan);
+  plan_ecn(snapshot, Setting::kEcnRp, kReactionPoint, snapshot.ecn_rp, plan);
+  if (plan.compare(Setting::kCnpDscp, cnp_dscp_of(targets), snapshot.cnp_dscp)) {
+    plan.add_write(Setting::kCnpDscp, file_of(snapshot, kCnpDscp),
+                   std::to_string(targets.cnp->dscp.value()));
+  }
+  if (plan.compare(Setting::kCnpPriority, cnp_priority_of(targets), snapshot.cnp_priority)) {
+    plan.add_write(Setting::kCnpPriority, file_of(snapshot, kCnpPriority),
+                   std::to_string(targets.cnp->priority.value()));
+  }
+}
+
+}  // namespace rdma_qos

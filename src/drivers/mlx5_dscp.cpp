@@ -1,0 +1,127 @@
+#include <fmt/core.h>
+
+#include "rdma_qos/drivers/mlx5.hpp"
+
+namespace rdma_qos {
+namespace {
+
+std::vector<AppEntry> entries_of(const DscpMap& map) {
+  std::vector<AppEntry> entries;
+  for (const Dscp dscp : Dscp::all()) {
+    if (const std::optional<Priority>& priority = map[dscp.value()]) {
+      entries.push_back(AppEntry::for_dscp(dscp, *priority));
+    }
+  }
+  return entries;
+}
+
+/// An unlisted DSCP keeps a priority that no read shows, so all 64 are always listed.
+DscpMap whole_map_of(const DscpRules& rules) {
+  DscpMap map;
+  for (const Dscp dscp : Dscp::all()) {
+    map[dscp.value()] = rules.priority_of(dscp);
+  }
+  return map;
+}
+
+/// With the map left to someone else, trust needs just one entry, whichever it is.
+DscpMap map_for_trust_alone(DscpMap listed, const Targets& targets) {
+  if (listed == DscpMap{}) {
+    const TrafficMarking marking = targets.rdma.value_or(TrafficMarking{});
+    listed[marking.dscp.value()] = marking.priority;
+  }
+  return listed;
+}
+
+/// A refused delete takes the entry off the list but not off the driver's count. The count then
+/// never returns to zero, which is the only moment at which the driver switches trust.
+Step delete_all(const DscpMap& map, const SettingSet& serves) {
+  return {.description = "delete every DSCP entry, which sets trust to pcp",
+          .action = DeleteApps{entries_of(map)},
+          .serves = serves,
+          .may_interrupt = true,
+          .doubt_if_refused = Doubt::kUntilReload};
+}
+
+/// A refused add drops the firmware to PCP trust and leaves the other entries listed.
+Step add_all(const DscpMap& map, const SettingSet& serves, bool switches_trust) {
+  return {
+      .description = fmt::format("{}set dscp_map to {}", switches_trust ? "trust dscp and " : "",
+                                 to_string(Value(map))),
+      .action = AddApps{entries_of(map)},
+      .serves = serves,
+      .may_interrupt = switches_trust,
+      .doubt_if_refused = Doubt::kRewrite,
+      .settles_doubt = switches_trust};
+}
+
+void plan_rewrite(const DscpMap& map, const DscpMap& listed, const SettingSet& serves,
+                  PlanBuilder& plan) {
+  std::vector<std::size_t> needs;
+  // Repeating the refused add first shows that the firmware takes writes again, before any delete.
+  if (map != listed) {
+    needs = {plan.add_step(add_all(map, serves, false))};
+  }
+  Step empty = delete_all(map, serves);
+  empty.needs = needs;
+  Step fill = add_all(map, serves, true);
+  fill.needs = {plan.add_step(std::move(empty))};
+  plan.add_step(std::move(fill));
+}
+
+}  // namespace
+
+void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan) {
+  const Targets& targets = plan.targets();
+  const Reading<DscpMap> listed = listed_dscps(dcb);
+  const std::optional<DscpMap> desired =
+      targets.dscp_map ? std::optional(whole_map_of(*targets.dscp_map)) : std::nullopt;
+  const bool trust_differs = plan.compare(Setting::kTrust, targets.trust, implied_trust(dcb));
+  const bool map_differs = plan.compare(Setting::kDscpMap, desired, listed);
+  plan.mark_from_driver(Setting::kTrust);
+  plan.mark_from_driver(Setting::kDscpMap);
+  if (!listed || !targets.trust) {
+    return;
+  }
+
+  Row& trust = *plan.row(Setting::kTrust);
+  const DscpMap map = desired.value_or(map_for_trust_alone(*listed, targets));
+  if (plan.doubt() == Doubt::kUntilReload) {
+    trust.actual = {};
+    plan.refuse(
+        Setting::kTrust,
+        "the firmware refused to delete a DSCP entry, after which the driver cannot switch trust",
+        "reload the driver");
+    if (map_differs) {
+      plan.add_step(add_all(map, {Setting::kDscpMap}, false));
+    }
+    return;
+  }
+  if (targets.trust == Trust::kPcp) {
+    if (trust_differs) {
+      Step step = delete_all(*listed, {Setting::kTrust});
+      step.settles_doubt = true;
+      plan.add_step(std::move(step));
+    }
+    return;
+  }
+
+  SettingSet serves = map_differs ? SettingSet{Setting::kDscpMap} : SettingSet{};
+  if (trust_differs) {
+    serves.insert(Setting::kTrust);
+    plan.add_step(add_all(map, serves, true));
+  } else if (plan.doubt() == Doubt::kRewrite) {
+    trust.actual = {};
+    trust.condition = {
+        Status::kDrift,
+        "a write of the DSCP map did not finish, which can leave the firmware trusting PCP", ""};
+    serves.insert(Setting::kTrust);
+    plan_rewrite(map, *listed, serves, plan);
+  } else if (map_differs) {
+    Step step = add_all(map, serves, false);
+    step.settles_doubt = true;
+    plan.add_step(std::move(step));
+  }
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,281 @@
+#include "rdma_qos/host/assignment.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/host/selection.hpp"
+
+namespace rdma_qos {
+namespace {
+
+/// The groups that want a NIC most strongly.
+struct Claim {
+  int rank = 0;
+  std::set<std::size_t> groups;
+};
+
+int rank_of(const Selector& selector) {
+  if (selector.is_exact()) {
+    return 3;
+  }
+  return selector.kind == Selector::Kind::kAll ? 1 : 2;
+}
+
+bool is_physical_roce_port(const Nic& nic) {
+  return nic.unfit.empty() && nic.rdma && !nic.is_vf();
+}
+
+/// A VF has its own RDMA device, but lives under its port's settings.
+Targets rdma_part_of(const Targets& targets) {
+  return {.rdma = targets.rdma,
+          .tos = targets.tos,
+          .force_tos = targets.force_tos,
+          .roce_mode = targets.roce_mode,
+          .required = targets.required,
+          .optional = targets.optional};
+}
+
+bool agree_on_rdma_device(const Targets& left, const Targets& right) {
+  const auto agree = [](const auto& one, const auto& other) {
+    return !one || !other || one == other;
+  };
+  return agree(left.tos, right.tos) && agree(left.force_tos, right.force_tos) &&
+         agree(left.roce_mode, right.roce_mode);
+}
+
+std::string lossy_warning(const Member& vf, const Member& pf) {
+  if (!vf.targets.rdma || !pf.targets.dscp_map || !pf.targets.pfc) {
+    return {};
+  }
+  const Dscp dscp = vf.targets.rdma->dscp;
+  const Priority priority = pf.targets.dscp_map->priority_of(dscp);
+  if (pf.targets.pfc->contains(priority)) {
+    return {};
+  }
+  return fmt::format(
+      "DSCP {} is not lossless on its PF {}, which puts it on priority {} and has PFC on {}",
+      dscp.value(), pf.nic.name(), priority.value(), to_string(*pf.targets.pfc));
+}
+
+class Assigner {
+ public:
+  Assigner(const Topology& topology, const Profile& profile)
+      : topology_(topology),
+        groups_(profile.groups),
+        index_(topology),
+        claims_(topology.nics.size()) {
+    for (std::size_t group = 0; group < groups_.size(); ++group) {
+      targets_.push_back(targets_of(groups_[group]));
+      collect_claims(group);
+    }
+    for (std::size_t position = 0; position < topology.nics.size(); ++position) {
+      position_of_id_[topology.nics[position].id] = position;
+    }
+    for (std::size_t position = 0; position < topology.nics.size(); ++position) {
+      add_member(position);
+    }
+    relate_members();
+    count_ports();
+  }
+
+  Assignment take() { return std::move(assignment_); }
+
+ private:
+  void collect_claims(std::size_t number) {
+    const Group& group = groups_[number];
+    std::set<std::size_t>& excluded = excluded_.emplace_back();
+    for (const Selector& selector : group.exclude) {
+      const std::vector<std::size_t> positions = index_.matches(selector);
+      excluded.insert(positions.begin(), positions.end());
+    }
+    for (const Selector& selector : group.nics) {
+      bool found = false;
+      std::string unfit;
+      for (const std::size_t position : index_.matches(selector)) {
+        const Nic& nic = topology_.nics[position];
+        unfit = nic.unfit;
+        if (selector.is_exact() ? nic.unfit.empty() : is_physical_roce_port(nic)) {
+          found = true;
+          if (!excluded.contains(position)) {
+            claim(claims_[position], number, rank_of(selector));
+          }
+        }
+      }
+      const bool is_excluded =
+          std::find(group.exclude.begin(), group.exclude.end(), selector) != group.exclude.end();
+      if (selector.is_exact() && !found && !is_excluded) {
+        assignment_.absent.push_back(
+            {.name = selector.text, .group = group.name, .condition = absence(selector, unfit)});
+      }
+    }
+  }
+
+  static void claim(Claim& claim, std::size_t group, int rank) {
+    if (rank > claim.rank) {
+      claim = {rank, {group}};
+    } else if (rank == claim.rank) {
+      claim.groups.insert(group);
+    }
+  }
+
+  Condition absence(const Selector& selector, const std::string& unfit) {
+    if (!unfit.empty()) {
+      return {Status::kUnmanaged, "skipped, because it " + unfit, ""};
+    }
+    const auto& uppers = topology_.uppers;
+    if (std::any_of(uppers.begin(), uppers.end(),
+                    [&](const Link& link) { return link.name == selector.text; })) {
+      return {Status::kMissing, "it has no ports beneath it", "they are configured when they join"};
+    }
+    if (!present_names_) {
+      present_names_ = index_.names();
+    }
+    const std::optional<std::string> close = closest_match(selector.text, *present_names_);
+    return {Status::kMissing, "there is no such interface, RDMA device or PCI function",
+            close
+                ? fmt::format("did you mean {}? Otherwise it is configured when it arrives", *close)
+                : "check the name; it is configured when it arrives"};
+  }
+
+  /// The group that a VF takes from its PF.
+  std::set<std::size_t> inherited_groups(std::size_t position) const {
+    const Nic& vf = topology_.nics[position];
+    const auto parent = position_of_id_.find(vf.parent_id);
+    if (!vf.rdma || parent == position_of_id_.end() || claims_[parent->second].groups.size() != 1) {
+      return {};
+    }
+    const std::size_t group = *claims_[parent->second].groups.begin();
+    if (!targets_[group].vfs_inherit || excluded_[group].contains(position)) {
+      return {};
+    }
+    return {group};
+  }
+
+  void add_member(std::size_t position) {
+    const Nic& nic = topology_.nics[position];
+    const std::set<std::size_t> groups =
+        claims_[position].groups.empty() ? inherited_groups(position) : claims_[position].groups;
+    if (!nic.unfit.empty() || (groups.empty() && !nic.rdma)) {
+      return;
+    }
+    Member member{.nic = nic};
+    if (const auto parent = position_of_id_.find(nic.parent_id); parent != position_of_id_.end()) {
+      member.parent = topology_.nics[parent->second].name();
+    }
+    if (groups.empty()) {
+      member.condition = {Status::kUnmanaged, "it is in no group", ""};
+    } else if (groups.size() > 1) {
+      std::vector<std::string> names;
+      names.reserve(groups.size());
+      for (const std::size_t group : groups) {
+        names.push_back(groups_[group].name);
+      }
+      member.condition = {
+          Status::kFailed,
+          fmt::format("the groups {} match it equally well, so it is left untouched",
+                      join(names, " and ")),
+          "name it exactly in one group only, or exclude it from the others"};
+    } else {
+      const Targets& targets = targets_[*groups.begin()];
+      member.group = groups_[*groups.begin()].name;
+      member.targets = nic.is_vf() ? rdma_part_of(targets) : targets;
+    }
+    assignment_.members.push_back(std::move(member));
+  }
+
+  void relate_members() {
+    std::map<std::string, Member*> by_id;
+    std::map<std::pair<std::string, unsigned>, std::vector<Member*>> by_rdma_port;
+    std::map<int, std::vector<Member*>> by_bond;
+    for (Member& member : assignment_.members) {
+      by_id[member.nic.id] = &member;
+      if (member.nic.rdma) {
+        by_rdma_port[{member.nic.rdma->device, member.nic.rdma->port}].push_back(&member);
+      }
+      if (member.nic.bond != 0) {
+        by_bond[member.nic.bond].push_back(&member);
+      }
+    }
+    for (Member& member : assignment_.members) {
+      if (const auto parent = by_id.find(member.nic.parent_id);
+          parent != by_id.end() && parent->second->group != member.group) {
+        member.warning = lossy_warning(member, *parent->second);
+      }
+      for (const Member* peer : by_bond[member.nic.bond]) {
+        if (peer != &member) {
+          member.bond_peers.push_back(peer->nic.id);
+        }
+      }
+      if (member.nic.rdma) {
+        find_rdma_conflict(member, by_rdma_port[{member.nic.rdma->device, member.nic.rdma->port}]);
+      }
+    }
+  }
+
+  static void find_rdma_conflict(Member& member, const std::vector<Member*>& sharers) {
+    for (const Member* other : sharers) {
+      if (!agree_on_rdma_device(member.targets, other->targets)) {
+        member.rdma_conflict =
+            fmt::format("{} is shared with {}, whose group {} wants other values",
+                        member.nic.rdma->device, other->nic.name(), other->group);
+      }
+    }
+  }
+
+  void count_ports() {
+    std::vector<unsigned> found(groups_.size());
+    for (const Claim& claim : claims_) {
+      for (const std::size_t group : claim.groups) {
+        ++found[group];
+      }
+    }
+    std::multimap<std::string, NicReport*> missing;
+    for (NicReport& absent : assignment_.absent) {
+      if (absent.condition.status == Status::kMissing) {
+        missing.emplace(absent.group, &absent);
+      }
+    }
+    for (std::size_t number = 0; number < groups_.size(); ++number) {
+      const Group& group = groups_[number];
+      if (group.expect_nics == 0U) {
+        for (auto [entry, end] = missing.equal_range(group.name); entry != end; ++entry) {
+          entry->second->counts = found[number] > 0;
+        }
+      } else if (group.expect_nics && found[number] != *group.expect_nics) {
+        assignment_.problems.push_back(
+            {group.name,
+             {found[number] < *group.expect_nics ? Status::kMissing : Status::kFailed,
+              fmt::format("it has {} of the {} ports in expect_nics", found[number],
+                          *group.expect_nics),
+              "check the host's NICs, and the group's nics"}});
+      } else if (found[number] == 0 && !missing.contains(group.name)) {
+        assignment_.problems.push_back(
+            {group.name,
+             {Status::kMissing, "it has no RoCE port",
+              "check its nics, or let it be empty with expect_nics: 0"}});
+      }
+    }
+  }
+
+  const Topology& topology_;
+  const std::vector<Group>& groups_;
+  NicIndex index_;
+  std::vector<Claim> claims_;
+  std::vector<Targets> targets_;
+  std::vector<std::set<std::size_t>> excluded_;
+  std::map<std::string, std::size_t> position_of_id_;
+  std::optional<std::vector<std::string>> present_names_;
+  Assignment assignment_;
+};
+
+}  // namespace
+
+Assignment assign(const Topology& topology, const Profile& profile) {
+  return Assigner(topology, profile).take();
+}
+
+}  // namespace rdma_qos

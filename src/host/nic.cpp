@@ -1,0 +1,43 @@
+#include "rdma_qos/host/nic.hpp"
+
+#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/kernel/files.hpp"
+
+namespace rdma_qos {
+namespace {
+
+std::string device_path(const std::string& function_path, const std::string& kind,
+                        const std::string& name) {
+  return (function_path.empty() ? "/sys/devices/virtual" : function_path) + "/" + kind + "/" + name;
+}
+
+}  // namespace
+
+std::string RdmaPort::sysfs_path() const {
+  return device_path(function_path, "infiniband", device);
+}
+
+bool RdmaPort::still_has_name() const {
+  if (!is_in_pod()) {
+    return path_exists(sysfs_path());
+  }
+  const Result<std::string> name = read_file(name_file);
+  return name && trim(*name) == device;
+}
+
+std::string Nic::name() const {
+  if (link) {
+    return link->name;
+  }
+  return rdma ? rdma->device : id;
+}
+
+bool Nic::still_has_names(const NetlinkSocket& route) const {
+  return (!link || still_has_name(route, *link)) && (!rdma || rdma->still_has_name());
+}
+
+std::string Nic::link_path() const {
+  return device_path(function.path, "net", name());
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,62 @@
+#include "rdma_qos/host/selection.hpp"
+
+#include <fnmatch.h>
+
+namespace rdma_qos {
+
+NicIndex::NicIndex(const Topology& topology) : topology_(topology) {
+  for (std::size_t position = 0; position < topology.nics.size(); ++position) {
+    const Nic& nic = topology.nics[position];
+    const auto add_link = [&](const Link& link) {
+      by_name_.emplace(link.name, position);
+      for (const std::string& altname : link.altnames) {
+        by_name_.emplace(altname, position);
+      }
+    };
+    if (nic.link) {
+      add_link(*nic.link);
+    }
+    for (const Link& upper : nic.uppers) {
+      add_link(upper);
+    }
+    if (nic.rdma) {
+      by_name_.emplace(nic.rdma->device, position);
+    }
+    if (!nic.function.pci.empty() && nic.function.subfunction.empty()) {
+      by_name_.emplace(nic.function.pci, position);
+    }
+  }
+}
+
+std::vector<std::size_t> NicIndex::matches(const Selector& selector) const {
+  std::vector<std::size_t> positions;
+  if (selector.is_exact()) {
+    for (auto [entry, end] = by_name_.equal_range(selector.text); entry != end; ++entry) {
+      positions.push_back(entry->second);
+    }
+  } else if (selector.kind == Selector::Kind::kGlob) {
+    for (const auto& [name, position] : by_name_) {
+      if (::fnmatch(selector.text.c_str(), name.c_str(), 0) == 0) {
+        positions.push_back(position);
+      }
+    }
+  } else {
+    for (std::size_t position = 0; position < topology_.nics.size(); ++position) {
+      if (selector.kind == Selector::Kind::kAll ||
+          topology_.nics[position].function.driver == selector.text) {
+        positions.push_back(position);
+      }
+    }
+  }
+  return positions;
+}
+
+std::vector<std::string> NicIndex::names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, position] : by_name_) {
+    names.push_back(name);
+  }
+  return names;
+}
+
+}  // namespace rdma_qos

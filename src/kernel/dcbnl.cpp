@@ -1,0 +1,148 @@
+#include "rdma_qos/kernel/dcbnl.hpp"
+
+#include <fmt/core.h>
+#include <linux/dcbnl.h>
+#include <linux/rtnetlink.h>
+
+#include <algorithm>
+#include <cerrno>
+
+namespace rdma_qos {
+namespace {
+
+NetlinkRequest dcb_request(int type, std::uint8_t command, const std::string& interface) {
+  NetlinkRequest request(type, 0);
+  request.put_header(dcbmsg{.cmd = command});
+  request.put_text(DCB_ATTR_IFNAME, interface);
+  return request;
+}
+
+/// The acknowledgement covers only the envelope. The driver's answer is a byte in the reply.
+Result<> send_change(NetlinkSocket& route, const NetlinkRequest& request, int status_attribute) {
+  std::optional<std::int8_t> status;
+  Result<> sent = route.request(request, "dcbnl", [&](const NetlinkMessage& message) {
+    for (const Attribute& attribute : attributes_in(message.payload, sizeof(dcbmsg))) {
+      if (attribute.type == status_attribute) {
+        status = attribute.as<std::int8_t>();
+      }
+    }
+  });
+  if (!sent || status == 0) {
+    return sent;
+  }
+  if (!status) {
+    return Error{EPROTO, "the driver's reply has no status"};
+  }
+  if (*status < 0) {
+    return system_error(-*status, "the driver refused");
+  }
+  return Error{EIO, fmt::format("the driver refused with status {}", int{*status})};
+}
+
+template <typename T>
+Result<> set_ieee(NetlinkSocket& route, const std::string& interface, int attribute,
+                  const T& value) {
+  NetlinkRequest request = dcb_request(RTM_SETDCB, DCB_CMD_IEEE_SET, interface);
+  request.put_nest(DCB_ATTR_IEEE, [&] { request.put(attribute, value); });
+  return send_change(route, request, DCB_ATTR_IEEE);
+}
+
+/// All entries go in one message, because each message costs a full read for its notification.
+Result<> change_apps(NetlinkSocket& route, const std::string& interface, std::uint8_t command,
+                     const std::vector<AppEntry>& entries) {
+  NetlinkRequest request = dcb_request(RTM_SETDCB, command, interface);
+  request.put_nest(DCB_ATTR_IEEE, [&] {
+    request.put_nest(DCB_ATTR_IEEE_APP_TABLE, [&] {
+      for (const AppEntry& entry : entries) {
+        request.put(DCB_ATTR_IEEE_APP, dcb_app{static_cast<std::uint8_t>(entry.selector),
+                                               entry.priority, entry.protocol});
+      }
+    });
+  });
+  return send_change(route, request, DCB_ATTR_IEEE);
+}
+
+std::vector<AppEntry> decode_apps(Bytes table) {
+  std::vector<AppEntry> entries;
+  for (const Attribute& attribute : attributes_in(table)) {
+    const std::optional<dcb_app> app = attribute.as<dcb_app>();
+    if (app && attribute.type == DCB_ATTR_IEEE_APP) {
+      entries.push_back(
+          {static_cast<AppEntry::Selector>(app->selector), app->protocol, app->priority});
+    }
+  }
+  return entries;
+}
+
+void decode_ieee(const Attribute& part, DcbState& state) {
+  if (part.type == DCB_ATTR_IEEE_APP_TABLE) {
+    state.apps = decode_apps(part.payload);
+  } else if (const auto pfc = part.as<ieee_pfc>(); pfc && part.type == DCB_ATTR_IEEE_PFC) {
+    state.pfc = Pfc{PrioritySet::from_mask(pfc->pfc_en), pfc->pfc_cap, pfc->mbc, pfc->delay};
+  } else if (const auto buffer = part.as<dcbnl_buffer>();
+             buffer && part.type == DCB_ATTR_DCB_BUFFER) {
+    state.buffers = BufferLayout{std::to_array(buffer->prio2buffer),
+                                 std::to_array(buffer->buffer_size), buffer->total_size};
+  }
+}
+
+}  // namespace
+
+DcbState decode_dcb_state(Bytes payload) {
+  DcbState state;
+  for (const Attribute& attribute : attributes_in(payload, sizeof(dcbmsg))) {
+    if (attribute.type == DCB_ATTR_IEEE) {
+      for (const Attribute& part : attributes_in(attribute.payload)) {
+        decode_ieee(part, state);
+      }
+    } else if (const auto flags = attribute.as<std::uint8_t>();
+               flags && attribute.type == DCB_ATTR_DCBX) {
+      state.dcbx = DcbxMode{*flags};
+    }
+  }
+  return state;
+}
+
+std::string decode_dcb_interface(Bytes payload) {
+  for (const Attribute& attribute : attributes_in(payload, sizeof(dcbmsg))) {
+    if (attribute.type == DCB_ATTR_IFNAME) {
+      return attribute.text();
+    }
+  }
+  return {};
+}
+
+Result<DcbState> get_dcb(NetlinkSocket& route, const std::string& interface) {
+  Result<DcbState> state = Error{EPROTO, "dcbnl gave no reply"};
+  const Result<> done = route.request(
+      dcb_request(RTM_GETDCB, DCB_CMD_IEEE_GET, interface), "dcbnl",
+      [&](const NetlinkMessage& message) { state = decode_dcb_state(message.payload); });
+  return done ? state : done.error();
+}
+
+Result<> set_pfc(NetlinkSocket& route, const std::string& interface, const Pfc& pfc) {
+  ieee_pfc raw{};
+  raw.pfc_cap = pfc.capability;
+  raw.pfc_en = pfc.enabled.mask();
+  raw.mbc = pfc.macsec_bypass;
+  raw.delay = pfc.delay;
+  return set_ieee(route, interface, DCB_ATTR_IEEE_PFC, raw);
+}
+
+Result<> add_apps(NetlinkSocket& route, const std::string& interface,
+                  const std::vector<AppEntry>& entries) {
+  return change_apps(route, interface, DCB_CMD_IEEE_SET, entries);
+}
+
+Result<> delete_apps(NetlinkSocket& route, const std::string& interface,
+                     const std::vector<AppEntry>& entries) {
+  return change_apps(route, interface, DCB_CMD_IEEE_DEL, entries);
+}
+
+Result<> set_dcbx(NetlinkSocket& route, const std::string& interface, DcbxMode mode) {
+  NetlinkRequest request = dcb_request(RTM_SETDCB, DCB_CMD_SDCBX, interface);
+  request.put(DCB_ATTR_DCBX, mode.flags);
+  return send_change(route, request, DCB_ATTR_DCBX);
+}
+
+}  // namespace rdma_qos

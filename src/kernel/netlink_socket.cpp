@@ -1,0 +1,117 @@
+#include "rdma_qos/kernel/netlink_socket.hpp"
+
+#include <netlink/msg.h>
+#include <netlink/netlink.h>
+#include <sys/socket.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <new>
+
+namespace rdma_qos {
+namespace {
+
+constexpr int kEventBufferBytes = 2 * 1024 * 1024;
+constexpr int kDatagramsPerDrain = 1024;
+
+}  // namespace
+
+void NetlinkSocket::Deleter::operator()(nl_sock* socket) const {
+  nl_socket_free(socket);
+}
+
+Result<NetlinkSocket> NetlinkSocket::open(int protocol) {
+  NetlinkSocket socket(nl_socket_alloc());
+  if (!socket.socket_) {
+    throw std::bad_alloc();
+  }
+  // libnl's own codes fold many errors into one, so errno is taken throughout.
+  if (nl_connect(socket.socket_.get(), protocol) < 0) {
+    return system_error(errno, "opening a netlink socket");
+  }
+  return socket;
+}
+
+Result<NetlinkSocket> NetlinkSocket::subscribe(int protocol, std::initializer_list<int> groups) {
+  Result<NetlinkSocket> socket = open(protocol);
+  if (!socket) {
+    return socket;
+  }
+  nl_sock* const handle = socket->socket_.get();
+  // The ordinary option is capped by rmem_max; the forced one needs CAP_NET_ADMIN.
+  if (::setsockopt(socket->descriptor(), SOL_SOCKET, SO_RCVBUFFORCE, &kEventBufferBytes,
+                   sizeof(kEventBufferBytes)) < 0) {
+    nl_socket_set_buffer_size(handle, kEventBufferBytes, 0);
+  }
+  for (const int group : groups) {
+    if (nl_socket_add_membership(handle, group) < 0 || nl_socket_set_nonblocking(handle) < 0) {
+      return system_error(errno, "subscribing to kernel events");
+    }
+  }
+  return socket;
+}
+
+int NetlinkSocket::descriptor() const {
+  return nl_socket_get_fd(socket_.get());
+}
+
+int NetlinkSocket::receive(const std::function<void(Bytes)>& on_datagram) {
+  sockaddr_nl sender{};
+  unsigned char* data = nullptr;
+  errno = 0;
+  const int size = nl_recv(socket_.get(), &sender, &data, nullptr);
+  if (size <= 0) {
+    return errno != 0 ? errno : EIO;
+  }
+  const std::unique_ptr<unsigned char, decltype(&std::free)> owner(data, &std::free);
+  if (sender.nl_pid == 0) {
+    on_datagram(std::as_bytes(std::span(data, static_cast<std::size_t>(size))));
+  }
+  return 0;
+}
+
+Result<> NetlinkSocket::request(const NetlinkRequest& request, std::string_view operation,
+                                const MessageHandler& on_reply) {
+  if (nl_send_auto(socket_.get(), request.get()) < 0) {
+    return system_error(errno, operation);
+  }
+  const std::uint32_t sequence = nlmsg_hdr(request.get())->nlmsg_seq;
+  std::optional<int> outcome;
+  bool interrupted = false;
+  const auto on_datagram = [&](Bytes datagram) {
+    for (const NetlinkMessage& message : messages_in(datagram)) {
+      if (message.sequence != sequence) {
+        continue;
+      }
+      interrupted = interrupted || (message.flags & NLM_F_DUMP_INTR) != 0;
+      if (message.type == NLMSG_ERROR || message.type == NLMSG_DONE) {
+        outcome = -decode_as<int>(message.payload).value_or(0);
+      } else if (on_reply) {
+        on_reply(message);
+      }
+    }
+  };
+  while (!outcome) {
+    if (const int error = receive(on_datagram); error != 0) {
+      outcome = error;
+    }
+  }
+  if (*outcome != 0 || interrupted) {
+    return system_error(*outcome != 0 ? *outcome : EAGAIN, operation);
+  }
+  return {};
+}
+
+bool NetlinkSocket::drain(const std::function<void(Bytes)>& on_datagram) {
+  bool complete = true;
+  for (int count = 0; count < kDatagramsPerDrain; ++count) {
+    const int error = receive(on_datagram);
+    if (error == EAGAIN) {
+      break;
+    }
+    complete = complete && error == 0;
+  }
+  return complete;
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,123 @@
+#include "rdma_qos/output/audit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace rdma_qos {
+namespace {
+
+LogEntry entry_about(const NicReport& nic, Trigger trigger, Severity severity, std::string_view id,
+                     const std::string& text) {
+  const std::string subject =
+      nic.name.empty() ? (nic.group.empty() ? "host" : "group " + nic.group) : nic.name;
+  return {severity,
+          fmt::format("{}: {}", subject, text),
+          id,
+          {{"INTERFACE", nic.name},
+           {"RDMA_DEVICE", nic.rdma_device},
+           {"PCI_ADDRESS", nic.pci},
+           {"QOS_GROUP", nic.group},
+           {"TRIGGER", std::string(name_of(trigger))}}};
+}
+
+LogEntry problem_entry(const NicReport& nic, Trigger trigger, const Condition& condition,
+                       bool counts, const std::string& what) {
+  Severity severity =
+      counts && condition.status != Status::kPending ? Severity::kWarning : Severity::kInfo;
+  std::string_view id = message_id::kNotInSync;
+  if (condition.status == Status::kFailed) {
+    severity = Severity::kError;
+    id = message_id::kFailed;
+  } else if (condition.status == Status::kContested) {
+    id = message_id::kContested;
+  }
+  LogEntry entry =
+      entry_about(nic, trigger, severity, id,
+                  fmt::format("{}{}: {}{}{}", what, name_of(condition.status), condition.reason,
+                              condition.remedy.empty() ? "" : ". Remedy: ", condition.remedy));
+  entry.fields.emplace_back("QOS_STATUS", name_of(condition.status));
+  return entry;
+}
+
+LogEntry row_entry(const NicReport& nic, Trigger trigger, const Row& row) {
+  const std::string values =
+      is_known(row.actual)
+          ? fmt::format(" is {}, should be {};", to_string(row.actual), to_string(row.desired))
+          : "";
+  LogEntry entry = problem_entry(nic, trigger, row.condition, row.counts,
+                                 fmt::format("{}{} ", name_of(row.setting), values));
+  entry.fields.insert(entry.fields.end(), {{"SETTING", std::string(name_of(row.setting))},
+                                           {"ACTUAL_VALUE", to_string(row.actual)},
+                                           {"DESIRED_VALUE", to_string(row.desired)}});
+  return entry;
+}
+
+LogEntry recovery_entry(const NicReport& nic, Trigger trigger, const Row& row) {
+  LogEntry entry = entry_about(nic, trigger, Severity::kInfo, message_id::kRecovered,
+                               fmt::format("{} is as desired", name_of(row.setting)));
+  entry.fields.emplace_back("SETTING", name_of(row.setting));
+  return entry;
+}
+
+}  // namespace
+
+std::string describe(const Change& change) {
+  return fmt::format("{} changed from {} to {}{}", name_of(change.setting), to_string(change.from),
+                     to_string(change.to),
+                     change.was_read_back ? "" : ", but could not be read back yet");
+}
+
+LogEntry change_entry(const NicReport& nic, Trigger trigger, const Change& change) {
+  LogEntry entry = entry_about(nic, trigger, Severity::kNotice, message_id::kChanged,
+                               fmt::format("{} ({})", describe(change), name_of(trigger)));
+  entry.fields.insert(entry.fields.end(), {{"SETTING", std::string(name_of(change.setting))},
+                                           {"OLD_VALUE", to_string(change.from)},
+                                           {"NEW_VALUE", to_string(change.to)}});
+  return entry;
+}
+
+std::vector<LogEntry> AuditTrail::entries_for(const std::string& key, const NicReport& nic,
+                                              Trigger trigger) {
+  std::vector<LogEntry> entries;
+  const std::vector<Change>& changes = nic.findings.changes;
+  entries.reserve(changes.size());
+  for (const Change& change : changes) {
+    entries.push_back(change_entry(nic, trigger, change));
+  }
+
+  Known& known = known_[key];
+  // A whole NIC is pending only for a moment, while it gets its name.
+  const bool is_news = nic.condition.status > Status::kPending ||
+                       (nic.condition.status == Status::kUnmanaged && !nic.group.empty());
+  if (std::exchange(known.condition, nic.condition) != nic.condition && is_news) {
+    entries.push_back(problem_entry(nic, trigger, nic.condition, nic.counts, ""));
+  }
+  if (std::exchange(known.warning, nic.warning) != nic.warning && !nic.warning.empty()) {
+    entries.push_back(entry_about(nic, trigger, Severity::kWarning, {}, nic.warning));
+  }
+
+  for (const Row& row : nic.findings.rows) {
+    if (row.status() == Status::kOk) {
+      const bool is_ours = std::any_of(changes.begin(), changes.end(), [&](const Change& change) {
+        return change.setting == row.setting;
+      });
+      if (known.problems.erase(row.setting) != 0 && !is_ours &&
+          (row.counts || nic.parent.empty())) {
+        entries.push_back(recovery_entry(nic, trigger, row));
+      }
+    } else if (row.counts || nic.parent.empty()) {
+      // What does no harm is said once for a port, and not again for each of its VFs.
+      if (std::exchange(known.problems[row.setting], row.condition) != row.condition) {
+        entries.push_back(row_entry(nic, trigger, row));
+      }
+    }
+  }
+  return entries;
+}
+
+void AuditTrail::keep_only(const std::set<std::string>& keys) {
+  std::erase_if(known_, [&](const auto& entry) { return !keys.contains(entry.first); });
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,154 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/output/audit.hpp"
+#include "rdma_qos/output/text.hpp"
+
+namespace rdma_qos {
+namespace {
+
+struct Note {
+  Condition condition;
+  bool counts = true;
+  /// What it says of each setting: "pfc is none, should be 5", or only the name.
+  std::vector<std::string> settings;
+  std::vector<std::string> subjects;
+};
+
+std::vector<Note> notes_on(const Findings& findings) {
+  std::vector<Note> notes;
+  for (const Row& row : findings.rows) {
+    if (row.status() == Status::kOk) {
+      continue;
+    }
+    Condition condition = row.condition;
+    if (row.status() >= Status::kContested && findings.next_attempt > Clock::now()) {
+      condition.reason += fmt::format(" (the daemon tries again in {}, or on reload)",
+                                      roughly(*findings.next_attempt - Clock::now()));
+    }
+    auto note = std::find_if(notes.begin(), notes.end(), [&](const Note& other) {
+      return other.condition == condition && other.counts == row.counts;
+    });
+    if (note == notes.end()) {
+      note = notes.insert(note, {condition, row.counts});
+    }
+    note->settings.push_back(is_known(row.actual)
+                                 ? fmt::format("{} is {}, should be {}", name_of(row.setting),
+                                               to_string(row.actual), to_string(row.desired))
+                                 : std::string(name_of(row.setting)));
+  }
+  return notes;
+}
+
+void merge(std::vector<Note>& notes, const std::string& subject, const Note& note) {
+  auto same = std::find_if(notes.begin(), notes.end(), [&](const Note& other) {
+    return other.condition == note.condition && other.counts == note.counts &&
+           other.settings == note.settings;
+  });
+  if (same == notes.end()) {
+    same = notes.insert(same, note);
+  }
+  same->subjects.push_back(subject);
+}
+
+std::string list_of(std::vector<std::string> subjects) {
+  constexpr std::size_t kMostNamed = 4;
+  if (subjects.size() <= kMostNamed) {
+    return join(subjects, ", ");
+  }
+  const std::size_t others = subjects.size() - (kMostNamed - 1);
+  subjects.resize(kMostNamed - 1);
+  return fmt::format("{} and {} more", join(subjects, ", "), others);
+}
+
+std::string format_note(const Note& note, const Pen& pen) {
+  const Condition& condition = note.condition;
+  const std::string title =
+      wrap(fmt::format("{}: {}{}", list_of(note.subjects), name_of(condition.status),
+                       note.counts ? "" : " (does no harm to the verdict)"),
+           "", "  ");
+
+  std::string text = pen.draw(title, ink_for(condition.status, note.counts));
+  const bool has_values =
+      std::any_of(note.settings.begin(), note.settings.end(),
+                  [](const std::string& line) { return line.find(' ') != std::string::npos; });
+  if (has_values) {
+    for (const std::string& line : note.settings) {
+      text += wrap(line, "  ", "    ");
+    }
+  }
+  const std::string about =
+      has_values || note.settings.empty() ? "reason" : join(note.settings, ", ");
+  text += wrap(about + ": " + condition.reason, "  ", "    ");
+  return condition.remedy.empty() ? text : text + wrap("remedy: " + condition.remedy, "  ", "    ");
+}
+
+template <typename Visitor>
+void for_each_findings(const Report& report, Visitor visit) {
+  for (const NicReport& nic : report.nics) {
+    visit(nic.name, nic.findings);
+  }
+  visit("host", report.host);
+}
+
+}  // namespace
+
+std::string problem_notes(const Report& report, const Pen& pen) {
+  std::vector<Note> notes;
+  std::string warnings;
+  for_each_findings(report, [&](const std::string& subject, const Findings& findings) {
+    for (const Note& note : notes_on(findings)) {
+      merge(notes, subject, note);
+    }
+  });
+  for (const NicReport& nic : report.nics) {
+    const bool was_skipped = nic.condition.status == Status::kUnmanaged && !nic.group.empty();
+    if (nic.condition.status > Status::kOk || was_skipped) {
+      merge(notes, nic.name, {nic.condition, nic.counts});
+    }
+    if (!nic.warning.empty()) {
+      warnings += wrap(fmt::format("{}: warning: {}", nic.name, nic.warning), "", "  ");
+    }
+  }
+  for (const GroupProblem& problem : report.groups) {
+    merge(notes, "group " + problem.group, {problem.condition});
+  }
+  std::stable_sort(notes.begin(), notes.end(), [](const Note& left, const Note& right) {
+    return std::tie(left.counts, left.condition.status) >
+           std::tie(right.counts, right.condition.status);
+  });
+  std::string text;
+  for (const Note& note : notes) {
+    text += format_note(note, pen);
+  }
+  return text + warnings;
+}
+
+std::string changes_made(const Report& report) {
+  std::string text;
+  for_each_findings(report, [&](const std::string& subject, const Findings& findings) {
+    for (const Change& change : findings.changes) {
+      text += wrap(subject + ": " + describe(change), "", "  ");
+    }
+  });
+  return text;
+}
+
+std::string steps_planned(const Report& report, const Pen& pen) {
+  std::string text;
+  for_each_findings(report, [&](const std::string& subject, const Findings& findings) {
+    for (const Step& step : findings.steps) {
+      const std::string line =
+          wrap(fmt::format("{}: would {}{}", subject, step.description,
+                           step.may_interrupt ? " (may interrupt traffic)" : ""),
+               "", "  ");
+
+      text += pen.draw(line, step.may_interrupt ? Ink::kWarning : Ink::kPlain);
+    }
+  });
+  return text;
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,75 @@
+#include "rdma_qos/reconcile/executor.hpp"
+
+#include <cerrno>
+
+#include "rdma_qos/kernel/dcbnl.hpp"
+#include "rdma_qos/kernel/ethtool.hpp"
+#include "rdma_qos/kernel/files.hpp"
+
+namespace rdma_qos {
+
+Result<> Executor::check_names() const {
+  if (!nic_.still_has_names(kernel_.route)) {
+    return Error{ESTALE, nic_.name() + " was renamed or removed"};
+  }
+  return {};
+}
+
+const std::string& Executor::interface() {
+  if (!pin_) {
+    pin_.emplace(kernel_.route, *nic_.link);
+  }
+  return pin_->name();
+}
+
+Result<> Executor::run(const Action& action) {
+  if (Result<> current = check_names(); !current) {
+    return current;
+  }
+  Result<> result =
+      std::visit([this](const auto& alternative) { return perform(alternative); }, action);
+  if (result.failed_with(ENOENT) || result.failed_with(ENODEV)) {
+    if (Result<> current = check_names(); !current) {
+      return current;
+    }
+  }
+  return result;
+}
+
+Result<> Executor::perform(const SetPfc& action) {
+  return set_pfc(kernel_.route, interface(), action.pfc);
+}
+
+Result<> Executor::perform(const AddApps& action) {
+  return add_apps(kernel_.route, interface(), action.entries);
+}
+
+Result<> Executor::perform(const DeleteApps& action) {
+  return delete_apps(kernel_.route, interface(), action.entries);
+}
+
+Result<> Executor::perform(const SetDcbx& action) {
+  return set_dcbx(kernel_.route, interface(), action.mode);
+}
+
+Result<> Executor::perform(const SetGlobalPause& action) {
+  return set_global_pause(kernel_.route, interface(), action.pause);
+}
+
+Result<> Executor::perform(const WriteFiles& action) {
+  const bool in_configfs = !action.configfs_directory.empty();
+  const auto write_all = [&]() -> Result<> {
+    for (const FileWrite& write : action.writes) {
+      // configfs looks the device up by name at each write, and offers no other way.
+      Result<> written = write_attribute(write.path, write.text,
+                                         [&] { return in_configfs ? check_names() : Result<>(); });
+      if (!written) {
+        return written;
+      }
+    }
+    return {};
+  };
+  return in_configfs ? kernel_.configfs.within(action.configfs_directory, write_all) : write_all();
+}
+
+}  // namespace rdma_qos

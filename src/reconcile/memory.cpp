@@ -1,0 +1,89 @@
+#include "rdma_qos/reconcile/memory.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace rdma_qos {
+namespace {
+
+using nlohmann::json;
+
+constexpr int kFormatVersion = 1;
+
+std::int64_t nanoseconds_of(Time time) {
+  return std::chrono::nanoseconds(time.time_since_epoch()).count();
+}
+
+Time time_at(const json& object, const char* key) {
+  return Time(std::chrono::nanoseconds(object.value(key, std::int64_t{0})));
+}
+
+std::string_view name_of(Doubt doubt) {
+  if (doubt == Doubt::kNone) {
+    return "none";
+  }
+  return doubt == Doubt::kRewrite ? "rewrite" : "until_reload";
+}
+
+NicMemory memory_from(const json& document) {
+  NicMemory memory{.link_index = document.value("link_index", 0),
+                   .rdma_generation = document.value("rdma_generation", std::uint64_t{0}),
+                   .configured = document.value("configured", false),
+                   .repairs = document.value("repairs", 0U)};
+  for (const Doubt doubt : {Doubt::kRewrite, Doubt::kUntilReload}) {
+    if (document.value("doubt", "") == name_of(doubt)) {
+      memory.doubt = doubt;
+    }
+  }
+  if (const auto found = document.find("interruption"); found != document.end()) {
+    memory.interruption =
+        Interruption{time_at(*found, "time_ns"), found->value("carrier_changes_before", 0U)};
+  }
+  const json settings = document.value("settings", json::object());
+  for (const auto& [name, history] : settings.items()) {
+    if (const std::optional<Setting> setting = setting_named(name)) {
+      memory.settings[*setting] = {
+          history.value("desired", ""),      history.value("was_right", false),
+          history.value("strikes", 0U),      history.value("refusals", 0U),
+          time_at(history, "last_write_ns"), history.value("last_write_may_interrupt", false),
+          history.value("failure", "")};
+    }
+  }
+  return memory;
+}
+
+}  // namespace
+
+std::string serialize(const NicMemory& memory) {
+  json document{{"version", kFormatVersion},
+                {"link_index", memory.link_index},
+                {"rdma_generation", memory.rdma_generation},
+                {"doubt", name_of(memory.doubt)},
+                {"configured", memory.configured},
+                {"repairs", memory.repairs}};
+  if (memory.interruption) {
+    document["interruption"] = {
+        {"time_ns", nanoseconds_of(memory.interruption->time)},
+        {"carrier_changes_before", memory.interruption->carrier_changes_before}};
+  }
+  for (const auto& [setting, history] : memory.settings) {
+    document["settings"][std::string(name_of(setting))] = {
+        {"desired", history.desired},
+        {"was_right", history.was_right},
+        {"strikes", history.strikes},
+        {"refusals", history.refusals},
+        {"last_write_ns", nanoseconds_of(history.last_write)},
+        {"last_write_may_interrupt", history.last_write_may_interrupt},
+        {"failure", history.failure}};
+  }
+  return document.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
+}
+
+std::optional<NicMemory> parse_memory(std::string_view text) {
+  try {
+    return memory_from(json::parse(text));
+  } catch (const json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,137 @@
+#include "rdma_qos/reconcile/pass.hpp"
+
+#include <algorithm>
+#include <map>
+#include <thread>
+
+#include "rdma_qos/host/selection.hpp"
+
+namespace rdma_qos {
+namespace {
+
+constexpr Duration kPause = std::chrono::milliseconds(100);
+constexpr Duration kPauseForBond = std::chrono::milliseconds(400);
+constexpr int kMostRereads = 3;
+
+struct Progress {
+  NicReport report;
+  int rereads = 0;
+  bool done = false;
+};
+
+/// Keeps the members that the selectors stand for, with their VFs.
+void narrow(Assignment& assignment, const Topology& topology,
+            const std::vector<Selector>& selectors) {
+  const NicIndex index(topology);
+  std::set<std::string> ids;
+  std::vector<NicReport> absent;
+  for (const Selector& selector : selectors) {
+    std::set<std::string> matched;
+    for (const std::size_t position : index.matches(selector)) {
+      matched.insert(topology.nics[position].id);
+    }
+    ids.insert(matched.begin(), matched.end());
+    if (std::any_of(assignment.members.begin(), assignment.members.end(),
+                    [&](const Member& member) { return matched.contains(member.nic.id); })) {
+      continue;
+    }
+    const auto named =
+        std::find_if(assignment.absent.begin(), assignment.absent.end(),
+                     [&](const NicReport& nic) { return nic.name == selector.text; });
+    absent.push_back(named != assignment.absent.end()
+                         ? *named
+                         : NicReport{.name = to_string(selector),
+                                     .condition = {Status::kMissing, "there is no such RoCE port",
+                                                   "rdma-qosd --query lists those there are"}});
+  }
+  std::erase_if(assignment.members, [&](const Member& member) {
+    return !ids.contains(member.nic.id) && !ids.contains(member.nic.parent_id);
+  });
+  assignment.absent = absent;
+  assignment.problems.clear();
+}
+
+void suggest_remedy_for_drift(Findings& findings, const Report& report) {
+  for (Row& row : findings.rows) {
+    if (row.status() != Status::kDrift || !row.condition.remedy.empty()) {
+      continue;
+    }
+    if (report.observing) {
+      row.condition.remedy = "the profile's mode is observe; enforce repairs it";
+    } else if (report.daemon_running.value_or(false)) {
+      row.condition.remedy =
+          "the daemon repairs it at its next check; after editing the profile, systemctl reload "
+          "rdma-qosd";
+    } else {
+      row.condition.remedy = "systemctl enable --now rdma-qosd, or rdma-qosd --once";
+    }
+  }
+}
+
+/// Returns how long to pause before the member is visited again, or zero if it is done.
+Duration visit_member(Reconciler& reconciler, const Member& member, VisitOptions options,
+                      const PassOptions& pass, Progress& progress) {
+  // A write that this pass has already tried is not tried again at once.
+  options.ignore_backoff = options.ignore_backoff && progress.report.findings.rows.empty();
+  Visit visit = reconciler.visit(member, options);
+  if (pass.on_visit) {
+    pass.on_visit(visit.report);
+  }
+  std::vector<Change>& changes = visit.report.findings.changes;
+  changes.insert(changes.begin(), progress.report.findings.changes.begin(),
+                 progress.report.findings.changes.end());
+  progress.report = std::move(visit.report);
+  if (options.write && visit.waits_for_bond) {
+    return kPauseForBond;
+  }
+  const bool reread = (visit.stale || visit.worth_rereading) && progress.rereads++ < kMostRereads;
+  progress.done = !reread && member.condition.status != Status::kPending;
+  return progress.done ? Duration() : kPause;
+}
+
+}  // namespace
+
+Result<Report> run_pass(Reconciler& reconciler, const Profile& profile,
+                        const PassOptions& options) {
+  Report report{.daemon_running = reconciler.state().daemon_is_running(),
+                .observing = profile.mode == Mode::kObserve};
+  const bool write = options.write && !report.observing;
+  const VisitOptions visit_options{.write = write, .depth = options.depth, .ignore_backoff = write};
+  NamingGate gate(false);
+  std::map<std::string, Progress> progress;
+  Result<Assignment> assignment;
+  for (Duration pause = kPause; pause != Duration();) {
+    assignment = reconciler.scan(profile, write ? &gate : nullptr);
+    if (!assignment) {
+      return assignment.error();
+    }
+    if (!options.only.empty()) {
+      narrow(*assignment, reconciler.topology(), options.only);
+    }
+    pause = {};
+    for (const Member& member : assignment->members) {
+      if (Progress& own = progress[member.nic.id]; !own.done) {
+        pause = std::max(pause, visit_member(reconciler, member, visit_options, options, own));
+      }
+    }
+    std::this_thread::sleep_for(pause);
+  }
+
+  if (options.only.empty()) {
+    const Visit host = reconciler.visit_host(profile, visit_options);
+    if (options.on_visit) {
+      options.on_visit(host.report);
+    }
+    report.host = host.report.findings;
+    suggest_remedy_for_drift(report.host, report);
+  }
+  for (const Member& member : assignment->members) {
+    suggest_remedy_for_drift(report.nics.emplace_back(progress[member.nic.id].report).findings,
+                             report);
+  }
+  report.nics.insert(report.nics.end(), assignment->absent.begin(), assignment->absent.end());
+  report.groups = assignment->problems;
+  return report;
+}
+
+}  // namespace rdma_qos

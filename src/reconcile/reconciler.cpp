@@ -1,0 +1,66 @@
+#include "rdma_qos/reconcile/reconciler.hpp"
+
+#include <linux/netlink.h>
+
+#include "rdma_qos/drivers/host_settings.hpp"
+
+namespace rdma_qos {
+Reconciler::Reconciler()
+    : state_(StateDirectory::kDefaultPath),
+      kernel_{value_or_throw(NetlinkSocket::open(NETLINK_ROUTE)),
+              Configfs(state_.configfs_note())} {}
+
+Result<Assignment> Reconciler::scan(const Profile& profile, NamingGate* gate) {
+  const Result<Inventory> inventory = scanner_.scan(kernel_.route);
+  if (!inventory) {
+    return inventory.error();
+  }
+  topology_ = build_topology(*inventory);
+  Assignment assignment = assign(topology_, profile);
+  if (gate != nullptr) {
+    gate->hold_back(topology_, assignment, Clock::now());
+  }
+  return assignment;
+}
+
+Visit Reconciler::visit_locked(const Member& member, const Planner& planner,
+                               const VisitOptions& options) {
+  const VisitLock lock = state_.lock_visit();
+  if (lock.is_held()) {
+    kernel_.configfs.remove_leftover();
+  }
+  return run_visit(kernel_, state_, member, planner, options);
+}
+
+Visit Reconciler::visit(const Member& member, const VisitOptions& options) {
+  const Nic& nic = member.nic;
+  const bool only_shown =
+      member.condition.status == Status::kUnmanaged && options.depth == Depth::kEverything;
+  Visit visit;
+  if (member.is_managed() || only_shown) {
+    VisitOptions allowed = options;
+    allowed.write = options.write && member.is_managed();
+    visit = visit_locked(
+        member, [&](Doubt doubt) { return plan_member(kernel_, member, options.depth, doubt); },
+        allowed);
+  }
+  NicReport& report = visit.report;
+  report.name = nic.name();
+  report.group = member.group;
+  report.driver = nic.function.driver;
+  report.pci = nic.function.pci;
+  report.rdma_device = nic.rdma ? nic.rdma->device : "";
+  report.parent = member.parent;
+  report.warning = member.warning;
+  if (!member.is_managed()) {
+    report.condition = member.condition;
+  }
+  return visit;
+}
+
+Visit Reconciler::visit_host(const Profile& profile, const VisitOptions& options) {
+  return visit_locked(
+      host_member(), [&](Doubt /*doubt*/) { return plan_host(profile); }, options);
+}
+
+}  // namespace rdma_qos

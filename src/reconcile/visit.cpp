@@ -1,0 +1,339 @@
+#include "rdma_qos/reconcile/visit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "rdma_qos/reconcile/backoff.hpp"
+#include "rdma_qos/reconcile/executor.hpp"
+#include "rdma_qos/reconcile/rivals.hpp"
+#include "rdma_qos/reconcile/safe_moment.hpp"
+
+namespace rdma_qos {
+namespace {
+
+/// One write can undo another setting, as a PFC change does global pause.
+constexpr int kMostRounds = 3;
+
+/// What became of the steps that serve one setting.
+struct Attempt {
+  std::string refusal;
+  bool may_interrupt = false;
+  /// A step of it reached the kernel and was accepted.
+  bool wrote = false;
+};
+
+class Visitor {
+ public:
+  Visitor(Kernel& kernel, StateDirectory& state, const Member& member, const Planner& planner,
+          const VisitOptions& options)
+      : kernel_(kernel),
+        state_(state),
+        member_(member),
+        planner_(planner),
+        options_(options),
+        saved_(state.load(member.nic.id)),
+        memory_(saved_) {}
+
+  Visit run() {
+    forget_what_was_reset();
+    plan_ = planner_(memory_.doubt);
+    note_readings();
+    for (int round = 0; !plan_.stale; ++round) {
+      const std::vector<bool> admitted = admit_steps();
+      if (!options_.write || round == kMostRounds ||
+          std::count(admitted.begin(), admitted.end(), true) == 0) {
+        break;
+      }
+      const std::map<Setting, Attempt> attempts = run_steps(admitted);
+      const Plan before = std::exchange(plan_, planner_(memory_.doubt));
+      for (const auto& [setting, attempt] : attempts) {
+        judge(*find_row(before.rows, setting), attempt);
+      }
+      note_readings();
+    }
+    if (options_.write) {
+      note_if_configured();
+      save();
+    }
+    return conclude();
+  }
+
+ private:
+  void forget_what_was_reset() {
+    std::set<Scope> scopes = options_.reset_scopes;
+    const Nic& nic = member_.nic;
+    if (nic.link && nic.link->index != memory_.link_index) {
+      memory_ = {.link_index = nic.link->index,
+                 .rdma_generation = memory_.rdma_generation,
+                 .repairs = memory_.repairs,
+                 .settings = memory_.settings};
+      scopes.insert(Scope::kPort);
+    }
+    if (nic.rdma && nic.rdma->generation != memory_.rdma_generation) {
+      memory_.rdma_generation = nic.rdma->generation;
+      scopes.insert(Scope::kRdmaDevice);
+    }
+    std::erase_if(memory_.settings,
+                  [&](const auto& entry) { return scopes.contains(scope_of(entry.first)); });
+  }
+
+  void note_readings() {
+    if (plan_.stale) {
+      return;
+    }
+    for (const Row& row : plan_.rows) {
+      note_reading(memory_.settings[row.setting], row, Clock::now());
+    }
+  }
+
+  void note_if_configured() {
+    const bool was_read = std::none_of(plan_.rows.begin(), plan_.rows.end(), [](const Row& row) {
+      return row.setting <= Setting::kPfc && row.counts && !is_known(row.actual);
+    });
+    const bool is_done = std::none_of(plan_.steps.begin(), plan_.steps.end(),
+                                      [](const Step& step) { return step.may_interrupt; });
+    memory_.configured = memory_.configured || (!plan_.stale && was_read && is_done);
+  }
+
+  void save() {
+    if (memory_ != saved_) {
+      state_.save(member_.nic.id, memory_);
+      saved_ = memory_;
+    }
+  }
+
+  bool is_backing_off(Setting setting) {
+    return attempted_.contains(setting) ||
+           (!options_.ignore_backoff && Clock::now() < next_write(memory_.settings[setting]));
+  }
+
+  /// Says which steps may run now, and notes in `waits_` why the others may not.
+  std::vector<bool> admit_steps() {
+    waits_.clear();
+    std::optional<Wait> unsafe;
+    if (std::any_of(plan_.steps.begin(), plan_.steps.end(),
+                    [](const Step& step) { return step.may_interrupt; })) {
+      unsafe = reason_to_wait(member_, memory_, kernel_.route, state_);
+    }
+    // A setting's steps run together or not at all: half of a rewrite is worse than none.
+    std::vector<bool> admitted(plan_.steps.size(), true);
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (std::size_t index = 0; index < admitted.size(); ++index) {
+        const Step& step = plan_.steps[index];
+        if (const std::optional<Wait> wait =
+                admitted[index] ? obstacle_to(step, unsafe) : std::nullopt) {
+          admitted[index] = false;
+          changed = true;
+          for (const Setting setting : step.serves) {
+            waits_.emplace(setting, *wait);
+          }
+        }
+      }
+    }
+    return admitted;
+  }
+
+  std::optional<Wait> obstacle_to(const Step& step, const std::optional<Wait>& unsafe) {
+    SettingSet involved = step.serves;
+    for (const std::size_t need : step.needs) {
+      involved.insert(plan_.steps[need].serves.begin(), plan_.steps[need].serves.end());
+    }
+    for (const Setting setting : involved) {
+      if (is_backing_off(setting)) {
+        return Wait{{Status::kPending, fmt::format("it waits for {}", name_of(setting)), ""}};
+      }
+      if (const auto wait = waits_.find(setting); wait != waits_.end()) {
+        return wait->second;
+      }
+    }
+    return step.may_interrupt ? unsafe : std::nullopt;
+  }
+
+  std::map<Setting, Attempt> run_steps(const std::vector<bool>& admitted) {
+    std::map<Setting, Attempt> attempts;
+    std::vector<std::string> failures(admitted.size());
+    Executor executor(kernel_, member_.nic);
+    for (std::size_t index = 0; index < admitted.size(); ++index) {
+      const Step& step = plan_.steps[index];
+      if (!admitted[index]) {
+        continue;
+      }
+      for (const std::size_t need : step.needs) {
+        failures[index] = failures[index].empty() ? failures[need] : failures[index];
+      }
+      if (failures[index].empty()) {
+        const Result<> result = run_step(step, executor);
+        if (result.failed_with(ESTALE)) {
+          visit_.stale = true;
+          break;
+        }
+        failures[index] =
+            result ? "" : fmt::format("could not {}: {}", step.description, result.error().message);
+      }
+      for (const Setting setting : step.serves) {
+        Attempt& attempt = attempts[setting];
+        attempt.refusal = attempt.refusal.empty() ? failures[index] : attempt.refusal;
+        attempt.may_interrupt = attempt.may_interrupt || step.may_interrupt;
+        attempt.wrote = attempt.wrote || failures[index].empty();
+      }
+    }
+    return attempts;
+  }
+
+  /// Whatever must survive a kill in the middle of the step is saved before it.
+  Result<> run_step(const Step& step, Executor& executor) {
+    const Doubt doubt_before = memory_.doubt;
+    const bool interrupts_bond = step.may_interrupt && !member_.bond_peers.empty();
+    if (step.doubt_if_refused != Doubt::kNone) {
+      memory_.doubt = std::max(memory_.doubt, Doubt::kRewrite);
+    }
+    if (interrupts_bond) {
+      const Result<LinkState> link = get_link(kernel_.route, memory_.link_index);
+      memory_.interruption = Interruption{Clock::now(), link ? link->carrier_changes : 0};
+    }
+    if (memory_.doubt != doubt_before || interrupts_bond) {
+      save();
+    }
+
+    Result<> result = executor.run(step.action);
+
+    if (interrupts_bond) {
+      memory_.interruption->time = Clock::now();
+    }
+    if (result.failed_with(ESTALE)) {
+      memory_.doubt = doubt_before;
+    } else if (result && step.settles_doubt && memory_.doubt == Doubt::kRewrite) {
+      memory_.doubt = Doubt::kNone;
+    } else if (!result && !result.failed_with(ENOENT) && !result.failed_with(EPERM)) {
+      // Those two come from the kernel, before the firmware is asked.
+      memory_.doubt = std::max(memory_.doubt, step.doubt_if_refused);
+    }
+    return result;
+  }
+
+  void judge(const Row& before, const Attempt& attempt) {
+    const Row* const after = plan_.stale ? nullptr : find_row(plan_.rows, before.setting);
+    const bool was_read = after != nullptr && is_known(after->actual);
+    const bool is_right = was_read && after->status() == Status::kOk;
+    if (was_read ? after->actual != before.actual || (is_right && attempt.wrote) : attempt.wrote) {
+      visit_.report.findings.changes.push_back({before.setting, before.target, before.actual,
+                                                was_read ? after->actual : before.desired,
+                                                was_read});
+    }
+    attempted_.insert(before.setting);
+    if (visit_.stale || plan_.stale) {
+      return;
+    }
+
+    SettingHistory& history = memory_.settings[before.setting];
+    WriteOutcome outcome = WriteOutcome::kAccepted;
+    history.failure.clear();
+    if (!attempt.refusal.empty() && !is_right) {
+      outcome = WriteOutcome::kRefused;
+      history.failure = attempt.refusal;
+    } else if (was_read && !is_right) {
+      outcome = WriteOutcome::kDidNotStick;
+      history.failure = "the write was accepted, but did not stick";
+    } else if (history.was_right) {
+      ++memory_.repairs;
+    }
+    note_write(history, outcome, attempt.may_interrupt, Clock::now());
+  }
+
+  const Condition& rivals() {
+    if (!rivals_) {
+      rivals_ = suspect_rivals(plan_.rivals);
+    }
+    return *rivals_;
+  }
+
+  Condition with_suspects(Status status, const std::string& reason,
+                          const std::string& remedy_without) {
+    if (rivals().reason.empty()) {
+      return {status, reason, remedy_without};
+    }
+    return {status, fmt::format("{}; suspect {}", reason, rivals().reason), rivals().remedy};
+  }
+
+  void explain_drift(Row& row) {
+    const SettingHistory& history = memory_.settings[row.setting];
+    const Time next = next_write(history);
+    const auto wait = waits_.find(row.setting);
+    if (history.refusals > 0) {
+      const bool driver_names_rival = !plan_.rivals.empty();
+      row.condition = driver_names_rival
+                          ? with_suspects(Status::kFailed, history.failure, "")
+                          : Condition{Status::kFailed, history.failure, "see the kernel log"};
+    } else if (!history.failure.empty()) {
+      row.condition =
+          with_suspects(Status::kFailed, history.failure,
+                        "see the kernel log, and check the firmware's own configuration");
+    } else if (is_contested(history) && Clock::now() < next) {
+      row.condition = with_suspects(
+          Status::kContested, "something else keeps changing it back",
+          "find the script, udev rule or agent that sets it, or say keep in the profile");
+    } else if (wait != waits_.end()) {
+      row.condition = wait->second.condition;
+      visit_.waits_for_bond = visit_.waits_for_bond || wait->second.is_brief;
+      return;
+    } else {
+      if (row.condition.reason.empty()) {
+        row.condition.reason = "it differs from the profile";
+      }
+      return;
+    }
+    std::optional<Time>& next_attempt = visit_.report.findings.next_attempt;
+    if (wait == waits_.end() || is_backing_off(row.setting)) {
+      next_attempt = std::min(next_attempt.value_or(next), next);
+    } else {
+      visit_.waits_for_bond = visit_.waits_for_bond || wait->second.is_brief;
+    }
+  }
+
+  Visit conclude() {
+    visit_.stale = visit_.stale || plan_.stale;
+    if (visit_.stale) {
+      visit_.report.condition = {Status::kPending, "it was renamed or removed while it was read",
+                                 ""};
+      return visit_;
+    }
+    for (Row& row : plan_.rows) {
+      if (row.status() == Status::kDrift) {
+        explain_drift(row);
+      }
+    }
+    visit_.worth_rereading = plan_.worth_rereading;
+    visit_.awaited = plan_.awaited;
+    Findings& findings = visit_.report.findings;
+    findings.rows = std::move(plan_.rows);
+    findings.unmanaged = std::move(plan_.unmanaged);
+    findings.steps = std::move(plan_.steps);
+    findings.repairs = memory_.repairs;
+    return visit_;
+  }
+
+  Kernel& kernel_;
+  StateDirectory& state_;
+  const Member& member_;
+  const Planner& planner_;
+  const VisitOptions& options_;
+  NicMemory saved_;
+  NicMemory memory_;
+  Plan plan_;
+  SettingSet attempted_;
+  std::map<Setting, Wait> waits_;
+  std::optional<Condition> rivals_;
+  Visit visit_;
+};
+
+}  // namespace
+
+Visit run_visit(Kernel& kernel, StateDirectory& state, const Member& member, const Planner& planner,
+                const VisitOptions& options) {
+  return Visitor(kernel, state, member, planner, options).run();
+}
+
+}  // namespace rdma_qos
