@@ -166,6 +166,7 @@ void lab_link_train(struct lab_function* fn, unsigned int ms);
 // rdma_device.c and rdma_cm_watch.c
 extern const struct lab_part lab_rdma_part;
 int lab_rdma_cm_watch_start(void);
+void lab_rdma_cm_show(struct ib_device* device, struct seq_file* out);
 
 // firmware.c. A command is lab_firmware_enter and, if that gave 0, lab_firmware_leave.
 enum lab_access { LAB_READ, LAB_WRITE };

@@ -15,6 +15,7 @@ static void show_card(struct lab_function* fn, struct seq_file* out) {
   seq_printf(out, "up=%d\n", netdev && netif_running(netdev));
   seq_printf(out, "carrier=%d\n", netdev && netif_carrier_ok(netdev));
   lab_ledger_show_counters(fn, out);
+  lab_rdma_cm_show(card->rdma, out);
   lab_firmware_show(fn, out);
 }
 

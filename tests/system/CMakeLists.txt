@@ -1,0 +1,37 @@
+set(RDMA_QOS_LAB_SHARDS 4 CACHE STRING "How many guests share the system tests")
+
+# Optimising test code costs far more time than it saves.
+add_compile_options(-O0 -U_FORTIFY_SOURCE)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(lab_support STATIC ${support_sources})
+target_include_directories(lab_support PUBLIC .)
+target_link_libraries(lab_support
+  PUBLIC GTest::gtest
+  PRIVATE PkgConfig::systemd nlohmann_json::nlohmann_json util)
+# The harness polls inside an emulator, where its speed does show.
+target_compile_options(lab_support PRIVATE -O1)
+
+file(GLOB test_sources CONFIGURE_DEPENDS lab/*.cpp product/*.cpp)
+add_executable(system_tests ${test_sources})
+target_link_libraries(system_tests PRIVATE lab_support)
+
+add_executable(package_tests package/package_test.cpp)
+target_link_libraries(package_tests PRIVATE lab_support)
+
+# GoogleTest deals the tests out in turn, which makes the shards about equally long.
+foreach(shard RANGE 1 ${RDMA_QOS_LAB_SHARDS})
+  math(EXPR index "${shard} - 1")
+  add_test(NAME lab.system.${shard} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR})
+  set_tests_properties(lab.system.${shard} PROPERTIES LABELS lab TIMEOUT 1200
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=${RDMA_QOS_LAB_SHARDS};GTEST_SHARD_INDEX=${index}")
+endforeach()
+
+set(package_dir ${CMAKE_CURRENT_BINARY_DIR}/deb)
+add_test(NAME lab.package.build COMMAND sh -c [[rm -rf "$1" && mkdir "$1" && exec "$0" "$1"]]
+  ${PROJECT_SOURCE_DIR}/packaging/build-deb ${package_dir})
+set_tests_properties(lab.package.build PROPERTIES LABELS lab TIMEOUT 1200 FIXTURES_SETUP package)
+
+add_test(NAME lab.package COMMAND ${PROJECT_BINARY_DIR}/lab-run $<TARGET_FILE:package_tests>)
+set_tests_properties(lab.package PROPERTIES LABELS lab TIMEOUT 1200 FIXTURES_REQUIRED package
+  ENVIRONMENT RDMA_QOS_PACKAGE_DIR=${package_dir})

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace lab {
+
+// Field name to value.
+using JournalEntry = std::map<std::string, std::string>;
+
+// What the product, and systemd about its unit, have logged since this object was made.
+class Journal {
+ public:
+  Journal();
+
+  // Those that have all the fields of `wanted`.
+  std::vector<JournalEntry> entries(const JournalEntry& wanted = {}) const;
+  std::string text() const;
+
+ private:
+  uint64_t since_usec_;
+};
+
+}  // namespace lab
