@@ -5,3 +5,5 @@ if(RDMA_QOS_LAB)
   add_subdirectory(lab)
   add_subdirectory(system)
 endif()
+
+add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_PREFIX})
