@@ -33,11 +33,12 @@ const Driver& driver_for(const Nic& nic) {
   return generic_driver();
 }
 
-Plan plan_member(Kernel& kernel, const Member& member, Depth depth, Doubt doubt) {
+Plan plan_member(Kernel& kernel, const Member& member, Depth depth,
+                 const Recollection& recollection) {
   const Nic& nic = member.nic;
   const Driver& driver = driver_for(nic);
   const Survey survey{kernel, nic, member.targets, depth};
-  PlanBuilder builder(member, doubt);
+  PlanBuilder builder(member, recollection);
 
   // The ToS goes first: a connection keeps the one that it was made with.
   plan_rdma_cm(read_rdma_cm(survey), builder);

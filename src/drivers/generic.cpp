@@ -8,12 +8,12 @@
 namespace rdma_qos {
 namespace {
 
-void plan_rdma_device(const Survey& /*survey*/, PlanBuilder& plan) {
+void plan_generic_rdma_device(const Survey& /*survey*/, PlanBuilder& plan) {
   compare_forced_tos(unsupported("only NVIDIA's own mlx5 driver can override an application's ToS"),
                      plan);
 }
 
-void plan_port(const Survey& survey, PlanBuilder& plan) {
+void plan_generic_port(const Survey& survey, PlanBuilder& plan) {
   const std::string& driver = survey.nic.function.driver;
   plan_absent_port(
       unsupported(
@@ -26,7 +26,7 @@ void plan_port(const Survey& survey, PlanBuilder& plan) {
 }  // namespace
 
 const Driver& generic_driver() {
-  static const Driver driver{{}, {}, plan_rdma_device, plan_port};
+  static const Driver driver{{}, {}, plan_generic_rdma_device, plan_generic_port};
   return driver;
 }
 

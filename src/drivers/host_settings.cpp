@@ -12,7 +12,7 @@ const Member& host_member() {
 
 Plan plan_host(const Profile& profile) {
   constexpr const char* kTcpEcn = "/proc/sys/net/ipv4/tcp_ecn";
-  PlanBuilder plan(host_member(), Doubt::kNone);
+  PlanBuilder plan(host_member(), {});
   if (profile.tcp_ecn.value_or(false) &&
       plan.compare<std::uint64_t>(Setting::kTcpEcn, 1, reading_of(read_number(kTcpEcn)))) {
     plan.add_write(Setting::kTcpEcn, kTcpEcn, "1");

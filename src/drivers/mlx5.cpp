@@ -43,7 +43,7 @@ Reading<Value> read_forced_tos(const Nic& nic) {
   return gap;
 }
 
-void plan_rdma_device(const Survey& survey, PlanBuilder& plan) {
+void plan_mlx5_rdma_device(const Survey& survey, PlanBuilder& plan) {
   if (survey.wants(survey.targets.force_tos) &&
       compare_forced_tos(read_forced_tos(survey.nic), plan)) {
     // 0 would force DSCP 0.
@@ -53,14 +53,15 @@ void plan_rdma_device(const Survey& survey, PlanBuilder& plan) {
   }
 }
 
-void plan_port(const Survey& survey, PlanBuilder& plan) {
+void plan_mlx5_port(const Survey& survey, PlanBuilder& plan) {
   const PortSnapshot port = read_port(survey);
   plan_dcbx(port, plan);
-  plan_mlx5_dscp(port.dcb, plan);
+
   plan_flow_control(port, plan);
   plan.compare<BufferLayout>(Setting::kBuffers, std::nullopt,
                              part_of(port.dcb, &DcbState::buffers));
   plan_mlx5_congestion(read_mlx5_congestion(survey), plan);
+  plan_mlx5_dscp(port.dcb, plan);
 }
 
 }  // namespace
@@ -68,8 +69,8 @@ void plan_port(const Survey& survey, PlanBuilder& plan) {
 const Driver& mlx5_driver() {
   static const Driver driver{{"mlx5_core"},
                              {0x1012, 0x1014, 0x1016, 0x1018, 0x101a, 0x101c, 0x101e},
-                             plan_rdma_device,
-                             plan_port};
+                             plan_mlx5_rdma_device,
+                             plan_mlx5_port};
   return driver;
 }
 

@@ -55,6 +55,16 @@ Step add_all(const DscpMap& map, const SettingSet& serves, bool switches_trust) 
       .settles_doubt = switches_trust};
 }
 
+/// Trust cannot be read, but firmware that has forgotten PFC and something else at one stroke has
+/// probably forgotten everything. Restoring PFC bounces the link anyway.
+bool firmware_seems_reset(PlanBuilder& plan) {
+  constexpr std::array kWitnesses{Setting::kGlobalPause, Setting::kEcnNp, Setting::kEcnRp,
+                                  Setting::kCnpDscp, Setting::kCnpPriority};
+  return plan.was_just_lost(Setting::kPfc) &&
+         std::any_of(kWitnesses.begin(), kWitnesses.end(),
+                     [&](Setting setting) { return plan.was_just_lost(setting); });
+}
+
 void plan_rewrite(const DscpMap& map, const DscpMap& listed, const SettingSet& serves,
                   PlanBuilder& plan) {
   std::vector<std::size_t> needs;
@@ -106,6 +116,9 @@ void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan) {
     return;
   }
 
+  if (firmware_seems_reset(plan)) {
+    plan.cast_doubt();
+  }
   SettingSet serves = map_differs ? SettingSet{Setting::kDscpMap} : SettingSet{};
   if (trust_differs) {
     serves.insert(Setting::kTrust);
@@ -114,7 +127,7 @@ void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan) {
     trust.actual = {};
     trust.condition = {
         Status::kDrift,
-        "a write of the DSCP map did not finish, which can leave the firmware trusting PCP", ""};
+        "after a failed write or a loss of other settings, the firmware may trust PCP", ""};
     serves.insert(Setting::kTrust);
     plan_rewrite(map, *listed, serves, plan);
   } else if (map_differs) {

@@ -50,6 +50,12 @@ bool PlanBuilder::drifted(Setting setting) {
   return found != nullptr && found->status() == Status::kDrift;
 }
 
+bool PlanBuilder::was_just_lost(Setting setting) {
+  const auto right = last_seen_right_.find(setting);
+  return drifted(setting) && right != last_seen_right_.end() &&
+         right->second == to_string(row(setting)->desired);
+}
+
 void PlanBuilder::mark_from_driver(Setting setting) {
   if (Row* const found = row(setting)) {
     found->from_driver = true;

@@ -41,11 +41,14 @@ NicMemory memory_from(const json& document) {
   const json settings = document.value("settings", json::object());
   for (const auto& [name, history] : settings.items()) {
     if (const std::optional<Setting> setting = setting_named(name)) {
-      memory.settings[*setting] = {
-          history.value("desired", ""),      history.value("was_right", false),
-          history.value("strikes", 0U),      history.value("refusals", 0U),
-          time_at(history, "last_write_ns"), history.value("last_write_may_interrupt", false),
-          history.value("failure", "")};
+      memory.settings[*setting] = {history.value("desired", ""),
+                                   history.value("was_right", false),
+                                   history.value("last_seen_right", false),
+                                   history.value("strikes", 0U),
+                                   history.value("refusals", 0U),
+                                   time_at(history, "last_write_ns"),
+                                   history.value("last_write_may_interrupt", false),
+                                   history.value("failure", "")};
     }
   }
   return memory;
@@ -69,6 +72,7 @@ std::string serialize(const NicMemory& memory) {
     document["settings"][std::string(name_of(setting))] = {
         {"desired", history.desired},
         {"was_right", history.was_right},
+        {"last_seen_right", history.last_seen_right},
         {"strikes", history.strikes},
         {"refusals", history.refusals},
         {"last_write_ns", nanoseconds_of(history.last_write)},

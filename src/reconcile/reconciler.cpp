@@ -41,7 +41,10 @@ Visit Reconciler::visit(const Member& member, const VisitOptions& options) {
     VisitOptions allowed = options;
     allowed.write = options.write && member.is_managed();
     visit = visit_locked(
-        member, [&](Doubt doubt) { return plan_member(kernel_, member, options.depth, doubt); },
+        member,
+        [&](const Recollection& recollection) {
+          return plan_member(kernel_, member, options.depth, recollection);
+        },
         allowed);
   }
   NicReport& report = visit.report;
@@ -60,7 +63,8 @@ Visit Reconciler::visit(const Member& member, const VisitOptions& options) {
 
 Visit Reconciler::visit_host(const Profile& profile, const VisitOptions& options) {
   return visit_locked(
-      host_member(), [&](Doubt /*doubt*/) { return plan_host(profile); }, options);
+      host_member(), [&](const Recollection& /*recollection*/) { return plan_host(profile); },
+      options);
 }
 
 }  // namespace rdma_qos

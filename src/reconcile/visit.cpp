@@ -38,7 +38,7 @@ class Visitor {
 
   Visit run() {
     forget_what_was_reset();
-    plan_ = planner_(memory_.doubt);
+    plan_ = read_and_plan();
     note_readings();
     for (int round = 0; !plan_.stale; ++round) {
       const std::vector<bool> admitted = admit_steps();
@@ -47,7 +47,7 @@ class Visitor {
         break;
       }
       const std::map<Setting, Attempt> attempts = run_steps(admitted);
-      const Plan before = std::exchange(plan_, planner_(memory_.doubt));
+      const Plan before = std::exchange(plan_, read_and_plan());
       for (const auto& [setting, attempt] : attempts) {
         judge(*find_row(before.rows, setting), attempt);
       }
@@ -77,6 +77,18 @@ class Visitor {
     }
     std::erase_if(memory_.settings,
                   [&](const auto& entry) { return scopes.contains(scope_of(entry.first)); });
+  }
+
+  Plan read_and_plan() {
+    Recollection recollection{memory_.doubt};
+    for (const auto& [setting, history] : memory_.settings) {
+      if (history.last_seen_right) {
+        recollection.last_seen_right[setting] = history.desired;
+      }
+    }
+    Plan plan = planner_(recollection);
+    memory_.doubt = plan.stale ? memory_.doubt : plan.doubt;
+    return plan;
   }
 
   void note_readings() {
@@ -194,7 +206,7 @@ class Visitor {
       const Result<LinkState> link = get_link(kernel_.route, memory_.link_index);
       memory_.interruption = Interruption{Clock::now(), link ? link->carrier_changes : 0};
     }
-    if (memory_.doubt != doubt_before || interrupts_bond) {
+    if (memory_.doubt != saved_.doubt || interrupts_bond) {
       save();
     }
 

@@ -64,6 +64,13 @@ enum class Doubt {
   kUntilReload,
 };
 
+/// What earlier visits can tell a driver.
+struct Recollection {
+  Doubt doubt = Doubt::kNone;
+  /// The settings that were right when they were last read, each with the value desired then.
+  std::map<Setting, std::string> last_seen_right;
+};
+
 struct Step {
   std::string description;
   Action action;
@@ -89,6 +96,8 @@ struct Plan {
   /// What was read of settings that the profile leaves alone.
   std::map<Setting, Value> unmanaged;
   std::vector<AwaitedPath> awaited;
+  /// The recollection's, or more if this read gives grounds for it.
+  Doubt doubt = Doubt::kNone;
   /// A read failed in a way that may pass by itself.
   bool worth_rereading = false;
   /// A name stopped meaning this device during the read, so nothing here can be believed.

@@ -40,6 +40,7 @@ struct Driver {
 const Driver& driver_for(const Nic& nic);
 
 /// Reads a member now, and says what is right and what would put the rest right.
-Plan plan_member(Kernel& kernel, const Member& member, Depth depth, Doubt doubt);
+Plan plan_member(Kernel& kernel, const Member& member, Depth depth,
+                 const Recollection& recollection);
 
 }  // namespace rdma_qos

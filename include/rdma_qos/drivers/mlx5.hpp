@@ -11,7 +11,7 @@ const Driver& mlx5_driver();
 /// Whether the vendor's driver, which makes its extra files some time after the device, is in use.
 bool has_mlx5_vendor_driver(const Nic& nic);
 
-/// Plans trust and the DSCP map, which mlx5 keeps in one table.
+/// Plans trust and the DSCP map, which mlx5 keeps in one table. Comes after the other settings.
 void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan);
 
 /// ECN and CNP, from the vendor driver's sysfs or else from debugfs.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -12,12 +13,16 @@ namespace rdma_qos {
 /// Collects the rows and steps of one member, and applies the rules that all drivers share.
 class PlanBuilder {
  public:
-  PlanBuilder(const Member& member, Doubt doubt) : member_(member), doubt_(doubt) {}
+  PlanBuilder(const Member& member, const Recollection& recollection)
+      : member_(member),
+        last_seen_right_(recollection.last_seen_right),
+        plan_{.doubt = recollection.doubt} {}
 
   const Nic& nic() const { return member_.nic; }
   const Member& member() const { return member_; }
   const Targets& targets() const { return member_.targets; }
-  Doubt doubt() const { return doubt_; }
+  Doubt doubt() const { return plan_.doubt; }
+  void cast_doubt() { plan_.doubt = std::max(plan_.doubt, Doubt::kRewrite); }
 
   /// Adds the row of a setting that is `desired`, or else only notes what was read. Returns whether
   /// it was read and differs, in which case the caller adds the steps.
@@ -45,6 +50,8 @@ class PlanBuilder {
   /// Null if the profile leaves the setting alone.
   Row* row(Setting setting);
   bool drifted(Setting setting);
+  /// Whether it differs now, and did not at the last read, with the profile unchanged.
+  bool was_just_lost(Setting setting);
   /// Says that a setting's read shows only the driver's memory.
   void mark_from_driver(Setting setting);
   /// Marks a setting that no write can put right.
@@ -63,7 +70,7 @@ class PlanBuilder {
   void add_gap(Setting setting, Value desired, const Gap& gap);
 
   const Member& member_;
-  Doubt doubt_;
+  std::map<Setting, std::string> last_seen_right_;
   Plan plan_;
 };
 

@@ -16,6 +16,7 @@ struct SettingHistory {
   std::string desired;
   /// It has been read as desired, so a difference now is someone else's doing.
   bool was_right = false;
+  bool last_seen_right = false;
   /// Repairs, and writes that did not stick, since the last quiet spell.
   unsigned strikes = 0;
   /// Refused writes in a row.

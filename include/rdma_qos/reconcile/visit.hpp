@@ -29,7 +29,7 @@ struct Visit {
   std::vector<AwaitedPath> awaited;
 };
 
-using Planner = std::function<Plan(Doubt)>;
+using Planner = std::function<Plan(const Recollection&)>;
 
 /// Reads and plans; with `options.write`, runs the steps that may run now and reads again.
 Visit run_visit(Kernel& kernel, StateDirectory& state, const Member& member, const Planner& planner,
