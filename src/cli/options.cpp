@@ -92,6 +92,8 @@ std::variant<Options, ExitCode> parse_command_line(int argc, const char* const* 
   Options options;
   CLI::App app;
   app.set_help_flag();
+  // Or else --dry-run=0 would start the daemon.
+  app.option_defaults()->disable_flag_override();
   app.add_flag("--check", flags.check);
   app.add_flag("--query", flags.query);
   app.add_flag("--once", flags.once);

@@ -84,16 +84,19 @@ std::string format_table(std::vector<std::vector<Cell>> rows, const Pen& pen,
       widths[column] = std::max(widths[column], width_of(row[column].text));
     }
   }
-  const auto elastic_end =
-      widths.begin() + static_cast<std::ptrdiff_t>(std::min(elastic_columns, widths.size()));
-  while (elastic_end != widths.begin() &&
-         std::accumulate(widths.begin(), widths.end(),
-                         indent.size() + kGutter * (widths.size() - 1)) > kLineWidth) {
-    std::size_t& widest = *std::max_element(widths.begin(), elastic_end);
-    if (widest <= kNarrowestColumn) {
-      break;
+  const auto too_wide = [&] {
+    return std::accumulate(widths.begin(), widths.end(),
+                           indent.size() + kGutter * (widths.size() - 1)) > kLineWidth;
+  };
+  // The first column names the row, so it gives way last.
+  for (const std::size_t first : {1U, 0U}) {
+    while (first < elastic_columns && too_wide()) {
+      std::size_t& widest = *std::max_element(&widths[first], &widths[elastic_columns - 1] + 1);
+      if (widest <= kNarrowestColumn) {
+        break;
+      }
+      --widest;
     }
-    --widest;
   }
 
   std::string table;

@@ -13,3 +13,6 @@ function(add_unit_tests name)
 endfunction()
 
 add_unit_tests(profile rapidcheck)
+foreach(folder core kernel host drivers reconcile output daemon cli)
+  add_unit_tests(${folder})
+endforeach()

@@ -27,7 +27,9 @@ groups:
   gpu:
     nics: ["eth*"]
     # exclude: []
+    # expect_nics: at least one
     # optional: []
+    # disruptive_changes: now
     rdma: {dscp: 26}  # priority 3, DSCP 26, ToS 104 with any ECN bits
     # cnp: priority 6, DSCP 48
     # trust: dscp
@@ -37,6 +39,8 @@ groups:
     # force_tos: true
     # roce_mode: v2
     # global_pause: off
+    # vfs: inherit
+    # dcbx: keep
 )");
 }
 
@@ -44,9 +48,11 @@ TEST(PrintJson, GivesEffectiveValues) {
   EXPECT_EQ(compact_json("groups: {g: {nics: all, rdma: {tos: 106}, cnp: keep, pfc: off}}"),
             R"({"schema":1,"valid":true,"diagnostics":[],"profile":{"version":1,"mode":"enforce",)"
             R"("check_interval":"10s","tcp_ecn":false,"groups":{"g":{"nics":["all"],"exclude":[],)"
-            R"("optional":[],"rdma":{"priority":3,"dscp":26,"tos":106,"tos_exact":true},)"
+            R"("expect_nics":"atleastone","optional":[],"disruptive_changes":"now",)"
+            R"("rdma":{"priority":3,"dscp":26,"tos":106,"tos_exact":true},)"
             R"("cnp":"keep","trust":"dscp","dscp_map":{"26":3},"pfc":[],"ecn":{"on":[3],"off":[]},)"
-            R"("force_tos":true,"roce_mode":"v2","global_pause":"keep"}}}})");
+            R"("force_tos":true,"roce_mode":"v2","global_pause":"keep",)"
+            R"("vfs":"inherit","dcbx":"keep"}}}})");
 }
 
 TEST(PrintJson, GivesDiagnosticsEvenForAFileNameThatIsNotUtf8) {
@@ -145,7 +151,9 @@ Group any_group() {
       .name = any_name(),
       .nics = any_selectors(1),
       .exclude = any_selectors(0),
+      .expect_nics = maybe(any_below(20)),
       .optional = coin() ? SettingSet{Setting::kPfc, Setting::kEcnRp} : SettingSet{},
+      .disruptive_changes = maybe(coin() ? DisruptiveChanges::kNow : DisruptiveChanges::kWhenDown),
       .rdma = any_use_of(coin() ? Marking{maybe(any<Priority>()), maybe(any<Dscp>())}
                                 : Marking{.tos = any<Tos>()}),
       .cnp = any_use_of(Marking{maybe(any<Priority>()), maybe(any<Dscp>())}),
@@ -156,6 +164,8 @@ Group any_group() {
       .force_tos = any_use_of(coin()),
       .roce_mode = any_use_of(coin() ? RoceMode::kV1 : RoceMode::kV2),
       .global_pause = any_use_of(coin()),
+      .vfs = any_use_of(Enabled{}),
+      .dcbx = any_use_of(Enabled{}),
   };
 }
 

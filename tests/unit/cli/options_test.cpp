@@ -1,0 +1,41 @@
+#include <gmock/gmock.h>
+
+#include "rdma_qos/cli/options.hpp"
+#include "rdma_qos/core/text.hpp"
+
+namespace rdma_qos {
+namespace {
+
+std::variant<Options, ExitCode> parse(const std::string& line) {
+  const std::vector<std::string> words = split("rdma-qosd " + line, " ");
+  std::vector<const char*> arguments;
+  arguments.reserve(words.size());
+  for (const std::string& word : words) {
+    arguments.push_back(word.c_str());
+  }
+  return parse_command_line(static_cast<int>(arguments.size()), arguments.data());
+}
+
+TEST(Options, ModesAndOperands) {
+  EXPECT_EQ(std::get<Options>(parse("")).command, Options::Command::kDaemon);
+  EXPECT_EQ(std::get<Options>(parse("--once --dry-run")).command, Options::Command::kDryRun);
+  EXPECT_EQ(std::get<Options>(parse("--check --json my.yaml")).profile_path, "my.yaml");
+  EXPECT_EQ(std::get<Options>(parse("--wait=08")).patience, std::chrono::seconds(8));
+  EXPECT_THAT(std::get<Options>(parse("--query eth1,eth2 --json [ab]")).nics,
+              testing::ElementsAre("eth1", "eth2", "[ab]"));
+}
+
+// A mistyped command line must never start the daemon, which writes.
+TEST(Options, UsageErrors) {
+  for (const char* line : {"query", "--quer", "-query", "--query --once", "--wait", "--wait soon",
+                           "--wait -1", "--check a b", "--check a --config b", "--once eth1",
+                           "--config", "--query=false", "--dry-run=0"}) {
+    const auto parsed = parse(line);
+    EXPECT_TRUE(std::holds_alternative<ExitCode>(parsed) &&
+                std::get<ExitCode>(parsed) == ExitCode::kUsage)
+        << line;
+  }
+}
+
+}  // namespace
+}  // namespace rdma_qos

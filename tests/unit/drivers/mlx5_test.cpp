@@ -1,0 +1,102 @@
+#include <gmock/gmock.h>
+
+#include "planning.hpp"
+#include "rdma_qos/drivers/mlx5.hpp"
+#include "rdma_qos/drivers/rdma_cm.hpp"
+
+namespace rdma_qos {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::StartsWith;
+
+DcbState with_default_map() {
+  DcbState dcb;
+  for (const Dscp dscp : Dscp::all()) {
+    dcb.apps.push_back(AppEntry::for_dscp(dscp, default_priority(dscp)));
+  }
+  return dcb;
+}
+
+Plan dscp_plan(const std::string& keys, const DcbState& dcb, Doubt doubt = Doubt::kNone) {
+  const Member member = member_with(keys);
+  PlanBuilder plan(member, {doubt});
+  plan_mlx5_dscp(dcb, plan);
+  return plan.take();
+}
+
+TEST(Mlx5Dscp, AllEntriesGoInOneStepAndOnlyATrustChangeMayInterrupt) {
+  const Plan cold = dscp_plan("", {});
+  ASSERT_EQ(cold.steps.size(), 1U);
+  EXPECT_EQ(std::get<AddApps>(cold.steps[0].action).entries, with_default_map().apps);
+  EXPECT_TRUE(cold.steps[0].may_interrupt);
+  EXPECT_THAT(dscp_plan("", with_default_map()).steps, IsEmpty());
+  EXPECT_FALSE(dscp_plan("dscp_map: {46: 6}", with_default_map()).steps.at(0).may_interrupt);
+}
+
+TEST(Mlx5Dscp, ADoubtedTableIsWrittenFromScratchOnceTheFirmwareTakesWrites) {
+  EXPECT_THAT(descriptions_of(dscp_plan("", with_default_map(), Doubt::kRewrite)),
+              ElementsAre(StartsWith("delete"), StartsWith("trust dscp")));
+  const Plan plan = dscp_plan("dscp_map: {46: 6}", with_default_map(), Doubt::kRewrite);
+  EXPECT_THAT(descriptions_of(plan), ElementsAre(StartsWith("set dscp_map"), StartsWith("delete"),
+                                                 StartsWith("trust dscp")));
+  EXPECT_THAT(plan.steps.at(1).needs, ElementsAre(0));
+  EXPECT_FALSE(plan.steps.at(0).settles_doubt);
+}
+
+TEST(Mlx5Dscp, AfterARefusedDeleteTrustIsNeverCalledOk) {
+  const Plan plan = dscp_plan("", with_default_map(), Doubt::kUntilReload);
+  EXPECT_EQ(plan.rows.at(0).status(), Status::kFailed);
+  EXPECT_THAT(plan.steps, IsEmpty());
+}
+
+TEST(Mlx5Dscp, WithTheMapKeptTrustTakesOneEntry) {
+  EXPECT_THAT(std::get<AddApps>(dscp_plan("dscp_map: keep", {}).steps.at(0).action).entries,
+              ElementsAre(AppEntry::for_dscp(Dscp(40), Priority(5))));
+  EXPECT_THAT(dscp_plan("trust: keep", {}).steps, IsEmpty());
+}
+
+TEST(Mlx5, TrafficClassIsUnsetWhenEmptyOrOnlyRules) {
+  EXPECT_EQ(parse_mlx5_traffic_class(""), Value(false));
+  EXPECT_EQ(parse_mlx5_traffic_class("src_ip=10.0.0.1,tclass=96\n"), Value(false));
+  EXPECT_EQ(parse_mlx5_traffic_class("Global tclass=0\nsrc_ip=10.0.0.1,tclass=96\n"),
+            Value(Tos(0)));
+  EXPECT_EQ(parse_mlx5_traffic_class("106\n"), Value(Tos(106)));
+}
+
+Plan flow_control_plan(const std::string& keys, const PortSnapshot& port) {
+  const Member member = member_with(keys);
+  PlanBuilder plan(member, {});
+  plan_flow_control(port, plan);
+  return plan.take();
+}
+
+TEST(FlowControl, WhatIsOnItsWayOutGoesFirst) {
+  EXPECT_THAT(
+      descriptions_of(flow_control_plan("", {DcbState{.pfc = Pfc{}}, GlobalPause{true, false}})),
+      ElementsAre("turn global pause off", "set pfc to 5"));
+  EXPECT_THAT(
+      descriptions_of(flow_control_plan("pfc: off, global_pause: on",
+                                        {DcbState{.pfc = Pfc{{Priority(1)}}}, GlobalPause{}})),
+      ElementsAre("set pfc to none", "turn global pause on"));
+}
+
+TEST(FlowControl, APartThatTheKernelLeftOutIsUnreadableAndNotZero) {
+  const Plan plan = flow_control_plan("pfc: off", {DcbState{}, GlobalPause{}});
+  EXPECT_EQ(plan.rows.at(0).status(), Status::kUnreadable);
+  EXPECT_TRUE(plan.worth_rereading);
+}
+
+TEST(RdmaCm, EcnBitsMatterOnlyIfTheProfileGivesATos) {
+  for (const auto& [keys, steps] :
+       {std::pair{"rdma: {dscp: 26}", 0U}, std::pair{"rdma: {tos: 104}", 1U}}) {
+    const Member member = member_with(keys);
+    PlanBuilder plan(member, {});
+    plan_rdma_cm({Tos(106), RoceMode::kV2}, plan);
+    EXPECT_EQ(plan.take().steps.size(), steps) << keys;
+  }
+}
+
+}  // namespace
+}  // namespace rdma_qos

@@ -1,0 +1,91 @@
+#include <gtest/gtest.h>
+#include <linux/dcbnl.h>
+#include <linux/if.h>
+#include <linux/if_arp.h>
+#include <linux/rtnetlink.h>
+#include <netlink/msg.h>
+
+#include "rdma_qos/kernel/dcbnl.hpp"
+#include "rdma_qos/kernel/links.hpp"
+#include "rdma_qos/kernel/uevents.hpp"
+
+namespace rdma_qos {
+namespace {
+
+Bytes payload_of(const NetlinkRequest& request) {
+  const nlmsghdr* const header = nlmsg_hdr(request.get());
+  return messages_in(Bytes(reinterpret_cast<const std::byte*>(header), header->nlmsg_len))
+      .at(0)
+      .payload;
+}
+
+NetlinkRequest dcb_reply() {
+  NetlinkRequest reply(RTM_GETDCB, 0);
+  reply.put_header(dcbmsg{});
+  reply.put_text(DCB_ATTR_IFNAME, "eth1");
+  reply.put_nest(DCB_ATTR_IEEE, [&] {
+    reply.put(DCB_ATTR_IEEE_PFC, ieee_pfc{.pfc_cap = 8, .pfc_en = 0x28, .delay = 7});
+    reply.put(DCB_ATTR_DCB_BUFFER, std::uint32_t{1});
+    reply.put_nest(DCB_ATTR_IEEE_APP_TABLE, [&] {
+      reply.put(DCB_ATTR_IEEE_APP, dcb_app{IEEE_8021QAZ_APP_SEL_DSCP, 3, 26});
+      reply.put(DCB_ATTR_IEEE_APP + 1, dcb_app{255, 1, 1});
+    });
+  });
+  return reply;
+}
+
+TEST(Dcb, SkipsWhatIsShortOrUnknown) {
+  const NetlinkRequest reply = dcb_reply();
+  const DcbState state = decode_dcb_state(payload_of(reply));
+  EXPECT_EQ(state.pfc, (Pfc{{Priority(3), Priority(5)}, 8, 0, 7}));
+  EXPECT_EQ(state.buffers, std::nullopt);
+  EXPECT_EQ(state.dcbx, std::nullopt);
+  EXPECT_EQ(state.apps, std::vector{AppEntry::for_dscp(Dscp(26), Priority(3))});
+  EXPECT_EQ(decode_dcb_interface(payload_of(reply)), "eth1");
+}
+
+TEST(Dcb, ATruncatedReplyGivesNoValue) {
+  const NetlinkRequest reply = dcb_reply();
+  const Bytes whole = payload_of(reply);
+  for (std::size_t size = 0; size < whole.size(); ++size) {
+    const std::vector<std::byte> cut(whole.begin(), whole.begin() + static_cast<long>(size));
+    EXPECT_EQ(decode_dcb_state(cut).pfc, std::nullopt) << size;
+  }
+}
+
+NetlinkRequest link_message(unsigned char family) {
+  NetlinkRequest message(RTM_NEWLINK, 0);
+  message.put_header(ifinfomsg{
+      .ifi_family = family, .ifi_type = ARPHRD_ETHER, .ifi_index = 26, .ifi_flags = IFF_UP});
+  message.put_text(IFLA_IFNAME, "eth1.5");
+  message.put(IFLA_LINK, 4);
+  message.put_nest(IFLA_LINKINFO, [&] { message.put_text(IFLA_INFO_KIND, "vlan"); });
+  message.put_nest(IFLA_PROP_LIST, [&] {
+    message.put_text(IFLA_ALT_IFNAME, "rail1");
+    message.put_text(IFLA_ALT_IFNAME, "rdmaqos1a");
+  });
+  return message;
+}
+
+TEST(Links, OurOwnAltnameIsNoNameOfTheLink) {
+  const LinkState state = decode_link(payload_of(link_message(AF_UNSPEC))).value_or(LinkState{});
+  EXPECT_EQ(state.link, (Link{26, "eth1.5", {"rail1"}, true, "vlan", 0, 4}));
+  EXPECT_TRUE(state.is_pinned);
+  EXPECT_TRUE(state.is_up);
+  EXPECT_FALSE(state.has_carrier);
+}
+
+TEST(Links, ABridgesMessageAboutItsPortIsIgnored) {
+  EXPECT_FALSE(decode_link(payload_of(link_message(AF_BRIDGE))));
+}
+
+TEST(Uevents, Decode) {
+  using namespace std::string_view_literals;
+  const auto text = "add@/module/rdma_cm\0ACTION=add\0DEVPATH=/module/rdma_cm\0SUBSYSTEM=module"sv;
+  const Uevent event = decode_uevent(std::as_bytes(std::span(text)));
+  EXPECT_EQ(event.action + " " + event.subsystem + " " + event.path,
+            "add module /sys/module/rdma_cm");
+}
+
+}  // namespace
+}  // namespace rdma_qos
