@@ -58,11 +58,9 @@ Step add_all(const DscpMap& map, const SettingSet& serves, bool switches_trust) 
 /// Trust cannot be read, but firmware that has forgotten PFC and something else at one stroke has
 /// probably forgotten everything. Restoring PFC bounces the link anyway.
 bool firmware_seems_reset(PlanBuilder& plan) {
-  constexpr std::array kWitnesses{Setting::kGlobalPause, Setting::kEcnNp, Setting::kEcnRp,
-                                  Setting::kCnpDscp, Setting::kCnpPriority};
-  return plan.was_just_lost(Setting::kPfc) &&
-         std::any_of(kWitnesses.begin(), kWitnesses.end(),
-                     [&](Setting setting) { return plan.was_just_lost(setting); });
+  return plan.drifted(Setting::kPfc) && plan.has_changed(Setting::kPfc) &&
+         (plan.has_changed(Setting::kGlobalPause) || plan.has_changed(Setting::kCnpDscp) ||
+          plan.has_changed(Setting::kCnpPriority));
 }
 
 void plan_rewrite(const DscpMap& map, const DscpMap& listed, const SettingSet& serves,

@@ -50,10 +50,11 @@ bool PlanBuilder::drifted(Setting setting) {
   return found != nullptr && found->status() == Status::kDrift;
 }
 
-bool PlanBuilder::was_just_lost(Setting setting) {
-  const auto right = last_seen_right_.find(setting);
-  return drifted(setting) && right != last_seen_right_.end() &&
-         right->second == to_string(row(setting)->desired);
+bool PlanBuilder::has_changed(Setting setting) {
+  const Row* const found = row(setting);
+  const auto last = last_values_.find(setting);
+  return found != nullptr && is_known(found->actual) && last != last_values_.end() &&
+         last->second != to_string(found->actual);
 }
 
 void PlanBuilder::mark_from_driver(Setting setting) {

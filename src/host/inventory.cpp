@@ -128,7 +128,7 @@ Result<std::vector<Interface>> InventoryScanner::scan_interfaces(NetlinkSocket& 
   for (const LinkState& state : *links) {
     const Link& link = state.link;
     if (!link.kind.empty()) {
-      interfaces.push_back({link});
+      interfaces.push_back({.link = link, .is_pinned = state.is_pinned});
       continue;
     }
     const auto known = interfaces_.find(link.index);
@@ -138,6 +138,7 @@ Result<std::vector<Interface>> InventoryScanner::scan_interfaces(NetlinkSocket& 
       return moving_target();
     }
     interface->link = link;
+    interface->is_pinned = state.is_pinned;
     interfaces_[link.index] = hardware[link.index] = *interface;
     interfaces.push_back(*interface);
   }

@@ -76,7 +76,7 @@ class TopologyBuilder {
       vlans_on_.emplace(link.lower, link.index);
       return;
     }
-    Nic nic{.function = interface.function, .link = link};
+    Nic nic{.function = interface.function, .link = link, .is_pinned = interface.is_pinned};
     if (!link.is_ethernet) {
       nic.unfit = "is not an Ethernet port";
     } else if (is_representor(link)) {

@@ -66,7 +66,7 @@ Result<> write_attribute(const std::string& path, std::string_view text,
 Result<> replace_file(const std::string& path, std::string_view text) {
   const std::string temporary = path + ".new";
   const auto failure = [&] {
-    const Error error = system_error(errno, path);
+    Error error = system_error(errno, path);
     ::unlink(temporary.c_str());
     return error;
   };

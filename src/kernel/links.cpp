@@ -154,10 +154,10 @@ bool still_has_name(const NetlinkSocket& route, const Link& link) {
   return ::ioctl(route.descriptor(), SIOCGIFNAME, &request) == 0 && link.name == request.ifr_name;
 }
 
-NamePin::NamePin(NetlinkSocket& route, const Link& link)
-    : route_(route),
-      index_(link.index),
-      name_(change_pin(route, RTM_NEWLINKPROP, link.index) ? pin_name(link.index) : link.name) {}
+NamePin::NamePin(NetlinkSocket& route, const Link& link) : route_(route), index_(link.index) {
+  remove_from(route, index_);
+  name_ = change_pin(route, RTM_NEWLINKPROP, index_) ? pin_name(index_) : link.name;
+}
 
 NamePin::~NamePin() {
   remove_from(route_, index_);

@@ -31,9 +31,7 @@ void note_reading(SettingHistory& history, const Row& row, Time now) {
   if (const std::string desired = to_string(row.desired); history.desired != desired) {
     history = {.desired = desired};
   }
-  if (is_known(row.actual)) {
-    history.last_seen_right = row.status() == Status::kOk;
-  }
+
   if (row.status() == Status::kOk) {
     history.was_right = true;
     history.refusals = 0;

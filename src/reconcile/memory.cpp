@@ -41,14 +41,18 @@ NicMemory memory_from(const json& document) {
   const json settings = document.value("settings", json::object());
   for (const auto& [name, history] : settings.items()) {
     if (const std::optional<Setting> setting = setting_named(name)) {
-      memory.settings[*setting] = {history.value("desired", ""),
-                                   history.value("was_right", false),
-                                   history.value("last_seen_right", false),
-                                   history.value("strikes", 0U),
-                                   history.value("refusals", 0U),
-                                   time_at(history, "last_write_ns"),
-                                   history.value("last_write_may_interrupt", false),
-                                   history.value("failure", "")};
+      memory.settings[*setting] = {
+          history.value("desired", ""),      history.value("was_right", false),
+
+          history.value("strikes", 0U),      history.value("refusals", 0U),
+          time_at(history, "last_write_ns"), history.value("last_write_may_interrupt", false),
+          history.value("failure", "")};
+    }
+  }
+  const json last_values = document.value("last_values", json::object());
+  for (const auto& [name, value] : last_values.items()) {
+    if (const std::optional<Setting> setting = setting_named(name)) {
+      memory.last_values[*setting] = value.get<std::string>();
     }
   }
   return memory;
@@ -72,12 +76,15 @@ std::string serialize(const NicMemory& memory) {
     document["settings"][std::string(name_of(setting))] = {
         {"desired", history.desired},
         {"was_right", history.was_right},
-        {"last_seen_right", history.last_seen_right},
+
         {"strikes", history.strikes},
         {"refusals", history.refusals},
         {"last_write_ns", nanoseconds_of(history.last_write)},
         {"last_write_may_interrupt", history.last_write_may_interrupt},
         {"failure", history.failure}};
+  }
+  for (const auto& [setting, value] : memory.last_values) {
+    document["last_values"][std::string(name_of(setting))] = value;
   }
   return document.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
 }

@@ -29,6 +29,9 @@ Visit Reconciler::visit_locked(const Member& member, const Planner& planner,
   if (lock.is_held()) {
     kernel_.configfs.remove_leftover();
   }
+  if (options.write && member.nic.is_pinned) {
+    NamePin::remove_from(kernel_.route, member.nic.link->index);
+  }
   return run_visit(kernel_, state_, member, planner, options);
 }
 

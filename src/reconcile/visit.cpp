@@ -47,6 +47,11 @@ class Visitor {
         break;
       }
       const std::map<Setting, Attempt> attempts = run_steps(admitted);
+      for (const auto& [setting, attempt] : attempts) {
+        if (attempt.refusal.empty()) {
+          memory_.last_values[setting] = memory_.settings[setting].desired;
+        }
+      }
       const Plan before = std::exchange(plan_, read_and_plan());
       for (const auto& [setting, attempt] : attempts) {
         judge(*find_row(before.rows, setting), attempt);
@@ -80,13 +85,7 @@ class Visitor {
   }
 
   Plan read_and_plan() {
-    Recollection recollection{memory_.doubt};
-    for (const auto& [setting, history] : memory_.settings) {
-      if (history.last_seen_right) {
-        recollection.last_seen_right[setting] = history.desired;
-      }
-    }
-    Plan plan = planner_(recollection);
+    Plan plan = planner_({memory_.doubt, memory_.last_values});
     memory_.doubt = plan.stale ? memory_.doubt : plan.doubt;
     return plan;
   }
@@ -97,6 +96,9 @@ class Visitor {
     }
     for (const Row& row : plan_.rows) {
       note_reading(memory_.settings[row.setting], row, Clock::now());
+      if (is_known(row.actual)) {
+        memory_.last_values[row.setting] = to_string(row.actual);
+      }
     }
   }
 
@@ -287,7 +289,7 @@ class Visitor {
       row.condition = with_suspects(
           Status::kContested, "something else keeps changing it back",
           "find the script, udev rule or agent that sets it, or say keep in the profile");
-    } else if (wait != waits_.end()) {
+    } else if (wait != waits_.end() && !attempted_.contains(row.setting)) {
       row.condition = wait->second.condition;
       visit_.waits_for_bond = visit_.waits_for_bond || wait->second.is_brief;
       return;

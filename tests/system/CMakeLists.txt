@@ -12,7 +12,7 @@ target_link_libraries(lab_support
 # The harness polls inside an emulator, where its speed does show.
 target_compile_options(lab_support PRIVATE -O1)
 
-file(GLOB test_sources CONFIGURE_DEPENDS lab/*.cpp product/*.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS lab/*.cpp product/*.cpp hosts/*.cpp)
 add_executable(system_tests ${test_sources})
 target_link_libraries(system_tests PRIVATE lab_support)
 
@@ -27,10 +27,18 @@ foreach(shard RANGE 1 ${RDMA_QOS_LAB_SHARDS})
     ENVIRONMENT "GTEST_TOTAL_SHARDS=${RDMA_QOS_LAB_SHARDS};GTEST_SHARD_INDEX=${index}")
 endforeach()
 
+add_test(NAME lab.lockdown
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} --gtest_filter=Lockdown.*)
+set_tests_properties(lab.lockdown PROPERTIES LABELS lab TIMEOUT 1200)
+
 set(package_dir ${CMAKE_CURRENT_BINARY_DIR}/deb)
 add_test(NAME lab.package.build COMMAND sh -c [[rm -rf "$1" && mkdir "$1" && exec "$0" "$1"]]
   ${PROJECT_SOURCE_DIR}/packaging/build-deb ${package_dir})
 set_tests_properties(lab.package.build PROPERTIES LABELS lab TIMEOUT 1200 FIXTURES_SETUP package)
+
+add_test(NAME lab.package.lintian
+  COMMAND sh -c [[lintian --allow-root --fail-on error,warning "$0"/rdma-qosd_*.deb]] ${package_dir})
+set_tests_properties(lab.package.lintian PROPERTIES LABELS lab FIXTURES_REQUIRED package)
 
 add_test(NAME lab.package COMMAND ${PROJECT_BINARY_DIR}/lab-run $<TARGET_FILE:package_tests>)
 set_tests_properties(lab.package PROPERTIES LABELS lab TIMEOUT 1200 FIXTURES_REQUIRED package

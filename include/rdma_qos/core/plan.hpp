@@ -67,8 +67,8 @@ enum class Doubt {
 /// What earlier visits can tell a driver.
 struct Recollection {
   Doubt doubt = Doubt::kNone;
-  /// The settings that were right when they were last read, each with the value desired then.
-  std::map<Setting, std::string> last_seen_right;
+  /// Each setting's value as text, as it was last read or written.
+  std::map<Setting, std::string> last_values;
 };
 
 struct Step {

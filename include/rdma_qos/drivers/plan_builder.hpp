@@ -15,7 +15,7 @@ class PlanBuilder {
  public:
   PlanBuilder(const Member& member, const Recollection& recollection)
       : member_(member),
-        last_seen_right_(recollection.last_seen_right),
+        last_values_(recollection.last_values),
         plan_{.doubt = recollection.doubt} {}
 
   const Nic& nic() const { return member_.nic; }
@@ -50,8 +50,8 @@ class PlanBuilder {
   /// Null if the profile leaves the setting alone.
   Row* row(Setting setting);
   bool drifted(Setting setting);
-  /// Whether it differs now, and did not at the last read, with the profile unchanged.
-  bool was_just_lost(Setting setting);
+  /// Whether it is no longer what was last read or written.
+  bool has_changed(Setting setting);
   /// Says that a setting's read shows only the driver's memory.
   void mark_from_driver(Setting setting);
   /// Marks a setting that no write can put right.
@@ -70,7 +70,7 @@ class PlanBuilder {
   void add_gap(Setting setting, Value desired, const Gap& gap);
 
   const Member& member_;
-  std::map<Setting, std::string> last_seen_right_;
+  std::map<Setting, std::string> last_values_;
   Plan plan_;
 };
 

@@ -29,6 +29,7 @@ struct Interface {
   Function function;
   /// Which of the function's ports it is, from 0.
   unsigned port = 0;
+  bool is_pinned = false;
 };
 
 struct RdmaDevice {

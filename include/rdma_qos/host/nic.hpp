@@ -40,6 +40,8 @@ struct Nic {
   int bond = 0;
   /// Why it can never be managed: "is a representor". Empty for a usable NIC.
   std::string unfit;
+  /// It had a `NamePin` when it was scanned, perhaps that of a process that was killed.
+  bool is_pinned = false;
 
   bool is_vf() const { return !function.parent_path.empty(); }
   /// The interface's name, or else the best that there is.

@@ -16,7 +16,7 @@ struct SettingHistory {
   std::string desired;
   /// It has been read as desired, so a difference now is someone else's doing.
   bool was_right = false;
-  bool last_seen_right = false;
+
   /// Repairs, and writes that did not stick, since the last quiet spell.
   unsigned strikes = 0;
   /// Refused writes in a row.
@@ -48,6 +48,8 @@ struct NicMemory {
   std::optional<Interruption> interruption;
   unsigned repairs = 0;
   std::map<Setting, SettingHistory> settings;
+  /// As in `Recollection`.
+  std::map<Setting, std::string> last_values;
 
   bool operator==(const NicMemory&) const = default;
 };

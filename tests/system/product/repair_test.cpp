@@ -6,14 +6,6 @@ namespace {
 
 using Repair = LabTest;
 
-Nic configured_port() {
-  Nic port = plug_wrong_port("eth1", "mlx5_0");
-  write_profile(gpu_profile());
-  start_and_settle();
-  EXPECT_TRUE(port.has(kGpuValues));
-  return port;
-}
-
 TEST_F(Repair, LinkFlapThatLosesSettings) {
   const Nic port = configured_port();
   port.control("set pfc=0x81 ecn_np=0x01 ecn_rp=0x80 cnp_dscp=10 cnp_802p_prio=1 traffic_class=-1");

@@ -51,4 +51,12 @@ void start_and_settle() {
   }
 }
 
+Nic configured_port() {
+  Nic port = plug_wrong_port("eth1", "mlx5_0");
+  write_profile(gpu_profile());
+  start_and_settle();
+  EXPECT_TRUE(port.has(kGpuValues));
+  return port;
+}
+
 }  // namespace lab

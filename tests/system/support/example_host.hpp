@@ -64,4 +64,7 @@ long total_writes();
 // Starts the unit and waits until it has nothing left to do.
 void start_and_settle();
 
+// eth1, once a daemon with gpu_profile() has put it right and gone quiet.
+Nic configured_port();
+
 }  // namespace lab

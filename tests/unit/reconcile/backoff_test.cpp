@@ -88,15 +88,17 @@ TEST(Memory, FormatOneOpensWhole) {
   const std::string saved =
       R"({"configured":true,"doubt":"until_reload","interruption":{"carrier_changes_before":4,)"
       R"("time_ns":3600000000000},"link_index":7,"rdma_generation":9,"repairs":3,"settings":{"pfc":)"
-      R"({"desired":"5","failure":"no","last_seen_right":true,"last_write_may_interrupt":true,)"
-      R"("last_write_ns":3600000000000,"refusals":1,"strikes":2,"was_right":true}},"version":1})";
+      R"({"desired":"5","failure":"no","last_write_may_interrupt":true,)"
+      R"("last_write_ns":3600000000000,"refusals":1,"strikes":2,"was_right":true}},"version":1,)"
+      R"("last_values":{"pfc":"3"}})";
   const NicMemory memory{7,
                          9,
                          Doubt::kUntilReload,
                          true,
                          Interruption{kStart, 4},
                          3,
-                         {{Setting::kPfc, {"5", true, true, 2, 1, kStart, true, "no"}}}};
+                         {{Setting::kPfc, {"5", true, 2, 1, kStart, true, "no"}}},
+                         {{Setting::kPfc, "3"}}};
   EXPECT_EQ(parse_memory(saved), memory);
   EXPECT_EQ(parse_memory(serialize(memory)), memory);
   EXPECT_EQ(parse_memory(saved.substr(0, 40)), std::nullopt);

@@ -1,0 +1,24 @@
+#include "support/example_host.hpp"
+
+namespace lab {
+namespace {
+
+// Lockdown cannot be undone and closes the lab's own controls, so this gets a guest to itself.
+using Lockdown = LabTest;
+
+TEST_F(Lockdown, MakesDebugfsUnreadableWithThatCause) {
+  const Nic port = plug("mlx5 netdev=eth1" + kWrongValues);
+  write_file("/sys/kernel/security/lockdown", "integrity");
+  write_profile(gpu_profile());
+  const Outcome outcome = qosd("--once --json");
+  EXPECT_TRUE(exits(outcome, 2));
+  EXPECT_EQ(Report(outcome.out).setting("eth1", "cnp_dscp", "status"), "unreadable");
+  EXPECT_TRUE(contains(Report(outcome.out).setting("eth1", "cnp_dscp", "reason"), "lockdown"));
+  EXPECT_TRUE(port.has("pfc=0x20 trust_dscp=1 cm_tos=160 cnp_dscp=10"));
+
+  write_profile(gpu_profile("optional: cnp"));
+  EXPECT_TRUE(exits(qosd("--query"), 0));
+}
+
+}  // namespace
+}  // namespace lab
