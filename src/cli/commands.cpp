@@ -85,7 +85,7 @@ Result<Report> wait(Reconciler& reconciler, const Profile& profile, const Option
   const Time deadline = Clock::now() + options.patience;
   while (true) {
     reconciler.scanner().forget_all();
-    Result<Report> report = run_pass(reconciler, profile, {});
+    Result<Report> report = query(reconciler, profile, options);
     if ((report && verdict_of(*report) == Verdict::kInSync) || Clock::now() >= deadline) {
       return report;
     }

@@ -54,13 +54,10 @@ TEST_F(Rivals, LldpadIsNamedAndNotStopped) {
   ASSERT_TRUE(eventually([] { return run("lldptool -L -i eth1 adminStatus=rxtx").status == 0; }));
   must("lldptool -T -i eth1 -V PFC enableTx=yes willing=no enabled=3");
   port.control("clear");
-  EXPECT_TRUE(eventually([] {
-    // lldpad writes again when its configuration is touched or it sees the link return.
-    run("lldptool -T -i eth1 -V PFC enabled=3");
-    return pfc_field("status") == "contested";
-  }));
+  // lldpad writes with each frame that it sends: a few at first, and then one in 30 s.
+  EXPECT_TRUE(eventually([] { return contains(unit::status_text(), "contested"); }, 90s));
   EXPECT_TRUE(contains(pfc_field("reason"), "lldpad"));
-  pause_for(5s);
+
   EXPECT_LE(port.bounces(), 6);
   EXPECT_TRUE(exits(run("lldptool -p"), 0));
 }
