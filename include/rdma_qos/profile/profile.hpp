@@ -8,6 +8,7 @@
 
 #include "rdma_qos/core/qos.hpp"
 #include "rdma_qos/core/setting.hpp"
+#include "rdma_qos/core/tuning.hpp"
 
 namespace rdma_qos {
 
@@ -91,6 +92,13 @@ struct Group {
   Keepable<bool> global_pause;
   Keepable<Enabled> vfs;
   Keepable<Enabled> dcbx;
+  Keepable<unsigned> cable_length;
+  Keepable<TrafficClasses> traffic_classes;
+  Keepable<std::vector<Buffer>> buffers;
+  /// By driver.
+  Keepable<std::map<std::string, DcqcnValues>> dcqcn;
+  Keepable<StormTimeout> pfc_storm_timeout;
+  Keepable<unsigned> mtu;
 
   bool operator==(const Group&) const = default;
 };

@@ -39,6 +39,18 @@ struct Targets {
   bool host_dcbx = false;
   DisruptiveChanges disruptive_changes = DisruptiveChanges::kNow;
   bool vfs_inherit = true;
+  /// In metres.
+  std::optional<unsigned> cable_length;
+  /// Every priority is in exactly one class.
+  std::optional<TrafficClasses> traffic_classes;
+  /// Said `keep`, so that a driver must not set even the classes that it needs for PFC.
+  bool keeps_traffic_classes = false;
+  /// Buffer 0 first; every priority is in exactly one.
+  std::optional<std::vector<Buffer>> buffers;
+  /// By driver.
+  std::map<std::string, DcqcnValues> dcqcn;
+  std::optional<StormTimeout> pfc_storm_timeout;
+  std::optional<unsigned> mtu;
 
   /// The settings that harm the verdict when a driver does not have them.
   SettingSet required;
