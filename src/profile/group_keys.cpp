@@ -3,10 +3,14 @@
 #include <utility>
 
 #include "rdma_qos/profile/keys.hpp"
+#include "rdma_qos/profile/read_dcqcn.hpp"
+#include "rdma_qos/profile/read_layouts.hpp"
 #include "rdma_qos/profile/read_map.hpp"
 #include "rdma_qos/profile/read_qos.hpp"
+#include "rdma_qos/profile/read_quantities.hpp"
 #include "rdma_qos/profile/read_scalars.hpp"
 #include "rdma_qos/profile/read_selectors.hpp"
+#include "rdma_qos/profile/show_tuning.hpp"
 #include "rdma_qos/profile/targets.hpp"
 
 namespace rdma_qos::profile_detail {
@@ -149,14 +153,6 @@ Value show_dscp_map(const DscpRules& rules) {
   return map;
 }
 
-Value show_priorities(PrioritySet priorities) {
-  Value list = list_value({});
-  for (const Priority priority : priorities.members()) {
-    list.children.push_back(number_value(priority.value()));
-  }
-  return list;
-}
-
 Value effective_ecn(const Targets& targets) {
   if (!targets.ecn) {
     return keep();
@@ -241,6 +237,15 @@ const std::vector<Key<Group>>& group_keys() {
                    &Targets::global_pause),
       keyword_key("vfs", &Group::vfs, "inherit", &Targets::vfs_inherit),
       keyword_key("dcbx", &Group::dcbx, "host", &Targets::host_dcbx),
+      keepable_key("cable_length", &Group::cable_length, read_cable_length, number_value,
+                   &Targets::cable_length),
+      keepable_key("traffic_classes", &Group::traffic_classes, read_traffic_classes,
+                   show_traffic_classes, effective_traffic_classes),
+      keepable_key("buffers", &Group::buffers, read_buffers, show_buffers, &Targets::buffers),
+      keepable_key("dcqcn", &Group::dcqcn, read_dcqcn, show_dcqcn, effective_dcqcn),
+      keepable_key("pfc_storm_timeout", &Group::pfc_storm_timeout, read_storm_timeout,
+                   show_storm_timeout, &Targets::pfc_storm_timeout),
+      keepable_key("mtu", &Group::mtu, read_mtu, number_value, &Targets::mtu),
   };
   return kKeys;
 }

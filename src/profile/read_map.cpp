@@ -31,6 +31,9 @@ std::string unknown_key_hint(const Entry& entry, const std::vector<std::string>&
   if (name.starts_with("rdma.") || name.starts_with("cnp.")) {
     return "nest it, as in rdma: {priority: 5}";
   }
+  if (name == "priority" && names.front() == "priorities") {
+    return "did you mean priorities?";
+  }
   const bool in_marking = names.front() == "priority";
   if (!in_marking && (name == "priority" || name == "dscp" || name == "tos")) {
     return "indent it under rdma or cnp";

@@ -180,6 +180,16 @@ std::optional<PrioritySet> read_ecn(const Field& field) {
   return read_priorities(field, "a list of priorities from 0 to 7, all, off or keep");
 }
 
+PrioritySet read_member_priorities(const Field& field) {
+  if (field.node.kind == YamlNode::Kind::kEmpty) {
+    return {};
+  }
+  if (trim(field.node.text) == "0") {
+    return {Priority(0)};
+  }
+  return read_priorities(field, "a list of priorities from 0 to 7").value_or(PrioritySet());
+}
+
 std::optional<Trust> read_trust(const Field& field) {
   const std::optional<std::string> word = read_keyword(field, {"dscp", "pcp"}, "dscp, pcp or keep");
   return word ? std::optional(*word == "dscp" ? Trust::kDscp : Trust::kPcp) : std::nullopt;

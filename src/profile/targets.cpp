@@ -33,7 +33,24 @@ DscpRules with_marked_traffic(DscpRules rules, const Targets& targets) {
   return rules;
 }
 
-SettingSet required_settings(const Group& group) {
+void resolve_tuning(const Group& group, Targets& targets) {
+  targets.cable_length = group.cable_length.value;
+  if (group.traffic_classes.value) {
+    targets.traffic_classes = with_unlisted_priorities(*group.traffic_classes.value);
+  }
+  targets.keeps_traffic_classes = group.traffic_classes.keep;
+  if (group.buffers.value) {
+    targets.buffers = with_unlisted_priorities(*group.buffers.value);
+  }
+  if (group.dcqcn.value) {
+    targets.dcqcn = *group.dcqcn.value;
+    std::erase_if(targets.dcqcn, [](const auto& driver) { return driver.second.empty(); });
+  }
+  targets.pfc_storm_timeout = group.pfc_storm_timeout.value;
+  targets.mtu = group.mtu.value;
+}
+
+SettingSet required_settings(const Group& group, const Targets& targets) {
   SettingSet required{Setting::kTrust, Setting::kDscpMap, Setting::kPfc, Setting::kCmaRoceTos};
   if (group.ecn.value) {
     required.insert({Setting::kEcnNp, Setting::kEcnRp});
@@ -53,6 +70,18 @@ SettingSet required_settings(const Group& group) {
   }
   if (group.dcbx.value) {
     required.insert(Setting::kDcbx);
+  }
+  for (const auto& [setting, has_value] : {
+           std::pair{Setting::kCableLength, targets.cable_length.has_value()},
+           std::pair{Setting::kTrafficClasses, targets.traffic_classes.has_value()},
+           std::pair{Setting::kBuffers, targets.buffers.has_value()},
+           std::pair{Setting::kDcqcn, !targets.dcqcn.empty()},
+           std::pair{Setting::kPfcStormTimeout, targets.pfc_storm_timeout.has_value()},
+           std::pair{Setting::kMtu, targets.mtu.has_value()},
+       }) {
+    if (has_value) {
+      required.insert(setting);
+    }
   }
   for (const Setting setting : group.optional) {
     required.erase(setting);
@@ -95,8 +124,9 @@ Targets targets_of(const Group& group) {
   targets.host_dcbx = group.dcbx.value.has_value();
   targets.disruptive_changes = group.disruptive_changes.value_or(DisruptiveChanges::kNow);
   targets.vfs_inherit = !group.vfs.keep;
+  resolve_tuning(group, targets);
 
-  targets.required = required_settings(group);
+  targets.required = required_settings(group, targets);
   targets.optional = group.optional;
   return targets;
 }

@@ -29,4 +29,12 @@ Value list_value(std::vector<Value> items) {
   return {.kind = Value::Kind::kList, .children = std::move(items)};
 }
 
+Value show_priorities(PrioritySet priorities) {
+  Value list = list_value({});
+  for (const Priority priority : priorities.members()) {
+    list.children.push_back(number_value(priority.value()));
+  }
+  return list;
+}
+
 }  // namespace rdma_qos::profile_detail

@@ -60,6 +60,19 @@ struct Targets {
   bool operator==(const Targets&) const = default;
 };
 
+/// Gives the first traffic class or buffer every priority that none of them lists.
+template <typename Part>
+std::vector<Part> with_unlisted_priorities(std::vector<Part> parts) {
+  PrioritySet unlisted = PrioritySet::all();
+  for (const Part& part : parts) {
+    unlisted = unlisted - part.priorities;
+  }
+  if (!parts.empty()) {
+    parts.front().priorities = parts.front().priorities | unlisted;
+  }
+  return parts;
+}
+
 Targets targets_of(const Group& group);
 
 }  // namespace rdma_qos

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "rdma_qos/core/qos.hpp"
+
 namespace rdma_qos::profile_detail {
 
 /// What a key shows, to be written as YAML or as JSON.
@@ -34,5 +36,6 @@ Value boolean_value(bool value);
 Value keyword_value(std::string keyword);
 Value text_value(std::string text);
 Value list_value(std::vector<Value> items);
+Value show_priorities(PrioritySet priorities);
 
 }  // namespace rdma_qos::profile_detail

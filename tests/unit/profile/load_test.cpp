@@ -41,6 +41,18 @@ std::string with_nics(const std::string& nics) {
 std::string with_keys(const std::string& keys) {
   return "groups: {g: {nics: eth1,\n" + keys + "}}\n";
 }
+std::string with_rate(const std::string& rate) {
+  return with_keys("traffic_classes: {strict: true, max_rate: " + rate + "}");
+}
+std::string with_size(const std::string& size) {
+  return with_keys("buffers: {size: " + size + "}");
+}
+std::string with_classes(const std::string& classes) {
+  return with_keys("traffic_classes: " + classes);
+}
+std::string with_dcqcn(const std::string& drivers) {
+  return with_keys("dcqcn: {" + drivers + "}");
+}
 using Frame = std::string (*)(const std::string&);
 
 void expect_same(Frame frame, const Table& table) {
@@ -319,6 +331,124 @@ TEST(Load, RefusesKeysThatContradictEachOther) {
       });
 }
 
+TEST(Load, ReadsUnitsAsPeopleWriteThem) {
+  expect_same(with_rate, {
+                             {"10Gbit", "10000000kbit"},
+                             {"10 Gbps", "10Gbit"},
+                             {"10G", "10Gbit"},
+                             {"10Gb/s", "10Gbit"},
+                             {"10GBIT", "10Gbit"},
+                             {"2.5gbit", "2500Mbit"},
+                             {"1.001Mbit", "1001kbit"},
+                             {"1.6T", "1600Gbit"},
+                         });
+  expect_same(with_size, {
+                             {"256KiB", "262144"},
+                             {"256 k", "262144"},
+                             {"256KB", "262144"},
+                             {"1.5MiB", "1572864"},
+                             {"64M", "0x4000000"},
+                         });
+  expect_same(with_keys, {
+                             {"cable_length: 30m", "cable_length: 30"},
+                             {"cable-length: 30 Metres", "cable_length: 30"},
+                             {"pfc_storm_timeout: 1.5 S", "pfc_storm_timeout: 1500ms"},
+                             {"pfc_storm_timeout: false", "pfc_storm_timeout: off"},
+                         });
+  expect_same(with_classes,
+              {
+                  {"{priorities: 0, share: 100 %}", "[{priorities: [0], share: 100}]"},
+                  {"{priorities: , share: 100, strict: no}", "[{share: 100}]"},
+              });
+  expect_same(with_dcqcn, {
+                              {"mlx5_core: {RPG-AI-RATE: 0x10}", "mlx5: {rp_ai_rate: 16}"},
+                              {"bnxt_en: {inact_th: 9}", "bnxt: {inactivity_cp: 9}"},
+                              {"ice: {roce_dctcp_enable: on}", "irdma: {roce_dctcp_enable: 1}"},
+                          });
+}
+
+TEST(Load, RefusesBadQuantities) {
+  expect_errors(with_rate, {
+                               {"10", "with a unit"},
+                               {"10GB/s", "bytes a second"},
+                               {"10 GBps", "bytes a second"},
+                               {"10gbyte/s", "bytes a second"},
+                               {"0.5kbit", "from 1kbit"},
+                               {"99999999999999999999999G", "to 100Tbit"},
+                               {"-1G", "from 1kbit"},
+                           });
+  expect_errors(with_size, {
+                               {"67108865", "at most 64MiB"},
+                               {"4G", "at most 64MiB"},
+                               {"256kbit", "like 256KiB"},
+                               {"1.2.3K", "like 256KiB"},
+                           });
+  expect_errors(with_keys, {
+                               {"cable_length: 0", "from 1 to 999"},
+                               {"cable_length: 1000m", "from 1 to 999"},
+                               {"cable_length: 2.5m", "a whole number"},
+                               {"cable_length: 30ft", "like 30m"},
+                               {"mtu: 67", "from 68 to 65535"},
+                               {"mtu: 65536", "from 68 to 65535"},
+                               {"mtu: [9000]", "found a list"},
+                               {"pfc_storm_timeout: 100", "with a unit"},
+                               {"pfc_storm_timeout: 0", "write off"},
+                               {"pfc_storm_timeout: 65535ms", "to 65534ms"},
+                               {"pfc_storm_timeout: on", "auto, off or keep"},
+                           });
+}
+
+TEST(Load, RefusesBadClassesAndBuffers) {
+  expect_errors(with_classes,
+                {
+                    {"[]", "1 to 8 entries"},
+                    {"off", "1 to 8 entries"},
+                    {"[{}, {}, {}, {}, {}, {}, {}, {}, {}]", "it has 9"},
+                    {"[50]", "a map such as"},
+                    {"{priorities: 3}", "needs a share"},
+                    {"{strict: false}", "needs a share"},
+                    {"{share: 100, strict: true}", "only one of them"},
+                    {"[{share: 50}, {share: 40}]", "total 90"},
+                    {"[{share: 0}, {strict: true}]", "total 0"},
+                    {"[{share: 50}, {share: 101}]", "from 0 to 100"},
+                    {"{priority: 3, share: 100}", "did you mean priorities?"},
+                    {"{priorities: 0x08, share: 100}", "write [3]"},
+                    {"[{priorities: 3, share: 100}, {priorities: [3, 4], strict: on}]",
+                     "TC 0 and TC 1 both have priority 3;"},
+                });
+  expect_errors(
+      with_keys,
+      {
+          {"buffers: {priorities: 3}", "needs a size"},
+          {"buffers: [{size: 1K}, {priorities: 3, size: 0}]", "buffer 1 has size 0"},
+          {"buffers: [{size: 0}, {priorities: 3, size: 1K}]", "unlisted priorities go to buffer 0"},
+          {"buffers: [{priorities: 0, size: 1}, {priorities: 0, size: 1}]", "both have priority 0"},
+      });
+}
+
+TEST(Load, RefusesBadCongestionParameters) {
+  expect_errors(
+      with_dcqcn,
+      {
+          {"mlx4: {}", "did you mean mlx5?"},
+          {"rp_gd: 11", "nest it, as in mlx5"},
+          {"bnxt: {}, bnxt_re: {}", "repeated key \"bnxt_re\""},
+          {"mlx5: 5", "a map of parameters"},
+          {"mlx5: {rp_gd: 11, rpg_gd: 11}", "repeated key \"rpg_gd\""},
+          {"mlx5: {rp_gd: 9}", "dcqcn.mlx5.rp_gd: expected a number from 10 to 11"},
+          {"mlx5: {rp_ai_rate: 2147483648}", "from 0 to 2147483647"},
+          {"mlx5: {rp_ai_rat: 5}", "did you mean rp_ai_rate?"},
+          {"mlx5: {cc_mode: 1}", "it belongs under bnxt"},
+          {"mlx5: {np_cnp_dscp: 48}", "the group's cnp.dscp sets that"},
+          {"bnxt: {roce_prio: 3}", "the group's rdma.priority sets that"},
+          {"bnxt: {disable_prio_vlan_tx: 1}", "the group's trust sets that"},
+          {"bnxt: {apply: 1}", "leave it out"},
+          {"bnxt: {cc_mode: on}", "from 0 to 1"},
+          {"irdma: {roce_dcqcn_enable: 1}", "the group's ecn sets that"},
+          {"irdma: {speed: 1}", "the parameters are roce_dctcp_enable, roce_timely_enable"},
+      });
+}
+
 TEST(Load, Warns) {
   expect_one(
       Diagnostic::Severity::kWarning, with_keys,
@@ -406,6 +536,30 @@ TEST(InstalledProfile, IsEmptyUntilItsExampleIsUncommented) {
   EXPECT_EQ(targets_of(profile.groups.at(1)).cnp, marking(3, 24));
 }
 
+TEST(Examples, LoadWithNoWarningButTheOneAboutPcp) {
+  int count = 0;
+  for (const auto& file : std::filesystem::directory_iterator(SOURCE_DIR "/config/examples")) {
+    const LoadedProfile loaded = load_profile(file.path());
+    EXPECT_FALSE(loaded.profile.value_or(Profile{}).groups.empty()) << file.path();
+    EXPECT_EQ(loaded.diagnostics.size(), file.path().stem() == "intel-e810-pcp" ? 1U : 0U)
+        << messages(loaded);
+    ++count;
+  }
+  EXPECT_GE(count, 11);
+}
+
+TEST(Targets, UnlistedPrioritiesGoToTheFirstClassAndBuffer) {
+  const std::string keys =
+      "traffic_classes: [{priorities: 1, share: 100}, {priorities: 7, strict: on, max_rate: 2G}],"
+      "buffers: [{size: 1K}, {size: 0}, {priorities: [3, 4], size: 2K}]";
+  EXPECT_EQ(targets(keys).traffic_classes,
+            (TrafficClasses{{mask(0x7f), 100}, {mask(0x80), std::nullopt, Rate{2'000'000}}}));
+  EXPECT_EQ(targets(keys).buffers,
+            (std::vector<Buffer>{{mask(0xe7), 1024}, {{}, 0}, {mask(0x18), 2048}}));
+  EXPECT_EQ(valid(with_keys(keys)).groups.at(0).buffers.value,
+            (std::vector<Buffer>{{{}, 1024}, {{}, 0}, {mask(0x18), 2048}}));
+}
+
 TEST(Targets, Defaults) {
   const Targets expected{
       .rdma = marking(5, 40),
@@ -466,6 +620,11 @@ TEST(Targets, WhatIsWrittenIsRequiredUnlessOptional) {
       {"force_tos: true, roce_mode: v2, global_pause: off",
        {Setting::kForceTos, Setting::kRoceMode, Setting::kGlobalPause}},
       {"force_tos: false, cnp: {}, ecn: keep", {}},
+      {"cable_length: 3, mtu: 9000, pfc_storm_timeout: off",
+       {Setting::kCableLength, Setting::kMtu, Setting::kPfcStormTimeout}},
+      {"traffic_classes: {strict: on}, buffers: {size: 1M}, dcqcn: {bnxt: {cc_mode: 1}}",
+       {Setting::kTrafficClasses, Setting::kBuffers, Setting::kDcqcn}},
+      {"traffic_classes: keep, buffers: keep, dcqcn: {mlx5: {}}, mtu: 9000, optional: mtu", {}},
       {"ecn: all, optional: ecn_rp", {Setting::kEcnNp}},
   };
   for (auto [keys, expected] : table) {

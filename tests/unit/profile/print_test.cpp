@@ -1,12 +1,13 @@
 #include "rdma_qos/profile/print.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <rapidcheck.h>
 
 #include <fstream>
 #include <sstream>
 
 #include "rdma_qos/core/text.hpp"
+#include "rdma_qos/profile/dcqcn_parameters.hpp"
 #include "rdma_qos/profile/keys.hpp"
 
 namespace rdma_qos {
@@ -41,6 +42,12 @@ groups:
     # global_pause: off
     # vfs: inherit
     # dcbx: keep
+    # cable_length: keep
+    # traffic_classes: as the driver needs
+    # buffers: keep
+    # dcqcn: keep
+    # pfc_storm_timeout: keep
+    # mtu: keep
 )");
 }
 
@@ -52,7 +59,24 @@ TEST(PrintJson, GivesEffectiveValues) {
             R"("rdma":{"priority":3,"dscp":26,"tos":106,"tos_exact":true},)"
             R"("cnp":"keep","trust":"dscp","dscp_map":{"26":3},"pfc":[],"ecn":{"on":[3],"off":[]},)"
             R"("force_tos":true,"roce_mode":"v2","global_pause":"keep",)"
-            R"("vfs":"inherit","dcbx":"keep"}}}})");
+            R"("vfs":"inherit","dcbx":"keep","cable_length":"keep",)"
+            R"("traffic_classes":"asthedriverneeds","buffers":"keep","dcqcn":"keep",)"
+            R"("pfc_storm_timeout":"keep","mtu":"keep"}}}})");
+}
+
+TEST(PrintJson, GivesTuningInPlainNumbersWithEveryPriorityPlaced) {
+  EXPECT_THAT(
+      compact_json(
+          "groups: {g: {nics: all, cable_length: 30m, mtu: 9000,"
+          " traffic_classes: [{share: 100%}, {priorities: 7, strict: yes, max_rate: 10 Gbps}],"
+          " buffers: {size: 256K}, dcqcn: {bnxt_re: {g: 4}}, pfc_storm_timeout: 2s}}"),
+      testing::HasSubstr(
+          R"("cable_length":30,"traffic_classes":[{"priorities":[0,1,2,3,4,5,6],)"
+          R"("share":100},{"priorities":[7],"strict":true,"max_rate":"10Gbit"}],)"
+          R"("buffers":[{"priorities":[0,1,2,3,4,5,6,7],"size":262144}],)"
+          R"("dcqcn":{"bnxt":{"run_avg_weight_g":4}},"pfc_storm_timeout":"2000ms","mtu":9000})"));
+  EXPECT_THAT(compact_json("groups: {g: {nics: all, traffic_classes: keep}}"),
+              testing::HasSubstr(R"("traffic_classes":"keep")"));
 }
 
 TEST(PrintJson, GivesDiagnosticsEvenForAFileNameThatIsNotUtf8) {
@@ -146,6 +170,64 @@ std::vector<Selector> any_selectors(unsigned least) {
   return selectors;
 }
 
+template <typename Part>
+std::vector<Part> any_layout() {
+  const unsigned count = 1 + any_below(8);
+  std::vector<Part> parts(count);
+  for (const Priority priority : Priority::all()) {
+    if (coin()) {
+      parts[any_below(count)].priorities.insert(priority);
+    }
+  }
+  return parts;
+}
+
+TrafficClasses any_classes() {
+  TrafficClasses classes = any_layout<TrafficClass>();
+  unsigned left = 100;
+  for (TrafficClass& traffic_class : classes) {
+    traffic_class.share = maybe(any_below(left + 1));
+    left -= traffic_class.share.value_or(0);
+    const std::uint64_t step = std::array{1U, 1000U, 1'000'000U}.at(any_below(3));
+    traffic_class.max_rate = maybe(Rate{step * (1 + any_below(100'000))});
+  }
+  if (std::any_of(classes.begin(), classes.end(),
+                  [](const TrafficClass& one) { return one.share.has_value(); })) {
+    classes.back().share = classes.back().share.value_or(0) + left;
+  }
+  return classes;
+}
+
+std::vector<Buffer> any_buffers() {
+  std::vector<Buffer> buffers = any_layout<Buffer>();
+  for (Buffer& buffer : buffers) {
+    const bool unused = buffer.priorities.empty() && &buffer != &buffers.front();
+    buffer.bytes = unused ? 0 : 1 + any_below(64U << 20U);
+  }
+  return buffers;
+}
+
+std::map<std::string, DcqcnValues> any_dcqcn() {
+  std::map<std::string, DcqcnValues> drivers;
+  for (const char* driver : {"mlx5", "bnxt", "irdma"}) {
+    if (coin()) {
+      DcqcnValues& values = drivers[driver];
+      for (const DcqcnParameter& parameter : dcqcn_parameters(driver)) {
+        if (coin()) {
+          values.emplace(parameter.name, coin() ? parameter.least : parameter.most);
+        }
+      }
+    }
+  }
+  return drivers;
+}
+
+StormTimeout any_storm_timeout() {
+  using Kind = StormTimeout::Kind;
+  return coin() ? StormTimeout{coin() ? Kind::kOff : Kind::kAuto}
+                : StormTimeout{Kind::kAfter, std::chrono::milliseconds(1 + any_below(65'534))};
+}
+
 Group any_group() {
   return {
       .name = any_name(),
@@ -166,6 +248,12 @@ Group any_group() {
       .global_pause = any_use_of(coin()),
       .vfs = any_use_of(Enabled{}),
       .dcbx = any_use_of(Enabled{}),
+      .cable_length = any_use_of(1 + any_below(999)),
+      .traffic_classes = any_use_of(any_classes()),
+      .buffers = any_use_of(any_buffers()),
+      .dcqcn = any_use_of(any_dcqcn()),
+      .pfc_storm_timeout = any_use_of(any_storm_timeout()),
+      .mtu = any_use_of(68 + any_below(65'468)),
   };
 }
 

@@ -1,0 +1,161 @@
+#include "rdma_qos/profile/read_quantities.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/profile/read_scalars.hpp"
+
+namespace rdma_qos::profile_detail {
+namespace {
+
+struct Quantity {
+  double number = 0;
+  /// As written, since only the letter case tells Gb/s from GB/s.
+  std::string unit;
+};
+
+std::optional<Quantity> parse_quantity(std::string_view text) {
+  if (const std::optional<std::uint64_t> whole = parse_unsigned(text)) {
+    return Quantity{static_cast<double>(*whole), ""};
+  }
+  text = trim(text);
+  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789."));
+  double number = 0;
+  const char* const end = digits.data() + digits.size();
+  const auto parsed = std::from_chars(digits.data(), end, number);
+  if (parsed.ec != std::errc() || parsed.ptr != end) {
+    return std::nullopt;
+  }
+  return Quantity{number, std::string(trim(text.substr(digits.size())))};
+}
+
+bool is_among(std::string_view word, std::string_view words) {
+  const std::vector<std::string> candidates = split(words, " ");
+  return std::find(candidates.begin(), candidates.end(), word) != candidates.end();
+}
+
+/// How many of the smallest unit each spelling is. A bare number has the empty one.
+using UnitFactors = std::map<std::string, unsigned>;
+
+struct Measure {
+  UnitFactors units;
+  double least = 0;
+  double most = 0;
+  std::string_view allowed;
+  std::string_view spelling_hint;
+};
+
+/// In the smallest unit.
+template <typename Number>
+std::optional<Number> read_measured(const Field& field, const Measure& measure) {
+  const std::optional<Quantity> quantity = parse_quantity(field.node.text);
+  const auto unit = quantity ? measure.units.find(lower_case(quantity->unit)) : measure.units.end();
+  if (!quantity || unit == measure.units.end()) {
+    field.reject(measure.allowed, measure.spelling_hint);
+    return std::nullopt;
+  }
+  const double amount = quantity->number * unit->second;
+  if (amount < measure.least || amount > measure.most) {
+    field.reject(measure.allowed);
+    return std::nullopt;
+  }
+  // Rounding 0.1MiB to a byte changes nothing that matters; rounding 2.5m or 33.3% would.
+  if (unit->second == 1 && amount != std::floor(amount)) {
+    field.reject(measure.allowed, "write a whole number");
+    return std::nullopt;
+  }
+  return static_cast<Number>(std::llround(amount));
+}
+
+/// Each prefix with each ending, every prefix being `step` times the one before.
+UnitFactors prefixed_units(std::initializer_list<std::string> prefixes, unsigned step,
+                           std::initializer_list<const char*> endings) {
+  UnitFactors units;
+  std::uint64_t factor = 1;
+  for (const std::string& prefix : prefixes) {
+    for (const char* ending : endings) {
+      units.emplace(prefix + ending, static_cast<unsigned>(factor));
+    }
+    factor *= step;
+  }
+  return units;
+}
+
+bool counts_bytes(std::string_view unit) {
+  return lower_case(unit).find("byte") != std::string::npos ||
+         (!unit.empty() && is_among(unit.substr(1), "B B/s B/S Bps iB iB/s"));
+}
+
+}  // namespace
+
+std::optional<Rate> read_rate(const Field& field) {
+  static const Measure kRates{
+      prefixed_units({"k", "m", "g", "t"}, 1000,
+                     {"", "b", "bit", "bits", "bps", "b/s", "bit/s", "bits/s"}),
+      1, 1e11, "a rate from 1kbit to 100Tbit",
+      "write it with a unit, like 10Gbit or 500Mbit, or leave it out for no limit"};
+  const std::optional<Quantity> quantity = parse_quantity(field.node.text);
+  if (quantity && counts_bytes(quantity->unit)) {
+    field.reject(kRates.allowed, "that is bytes a second; write bits, as in 8Gbit for 1GB/s");
+    return std::nullopt;
+  }
+  const auto kilobits = read_measured<std::uint64_t>(field, kRates);
+  return kilobits ? std::optional(Rate{*kilobits}) : std::nullopt;
+}
+
+std::optional<std::uint32_t> read_size(const Field& field) {
+  static const Measure kSizes = [] {
+    UnitFactors units = prefixed_units({"", "k", "m", "g"}, 1024, {"", "b", "byte", "bytes"});
+    units.insert({{"ki", 1U << 10U}, {"kib", 1U << 10U}, {"mi", 1U << 20U}, {"mib", 1U << 20U}});
+    return Measure{units, 0, 64U << 20U, "a size of at most 64MiB",
+                   "write it like 256KiB, or in bytes"};
+  }();
+  return read_measured<std::uint32_t>(field, kSizes);
+}
+
+std::optional<unsigned> read_share(const Field& field) {
+  static const Measure kShares{
+      {{"", 1}, {"%", 1}}, 0, 100, "a share from 0 to 100", "write it like 50 or 50%"};
+  return read_measured<unsigned>(field, kShares);
+}
+
+std::optional<unsigned> read_cable_length(const Field& field) {
+  static const Measure kLengths{
+      prefixed_units({""}, 1, {"", "m", "metre", "metres", "meter", "meters"}), 1, 999,
+      "a length from 1 to 999 metres, or keep", "write it like 30m"};
+  return read_measured<unsigned>(field, kLengths);
+}
+
+std::optional<unsigned> read_mtu(const Field& field) {
+  static const Measure kMtus{prefixed_units({""}, 1, {"", "b", "bytes"}), 68, 65535,
+                             "an MTU from 68 to 65535 bytes, or keep", "write it like 9000"};
+  return read_measured<unsigned>(field, kMtus);
+}
+
+std::optional<StormTimeout> read_storm_timeout(const Field& field) {
+  // The kernel takes 16 bits, in which 0 stands for off and 65535 for auto.
+  static const Measure kTimeouts{
+      prefixed_units({"m", ""}, 1000, {"s", "sec", "secs", "second", "seconds"}), 1, 65534,
+      "a duration from 1ms to 65534ms, auto, off or keep",
+      "write it with a unit, like 100ms or 2s"};
+  if (as_switch(field.node) == false) {
+    return StormTimeout{StormTimeout::Kind::kOff};
+  }
+  if (folded(field.node.text) == "auto") {
+    return StormTimeout{StormTimeout::Kind::kAuto};
+  }
+  const std::optional<Quantity> quantity = parse_quantity(field.node.text);
+  if (quantity && quantity->number == 0) {
+    field.reject(kTimeouts.allowed, "for no timeout, write off");
+    return std::nullopt;
+  }
+  const auto milliseconds = read_measured<unsigned>(field, kTimeouts);
+  if (!milliseconds) {
+    return std::nullopt;
+  }
+  return StormTimeout{StormTimeout::Kind::kAfter, std::chrono::milliseconds(*milliseconds)};
+}
+
+}  // namespace rdma_qos::profile_detail
