@@ -6,6 +6,9 @@ namespace rdma_qos {
 
 std::string to_string(Rate rate) {
   const std::uint64_t kilobits = rate.kilobits_per_second;
+  if (kilobits == 0) {
+    return "off";
+  }
   if (kilobits % 1'000'000 == 0) {
     return fmt::format("{}Gbit", kilobits / 1'000'000);
   }

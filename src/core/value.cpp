@@ -47,16 +47,38 @@ std::string describe(const PrioritySwitches& switches) {
   return fmt::format("on for {}, off for {}", to_string(switches.on), to_string(switches.off));
 }
 
-std::string describe(const BufferLayout& layout) {
-  std::vector<std::string> buffers;
-  for (std::size_t buffer = 0; buffer < layout.bytes.size(); ++buffer) {
-    const PrioritySet priorities = priorities_at(layout.buffer_of_priority, buffer);
-    if (layout.bytes[buffer] != 0 || !priorities.empty()) {
-      buffers.push_back(fmt::format("buffer {}: {} bytes for {}", buffer, layout.bytes[buffer],
-                                    to_string(priorities)));
-    }
+std::string describe(const std::vector<Buffer>& buffers) {
+  std::vector<std::string> parts;
+  for (std::size_t index = 0; index < buffers.size(); ++index) {
+    const auto& [priorities, bytes] = buffers[index];
+    parts.push_back(fmt::format("buffer {} [{}] {} bytes", index, to_string(priorities), bytes));
   }
-  return join(buffers, "; ");
+  return join(parts, "; ");
+}
+
+std::string describe(const TrafficClasses& classes) {
+  std::vector<std::string> parts;
+  for (std::size_t index = 0; index < classes.size(); ++index) {
+    const TrafficClass& entry = classes[index];
+    const std::string scheduling = entry.share              ? fmt::format("{}%", *entry.share)
+                                   : entry.vendor_scheduled ? "vendor"
+                                                            : "strict";
+    parts.push_back(fmt::format("TC{} [{}] {}{}", index, to_string(entry.priorities), scheduling,
+                                entry.max_rate ? " max " + to_string(*entry.max_rate) : ""));
+  }
+  return join(parts, "; ");
+}
+
+std::string describe(const DcqcnValues& values) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : values) {
+    parts.push_back(fmt::format("{}={}", name, value));
+  }
+  return join(parts, " ");
+}
+
+std::string describe(StormTimeout timeout) {
+  return to_string(timeout);
 }
 
 std::string describe(std::monostate /*unknown*/) {

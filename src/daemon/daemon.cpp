@@ -121,7 +121,11 @@ class Daemon {
     const Time now = Clock::now();
     for (const auto& [id, member] : members_) {
       const Nic& nic = member.nic;
-      if (nic.link && suspicions.changed_links.contains(nic.link->index)) {
+      const auto has_changed = [&](const Link& link) {
+        return suspicions.changed_links.contains(link.index);
+      };
+      if ((nic.link && has_changed(*nic.link)) ||
+          std::any_of(member.mtu_uppers.begin(), member.mtu_uppers.end(), has_changed)) {
         agenda_.mark(id, Trigger::kLinkEvent, now);
       }
       if (nic.link && suspicions.dcb_interfaces.contains(nic.link->name)) {

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "rdma_qos/drivers/bnxt.hpp"
 #include "rdma_qos/drivers/generic.hpp"
+#include "rdma_qos/drivers/ice.hpp"
 #include "rdma_qos/drivers/mlx5.hpp"
+#include "rdma_qos/drivers/mtu.hpp"
 #include "rdma_qos/drivers/port.hpp"
 #include "rdma_qos/drivers/rdma_cm.hpp"
 
@@ -25,7 +28,8 @@ Gap hypervisor_owns_port() {
 }  // namespace
 
 const Driver& driver_for(const Nic& nic) {
-  for (const Driver* driver : {&mlx5_driver()}) {
+  for (const Driver* driver :
+       {&mlx5_driver(), &bnxt_driver(), &ice_driver(), &mlx4_driver(), &ionic_driver()}) {
     if (contains(driver->kernel_names, nic.function.driver)) {
       return *driver;
     }
@@ -42,7 +46,14 @@ Plan plan_member(Kernel& kernel, const Member& member, Depth depth,
 
   // The ToS goes first: a connection keeps the one that it was made with.
   plan_rdma_cm(read_rdma_cm(survey), builder);
-  driver.plan_rdma_device(survey, builder);
+  if (driver.plan_forced_tos != nullptr) {
+    driver.plan_forced_tos(survey, builder);
+  } else {
+    compare_forced_tos(
+        unsupported("only NVIDIA's own mlx5 driver can override an application's ToS"), builder);
+  }
+  // The MTU goes before the buffers, whose thresholds depend on it.
+  plan_mtu(read_mtu(survey, member), builder);
   if (nic.is_vf()) {
     // Its port's settings are reported with its PF.
   } else if (contains(driver.vf_device_ids, nic.function.pci_device_id)) {

@@ -5,12 +5,16 @@
 #include <cerrno>
 
 #include "rdma_qos/core/text.hpp"
+#include "rdma_qos/drivers/classes.hpp"
+#include "rdma_qos/drivers/flow_control.hpp"
 #include "rdma_qos/drivers/rdma_cm.hpp"
 #include "rdma_qos/kernel/files.hpp"
 #include "rdma_qos/kernel/system.hpp"
 
 namespace rdma_qos {
 namespace {
+
+using namespace std::chrono_literals;
 
 std::string traffic_class_file(const RdmaPort& rdma) {
   return fmt::format("{}/tc/{}/traffic_class", rdma.sysfs_path(), rdma.port);
@@ -43,7 +47,7 @@ Reading<Value> read_forced_tos(const Nic& nic) {
   return gap;
 }
 
-void plan_mlx5_rdma_device(const Survey& survey, PlanBuilder& plan) {
+void plan_mlx5_forced_tos(const Survey& survey, PlanBuilder& plan) {
   if (survey.wants(survey.targets.force_tos) &&
       compare_forced_tos(read_forced_tos(survey.nic), plan)) {
     // 0 would force DSCP 0.
@@ -53,13 +57,50 @@ void plan_mlx5_rdma_device(const Survey& survey, PlanBuilder& plan) {
   }
 }
 
+constexpr std::uint64_t kFineRateStep = 100'000;
+constexpr std::uint64_t kCoarseRateStep = 1'000'000;
+constexpr std::uint64_t kMostRateSteps = 255;
+
+/// The rate is written rounded, because the vendor's driver wraps one just above 25.5 Gbit/s.
+Rate as_mlx5_rounds(Rate rate) {
+  const std::uint64_t kilobits = rate.kilobits_per_second;
+  return {kilobits - kilobits % (kilobits <= kMostRateSteps * kFineRateStep ? kFineRateStep
+                                                                            : kCoarseRateStep)};
+}
+
+void plan_mlx5_classes(const PortSnapshot& port, PlanBuilder& plan) {
+  std::optional<ClassLayout> layout = layout_of(plan.targets().traffic_classes);
+  std::string problem;
+  for (std::size_t index = 0; layout && index < layout->rates.size(); ++index) {
+    std::optional<Rate>& rate = layout->rates[index];
+    const std::uint64_t kilobits = rate.value_or(Rate{}).kilobits_per_second;
+    if (kilobits != 0 &&
+        (kilobits < kFineRateStep || kilobits > kMostRateSteps * kCoarseRateStep)) {
+      problem =
+          fmt::format("mlx5 takes a max_rate from 100Mbit to 255Gbit, not {}", to_string(*rate));
+    } else if (rate) {
+      rate = as_mlx5_rounds(*rate);
+    }
+  }
+  if (layout) {
+    // Beside a class of 100 %, the vendor's driver reports those of 0 % with an equal split.
+    layout->zero_shares_are_unreadable = std::ranges::count(layout->tables.share, 100) == 1;
+  }
+  const ClassSteps steps = compare_classes(port, layout, problem, plan);
+  StepChain chain(plan);
+  chain.then(steps.ets);
+  chain.then(steps.rates);
+}
+
 void plan_mlx5_port(const Survey& survey, PlanBuilder& plan) {
   const PortSnapshot port = read_port(survey);
-  plan_dcbx(port, plan);
-
-  plan_flow_control(port, plan);
-  plan.compare<BufferLayout>(Setting::kBuffers, std::nullopt,
-                             part_of(port.dcb, &DcbState::buffers));
+  StepChain(plan).then(compare_dcbx(port, plan));
+  if (port.dcb && port.dcb->dcbx && !port.dcb->dcbx->host_owns()) {
+    plan.add_rival("firmware DCBX, which follows the switch", "set dcbx: host in the group");
+  }
+  plan_mlx5_classes(port, plan);
+  plan_mlx5_lossless(port, read_mlx5_link(survey), plan);
+  plan_storm_timeout(port, StormLimits{80ms, 8000ms, 100ms}, plan);
   plan_mlx5_congestion(read_mlx5_congestion(survey), plan);
   plan_mlx5_dscp(port.dcb, plan);
 }
@@ -69,7 +110,8 @@ void plan_mlx5_port(const Survey& survey, PlanBuilder& plan) {
 const Driver& mlx5_driver() {
   static const Driver driver{{"mlx5_core"},
                              {0x1012, 0x1014, 0x1016, 0x1018, 0x101a, 0x101c, 0x101e},
-                             plan_mlx5_rdma_device,
+                             "mlx5",
+                             plan_mlx5_forced_tos,
                              plan_mlx5_port};
   return driver;
 }

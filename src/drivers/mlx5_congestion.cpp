@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "rdma_qos/drivers/dcqcn.hpp"
 #include "rdma_qos/drivers/debugfs.hpp"
 #include "rdma_qos/drivers/mlx5.hpp"
 #include "rdma_qos/kernel/files.hpp"
@@ -64,6 +65,14 @@ void plan_ecn(const Mlx5Congestion& snapshot, Setting setting, std::string_view 
        .serves = {setting}});
 }
 
+DcqcnFiles dcqcn_files(const Mlx5Congestion& snapshot) {
+  return {.path_of = [&snapshot](const DcqcnParameter& parameter) {
+    const std::string_view role =
+        parameter.name.starts_with("np_") ? kNotificationPoint : kReactionPoint;
+    return file_of(snapshot, {fmt::format("{}/{}", role, parameter.vendor_name), parameter.name});
+  }};
+}
+
 Gap no_cc_params(const Nic& nic) {
   return unsupported(nic.rdma && nic.rdma->function_path != nic.function.path
                          ? "under RoCE LAG the inbox driver shows this for the first port only"
@@ -79,27 +88,26 @@ Mlx5Congestion read_mlx5_congestion(const Survey& survey) {
     snapshot.ecn_rp = read_ecn(snapshot, kReactionPoint, survey);
   } else if (has_mlx5_vendor_driver(survey.nic)) {
     const Gap late = awaiting(snapshot.directory, "the driver has not made its ecn/ directory yet");
-    return {late, late, late, late};
+    return {late, late, late, late, late};
   } else {
     Gap inbox = unsupported(
         "the inbox driver has no ECN switch",
         "the firmware's default is on for all priorities; mlxconfig shows it as ROCE_CC_PRIO_MASK");
     inbox.awaited = AwaitedPath{snapshot.directory, false};
-    snapshot = {inbox,
-                inbox,
-                Gap{},
-                Gap{},
-                fmt::format("{}/mlx5/{}/cc_params", kDebugfs, survey.nic.function.pci),
+    snapshot = {inbox, inbox,
+                Gap{}, Gap{},
+                Gap{}, fmt::format("{}/mlx5/{}/cc_params", kDebugfs, survey.nic.function.pci),
                 true};
     if (const std::optional<Gap> gap =
             debugfs_gap(snapshot.directory, survey.nic, no_cc_params(survey.nic))) {
-      return {inbox, inbox, *gap, *gap};
+      return {inbox, inbox, *gap, *gap, *gap};
     }
   }
   if (survey.wants(survey.targets.cnp)) {
     snapshot.cnp_dscp = bounded_reading<Dscp>(read_number(file_of(snapshot, kCnpDscp)));
     snapshot.cnp_priority = bounded_reading<Priority>(read_number(file_of(snapshot, kCnpPriority)));
   }
+  snapshot.dcqcn = read_dcqcn(survey, dcqcn_files(snapshot));
   return snapshot;
 }
 
@@ -115,6 +123,7 @@ void plan_mlx5_congestion(const Mlx5Congestion& snapshot, PlanBuilder& plan) {
     plan.add_write(Setting::kCnpPriority, file_of(snapshot, kCnpPriority),
                    std::to_string(targets.cnp->priority.value()));
   }
+  plan_dcqcn(snapshot.dcqcn, dcqcn_files(snapshot), plan);
 }
 
 }  // namespace rdma_qos

@@ -1,19 +1,10 @@
 #include <fmt/core.h>
 
+#include "rdma_qos/drivers/app_table.hpp"
 #include "rdma_qos/drivers/mlx5.hpp"
 
 namespace rdma_qos {
 namespace {
-
-std::vector<AppEntry> entries_of(const DscpMap& map) {
-  std::vector<AppEntry> entries;
-  for (const Dscp dscp : Dscp::all()) {
-    if (const std::optional<Priority>& priority = map[dscp.value()]) {
-      entries.push_back(AppEntry::for_dscp(dscp, *priority));
-    }
-  }
-  return entries;
-}
 
 /// An unlisted DSCP keeps a priority that no read shows, so all 64 are always listed.
 DscpMap whole_map_of(const DscpRules& rules) {
@@ -22,15 +13,6 @@ DscpMap whole_map_of(const DscpRules& rules) {
     map[dscp.value()] = rules.priority_of(dscp);
   }
   return map;
-}
-
-/// With the map left to someone else, trust needs just one entry, whichever it is.
-DscpMap map_for_trust_alone(DscpMap listed, const Targets& targets) {
-  if (listed == DscpMap{}) {
-    const TrafficMarking marking = targets.rdma.value_or(TrafficMarking{});
-    listed[marking.dscp.value()] = marking.priority;
-  }
-  return listed;
 }
 
 /// A refused delete takes the entry off the list but not off the driver's count. The count then
@@ -65,16 +47,13 @@ bool firmware_seems_reset(PlanBuilder& plan) {
 
 void plan_rewrite(const DscpMap& map, const DscpMap& listed, const SettingSet& serves,
                   PlanBuilder& plan) {
-  std::vector<std::size_t> needs;
+  StepChain chain(plan);
   // Repeating the refused add first shows that the firmware takes writes again, before any delete.
   if (map != listed) {
-    needs = {plan.add_step(add_all(map, serves, false))};
+    chain.then(add_all(map, serves, false));
   }
-  Step empty = delete_all(map, serves);
-  empty.needs = needs;
-  Step fill = add_all(map, serves, true);
-  fill.needs = {plan.add_step(std::move(empty))};
-  plan.add_step(std::move(fill));
+  chain.then(delete_all(map, serves));
+  chain.then(add_all(map, serves, true));
 }
 
 }  // namespace
@@ -92,10 +71,9 @@ void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan) {
     return;
   }
 
-  Row& trust = *plan.row(Setting::kTrust);
   const DscpMap map = desired.value_or(map_for_trust_alone(*listed, targets));
   if (plan.doubt() == Doubt::kUntilReload) {
-    trust.actual = {};
+    plan.row(Setting::kTrust)->actual = {};
     plan.refuse(
         Setting::kTrust,
         "the firmware refused to delete a DSCP entry, after which the driver cannot switch trust",
@@ -122,11 +100,13 @@ void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan) {
     serves.insert(Setting::kTrust);
     plan.add_step(add_all(map, serves, true));
   } else if (plan.doubt() == Doubt::kRewrite) {
-    trust.actual = {};
-    trust.condition = {
-        Status::kDrift,
-        "after a failed write or a loss of other settings, the firmware may trust PCP", ""};
+    plan.disbelieve(Setting::kTrust,
+                    "after a failed write or a loss of other settings, the firmware may trust PCP");
     serves.insert(Setting::kTrust);
+    plan_rewrite(map, *listed, serves, plan);
+  } else if (plan.drifted(Setting::kPfc) && plan.is_first_sight_of(Setting::kPfc)) {
+    // With no earlier read to compare, a loss since the driver listed the table would not show.
+    serves.insert(Setting::kPfc);
     plan_rewrite(map, *listed, serves, plan);
   } else if (map_differs) {
     Step step = add_all(map, serves, false);

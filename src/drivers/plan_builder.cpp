@@ -57,6 +57,27 @@ bool PlanBuilder::has_changed(Setting setting) {
          last->second != to_string(found->actual);
 }
 
+void PlanBuilder::add_difference(Setting setting, const std::string& reason) {
+  if (Row* const found = row(setting); found != nullptr && found->status() == Status::kOk) {
+    found->condition = {Status::kDrift, reason, ""};
+  }
+}
+
+void PlanBuilder::disbelieve(Setting setting, const std::string& reason) {
+  if (Row* const found = row(setting); found != nullptr && found->status() == Status::kOk) {
+    found->actual = {};
+  }
+  add_difference(setting, reason);
+}
+
+void PlanBuilder::hold(const SettingSet& settings, const Condition& condition) {
+  for (const Setting setting : settings) {
+    if (drifted(setting)) {
+      row(setting)->condition = condition;
+    }
+  }
+}
+
 void PlanBuilder::mark_from_driver(Setting setting) {
   if (Row* const found = row(setting)) {
     found->from_driver = true;
@@ -83,6 +104,13 @@ void PlanBuilder::add_write(Setting setting, const std::string& path, const std:
 
 void PlanBuilder::add_rival(std::string name, std::string remedy) {
   plan_.rivals.push_back({Status::kContested, std::move(name), std::move(remedy)});
+}
+
+void StepChain::then(std::optional<Step> step) {
+  if (step) {
+    step->needs = last_;
+    last_ = {plan_.add_step(std::move(*step))};
+  }
 }
 
 Plan PlanBuilder::take() {

@@ -39,6 +39,16 @@ Targets rdma_part_of(const Targets& targets) {
           .optional = targets.optional};
 }
 
+void add_bond_peer(Member& member, const Member& peer) {
+  member.bond_peers.push_back(peer.nic.id);
+  if (member.targets.mtu) {
+    member.mtu_peers.push_back(peer.nic.link->index);
+  }
+  if (member.targets.mtu && peer.targets.mtu != member.targets.mtu) {
+    member.mtu_dissenter = peer.nic.name();
+  }
+}
+
 bool agree_on_rdma_device(const Targets& left, const Targets& right) {
   const auto agree = [](const auto& one, const auto& other) {
     return !one || !other || one == other;
@@ -183,6 +193,9 @@ class Assigner {
       const Targets& targets = targets_[*groups.begin()];
       member.group = groups_[*groups.begin()].name;
       member.targets = nic.is_vf() ? rdma_part_of(targets) : targets;
+      if (member.targets.mtu) {
+        member.mtu_uppers = uppers_named_by(groups_[*groups.begin()].nics, nic);
+      }
     }
     assignment_.members.push_back(std::move(member));
   }
@@ -207,7 +220,7 @@ class Assigner {
       }
       for (const Member* peer : by_bond[member.nic.bond]) {
         if (peer != &member) {
-          member.bond_peers.push_back(peer->nic.id);
+          add_bond_peer(member, *peer);
         }
       }
       if (member.nic.rdma) {

@@ -2,7 +2,16 @@
 
 #include <fnmatch.h>
 
+#include <algorithm>
+
 namespace rdma_qos {
+namespace {
+
+bool glob_matches(const Selector& glob, const std::string& name) {
+  return ::fnmatch(glob.text.c_str(), name.c_str(), 0) == 0;
+}
+
+}  // namespace
 
 NicIndex::NicIndex(const Topology& topology) : topology_(topology) {
   for (std::size_t position = 0; position < topology.nics.size(); ++position) {
@@ -36,7 +45,7 @@ std::vector<std::size_t> NicIndex::matches(const Selector& selector) const {
     }
   } else if (selector.kind == Selector::Kind::kGlob) {
     for (const auto& [name, position] : by_name_) {
-      if (::fnmatch(selector.text.c_str(), name.c_str(), 0) == 0) {
+      if (glob_matches(selector, name)) {
         positions.push_back(position);
       }
     }
@@ -57,6 +66,27 @@ std::vector<std::string> NicIndex::names() const {
     names.push_back(name);
   }
   return names;
+}
+
+std::vector<Link> uppers_named_by(const std::vector<Selector>& selectors, const Nic& nic) {
+  const auto is_named = [&](const std::string& name) {
+    return std::any_of(selectors.begin(), selectors.end(), [&](const Selector& selector) {
+      return selector.kind == Selector::Kind::kGlob ? glob_matches(selector, name)
+                                                    : selector.is_exact() && selector.text == name;
+    });
+  };
+  std::vector<Link> chosen;
+  // `uppers` lists each one after the one that it sits on.
+  for (auto upper = nic.uppers.rbegin(); upper != nic.uppers.rend(); ++upper) {
+    const bool carries_chosen = std::any_of(chosen.begin(), chosen.end(), [&](const Link& above) {
+      return above.lower == upper->index || upper->master == above.index;
+    });
+    if (carries_chosen || is_named(upper->name) ||
+        std::any_of(upper->altnames.begin(), upper->altnames.end(), is_named)) {
+      chosen.insert(chosen.begin(), *upper);
+    }
+  }
+  return chosen;
 }
 
 }  // namespace rdma_qos

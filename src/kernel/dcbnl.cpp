@@ -18,7 +18,8 @@ NetlinkRequest dcb_request(int type, std::uint8_t command, const std::string& in
 }
 
 /// The acknowledgement covers only the envelope. The driver's answer is a byte in the reply.
-Result<> send_change(NetlinkSocket& route, const NetlinkRequest& request, int status_attribute) {
+Result<> send_change(NetlinkSocket& route, const NetlinkRequest& request, int status_attribute,
+                     std::int8_t also_success = 0) {
   std::optional<std::int8_t> status;
   Result<> sent = route.request(request, "dcbnl", [&](const NetlinkMessage& message) {
     for (const Attribute& attribute : attributes_in(message.payload, sizeof(dcbmsg))) {
@@ -27,7 +28,7 @@ Result<> send_change(NetlinkSocket& route, const NetlinkRequest& request, int st
       }
     }
   });
-  if (!sent || status == 0) {
+  if (!sent || status == 0 || status == also_success) {
     return sent;
   }
   if (!status) {
@@ -49,7 +50,7 @@ Result<> set_ieee(NetlinkSocket& route, const std::string& interface, int attrib
 
 /// All entries go in one message, because each message costs a full read for its notification.
 Result<> change_apps(NetlinkSocket& route, const std::string& interface, std::uint8_t command,
-                     const std::vector<AppEntry>& entries) {
+                     const std::vector<AppEntry>& entries, std::int8_t also_success) {
   NetlinkRequest request = dcb_request(RTM_SETDCB, command, interface);
   request.put_nest(DCB_ATTR_IEEE, [&] {
     request.put_nest(DCB_ATTR_IEEE_APP_TABLE, [&] {
@@ -59,7 +60,7 @@ Result<> change_apps(NetlinkSocket& route, const std::string& interface, std::ui
       }
     });
   });
-  return send_change(route, request, DCB_ATTR_IEEE);
+  return send_change(route, request, DCB_ATTR_IEEE, also_success);
 }
 
 std::vector<AppEntry> decode_apps(Bytes table) {
@@ -74,11 +75,28 @@ std::vector<AppEntry> decode_apps(Bytes table) {
   return entries;
 }
 
+Ets decode_ets(const ieee_ets& raw) {
+  return {
+      .own = {std::to_array(raw.prio_tc), std::to_array(raw.tc_tsa), std::to_array(raw.tc_tx_bw)},
+      .recommended = {std::to_array(raw.reco_prio_tc), std::to_array(raw.tc_reco_tsa),
+                      std::to_array(raw.tc_reco_bw)},
+      .receive_share = std::to_array(raw.tc_rx_bw),
+      .willing = raw.willing != 0,
+      .credit_shaper = raw.cbs != 0,
+      .capability = raw.ets_cap};
+}
+
 void decode_ieee(const Attribute& part, DcbState& state) {
   if (part.type == DCB_ATTR_IEEE_APP_TABLE) {
     state.apps = decode_apps(part.payload);
   } else if (const auto pfc = part.as<ieee_pfc>(); pfc && part.type == DCB_ATTR_IEEE_PFC) {
     state.pfc = Pfc{PrioritySet::from_mask(pfc->pfc_en), pfc->pfc_cap, pfc->mbc, pfc->delay};
+  } else if (const auto ets = part.as<ieee_ets>(); ets && part.type == DCB_ATTR_IEEE_ETS) {
+    state.ets = decode_ets(*ets);
+  } else if (const auto rates = part.as<ieee_maxrate>();
+             rates && part.type == DCB_ATTR_IEEE_MAXRATE) {
+    std::ranges::transform(rates->tc_maxrate, state.max_rates.emplace().begin(),
+                           [](std::uint64_t kilobits) { return Rate{kilobits}; });
   } else if (const auto buffer = part.as<dcbnl_buffer>();
              buffer && part.type == DCB_ATTR_DCB_BUFFER) {
     state.buffers = BufferLayout{std::to_array(buffer->prio2buffer),
@@ -131,12 +149,38 @@ Result<> set_pfc(NetlinkSocket& route, const std::string& interface, const Pfc& 
 
 Result<> add_apps(NetlinkSocket& route, const std::string& interface,
                   const std::vector<AppEntry>& entries) {
-  return change_apps(route, interface, DCB_CMD_IEEE_SET, entries);
+  return change_apps(route, interface, DCB_CMD_IEEE_SET, entries, 0);
 }
 
 Result<> delete_apps(NetlinkSocket& route, const std::string& interface,
-                     const std::vector<AppEntry>& entries) {
-  return change_apps(route, interface, DCB_CMD_IEEE_DEL, entries);
+                     const std::vector<AppEntry>& entries, std::int8_t also_success) {
+  return change_apps(route, interface, DCB_CMD_IEEE_DEL, entries, also_success);
+}
+
+Result<> set_ets(NetlinkSocket& route, const std::string& interface, const Ets& ets) {
+  ieee_ets raw{.willing = ets.willing, .ets_cap = ets.capability, .cbs = ets.credit_shaper};
+  std::ranges::copy(ets.own.class_of_priority, raw.prio_tc);
+  std::ranges::copy(ets.own.algorithm, raw.tc_tsa);
+  std::ranges::copy(ets.own.share, raw.tc_tx_bw);
+  std::ranges::copy(ets.recommended.class_of_priority, raw.reco_prio_tc);
+  std::ranges::copy(ets.recommended.algorithm, raw.tc_reco_tsa);
+  std::ranges::copy(ets.recommended.share, raw.tc_reco_bw);
+  std::ranges::copy(ets.receive_share, raw.tc_rx_bw);
+  return set_ieee(route, interface, DCB_ATTR_IEEE_ETS, raw);
+}
+
+Result<> set_max_rates(NetlinkSocket& route, const std::string& interface, const MaxRates& rates) {
+  ieee_maxrate raw{};
+  std::ranges::transform(rates, raw.tc_maxrate, &Rate::kilobits_per_second);
+  return set_ieee(route, interface, DCB_ATTR_IEEE_MAXRATE, raw);
+}
+
+Result<> set_buffers(NetlinkSocket& route, const std::string& interface,
+                     const BufferLayout& layout) {
+  dcbnl_buffer raw{};
+  std::ranges::copy(layout.buffer_of_priority, raw.prio2buffer);
+  std::ranges::copy(layout.bytes, raw.buffer_size);
+  return set_ieee(route, interface, DCB_ATTR_DCB_BUFFER, raw);
 }
 
 Result<> set_dcbx(NetlinkSocket& route, const std::string& interface, DcbxMode mode) {

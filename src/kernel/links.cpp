@@ -148,6 +148,12 @@ Result<LinkState> get_link(NetlinkSocket& route, int index) {
   return links->front();
 }
 
+Result<> set_mtu(NetlinkSocket& route, int index, unsigned mtu) {
+  NetlinkRequest request = link_request(RTM_SETLINK, 0, index);
+  request.put<std::uint32_t>(IFLA_MTU, mtu);
+  return route.request(request, "the kernel refused");
+}
+
 bool still_has_name(const NetlinkSocket& route, const Link& link) {
   ifreq request{};
   request.ifr_ifindex = link.index;

@@ -51,7 +51,8 @@ std::string settings_table(const Findings& findings, const Pen& pen) {
          {fmt::format("{}{}", name_of(row.status()), row.from_driver ? " (driver)" : ""), ink}});
   }
   for (const auto& [setting, value] : findings.unmanaged) {
-    if (setting != Setting::kBuffers) {
+    // The table by priority shows these two.
+    if (setting != Setting::kBuffers && setting != Setting::kTrafficClasses) {
       rows.push_back({{std::string(name_of(setting))},
                       {"-", Ink::kFaint},
                       cell(setting, "actual", value, Ink::kFaint),
@@ -61,8 +62,20 @@ std::string settings_table(const Findings& findings, const Pen& pen) {
   return rows.size() == 1 ? "" : format_table(rows, pen, "  ") + long_values;
 }
 
+/// A number about the class or buffer that holds a priority.
+template <typename Holders, typename NumberOf>
+std::string describe_holder(const Holders& holders, Priority priority, NumberOf number_of) {
+  for (std::size_t index = 0; index < holders.size(); ++index) {
+    if (holders[index].priorities.contains(priority)) {
+      return std::to_string(number_of(index));
+    }
+  }
+  return "?";
+}
+
 std::string priority_table(const Findings& findings, const Pen& pen) {
   Table rows;
+  const auto position = [](std::size_t index) { return index; };
   const auto add = [&](const std::string& title, const auto& text_of, Ink ink = Ink::kPlain) {
     std::vector<Cell>& row = rows.emplace_back(1, Cell{title, ink});
     for (const Priority priority : Priority::all()) {
@@ -74,15 +87,15 @@ std::string priority_table(const Findings& findings, const Pen& pen) {
   if (const auto* const pfc = actual_of<PrioritySet>(findings, Setting::kPfc)) {
     add("pfc", [&](Priority priority) { return pfc->contains(priority) ? "on" : "-"; });
   }
-  if (const auto* const layout = actual_of<BufferLayout>(findings, Setting::kBuffers)) {
-    const auto buffer_of = [&](Priority priority) {
-      return std::size_t{layout->buffer_of_priority[priority.value()]};
-    };
-    add("buffer", [&](Priority priority) { return std::to_string(buffer_of(priority)); });
+  if (const auto* const classes = actual_of<TrafficClasses>(findings, Setting::kTrafficClasses)) {
+    add("traffic class",
+        [&](Priority priority) { return describe_holder(*classes, priority, position); });
+  }
+  if (const auto* const buffers = actual_of<std::vector<Buffer>>(findings, Setting::kBuffers)) {
+    add("buffer", [&](Priority priority) { return describe_holder(*buffers, priority, position); });
     add("buffer bytes", [&](Priority priority) {
-      return buffer_of(priority) < layout->bytes.size()
-                 ? std::to_string(layout->bytes[buffer_of(priority)])
-                 : "?";
+      return describe_holder(*buffers, priority,
+                             [&](std::size_t index) { return (*buffers)[index].bytes; });
     });
   }
   for (const Setting role : {Setting::kEcnNp, Setting::kEcnRp}) {

@@ -53,13 +53,36 @@ Json json_of(const DscpMap& map) {
   return object;
 }
 
-Json json_of(const BufferLayout& layout) {
+Json json_of(const std::vector<Buffer>& buffers) {
   Json list = Json::array();
-  for (std::size_t buffer = 0; buffer < layout.bytes.size(); ++buffer) {
-    list.push_back({{"priorities", json_of(priorities_at(layout.buffer_of_priority, buffer))},
-                    {"size", layout.bytes[buffer]}});
+  for (const Buffer& buffer : buffers) {
+    list.push_back({{"priorities", json_of(buffer.priorities)}, {"size", buffer.bytes}});
   }
   return list;
+}
+
+Json json_of(const TrafficClasses& classes) {
+  Json list = Json::array();
+  for (const TrafficClass& entry : classes) {
+    Json object{{"priorities", json_of(entry.priorities)}};
+    if (entry.share) {
+      object["share"] = *entry.share;
+    } else {
+      object[entry.vendor_scheduled ? "vendor" : "strict"] = true;
+    }
+    if (entry.max_rate) {
+      object["max_rate"] = to_string(*entry.max_rate);
+    }
+    list.push_back(object);
+  }
+  return list;
+}
+
+Json json_of(const DcqcnValues& values) {
+  return values;
+}
+Json json_of(StormTimeout timeout) {
+  return to_string(timeout);
 }
 
 Json value_json(const Value& value) {

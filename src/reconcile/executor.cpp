@@ -2,6 +2,7 @@
 
 #include <cerrno>
 
+#include "rdma_qos/core/text.hpp"
 #include "rdma_qos/kernel/dcbnl.hpp"
 #include "rdma_qos/kernel/ethtool.hpp"
 #include "rdma_qos/kernel/files.hpp"
@@ -22,12 +23,18 @@ const std::string& Executor::interface() {
   return pin_->name();
 }
 
-Result<> Executor::run(const Action& action) {
+Result<> Executor::run(const Step& step) {
   if (Result<> current = check_names(); !current) {
     return current;
   }
+  if (step.needs_link_up) {
+    if (const Result<LinkState> link = get_link(kernel_.route, nic_.link->index);
+        !link || !link->is_up) {
+      return Error{ESTALE, nic_.name() + " was set down"};
+    }
+  }
   Result<> result =
-      std::visit([this](const auto& alternative) { return perform(alternative); }, action);
+      std::visit([this](const auto& alternative) { return perform(alternative); }, step.action);
   if (result.failed_with(ENOENT) || result.failed_with(ENODEV)) {
     if (Result<> current = check_names(); !current) {
       return current;
@@ -45,7 +52,27 @@ Result<> Executor::perform(const AddApps& action) {
 }
 
 Result<> Executor::perform(const DeleteApps& action) {
-  return delete_apps(kernel_.route, interface(), action.entries);
+  return delete_apps(kernel_.route, interface(), action.entries, action.also_success);
+}
+
+Result<> Executor::perform(const SetEts& action) {
+  return set_ets(kernel_.route, interface(), action.ets);
+}
+
+Result<> Executor::perform(const SetMaxRates& action) {
+  return set_max_rates(kernel_.route, interface(), action.rates);
+}
+
+Result<> Executor::perform(const SetBuffers& action) {
+  return set_buffers(kernel_.route, interface(), action.layout);
+}
+
+Result<> Executor::perform(const SetStormTimeout& action) {
+  return set_storm_timeout(kernel_.route, interface(), action.timeout);
+}
+
+Result<> Executor::perform(const SetMtu& action) {
+  return set_mtu(kernel_.route, action.link_index, action.mtu);
 }
 
 Result<> Executor::perform(const SetDcbx& action) {
@@ -60,6 +87,12 @@ Result<> Executor::perform(const WriteFiles& action) {
   const bool in_configfs = !action.configfs_directory.empty();
   const auto write_all = [&]() -> Result<> {
     for (const FileWrite& write : action.writes) {
+      if (write.unless_equal) {
+        if (const Result<std::uint64_t> now = read_number(write.path);
+            now && *now == parse_unsigned(write.text)) {
+          continue;
+        }
+      }
       // configfs looks the device up by name at each write, and offers no other way.
       Result<> written = write_attribute(write.path, write.text,
                                          [&] { return in_configfs ? check_names() : Result<>(); });

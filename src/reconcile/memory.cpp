@@ -55,6 +55,11 @@ NicMemory memory_from(const json& document) {
       memory.last_values[*setting] = value.get<std::string>();
     }
   }
+  for (const std::string& name : document.value("unapplied", std::vector<std::string>{})) {
+    if (const std::optional<Setting> setting = setting_named(name)) {
+      memory.unapplied.insert(*setting);
+    }
+  }
   return memory;
 }
 
@@ -85,6 +90,9 @@ std::string serialize(const NicMemory& memory) {
   }
   for (const auto& [setting, value] : memory.last_values) {
     document["last_values"][std::string(name_of(setting))] = value;
+  }
+  for (const Setting setting : memory.unapplied) {
+    document["unapplied"].push_back(name_of(setting));
   }
   return document.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
 }

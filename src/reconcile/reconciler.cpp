@@ -57,7 +57,7 @@ Visit Reconciler::visit(const Member& member, const VisitOptions& options) {
   report.pci = nic.function.pci;
   report.rdma_device = nic.rdma ? nic.rdma->device : "";
   report.parent = member.parent;
-  report.warning = member.warning;
+  report.warning = report.warning.empty() ? member.warning : report.warning;
   if (!member.is_managed()) {
     report.condition = member.condition;
   }

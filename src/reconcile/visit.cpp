@@ -80,12 +80,15 @@ class Visitor {
       memory_.rdma_generation = nic.rdma->generation;
       scopes.insert(Scope::kRdmaDevice);
     }
+    if (!scopes.empty()) {
+      scopes.insert(Scope::kCongestionControl);
+    }
     std::erase_if(memory_.settings,
                   [&](const auto& entry) { return scopes.contains(scope_of(entry.first)); });
   }
 
   Plan read_and_plan() {
-    Plan plan = planner_({memory_.doubt, memory_.last_values});
+    Plan plan = planner_({memory_.doubt, memory_.last_values, memory_.unapplied});
     memory_.doubt = plan.stale ? memory_.doubt : plan.doubt;
     return plan;
   }
@@ -185,7 +188,9 @@ class Visitor {
           break;
         }
         failures[index] =
-            result ? "" : fmt::format("could not {}: {}", step.description, result.error().message);
+            result ? ""
+                   : fmt::format("could not {}: {}{}", step.description, result.error().message,
+                                 step.hint.empty() ? "" : "; " + step.hint);
       }
       for (const Setting setting : step.serves) {
         Attempt& attempt = attempts[setting];
@@ -208,14 +213,20 @@ class Visitor {
       const Result<LinkState> link = get_link(kernel_.route, memory_.link_index);
       memory_.interruption = Interruption{Clock::now(), link ? link->carrier_changes : 0};
     }
-    if (memory_.doubt != saved_.doubt || interrupts_bond) {
+    if (step.is_staged) {
+      memory_.unapplied.insert(step.serves.begin(), step.serves.end());
+    }
+    if (memory_.doubt != saved_.doubt || interrupts_bond || step.is_staged) {
       save();
     }
 
-    Result<> result = executor.run(step.action);
+    Result<> result = executor.run(step);
 
     if (interrupts_bond) {
       memory_.interruption->time = Clock::now();
+    }
+    if (result && step.is_staged) {
+      memory_.unapplied.clear();
     }
     if (result.failed_with(ESTALE)) {
       memory_.doubt = doubt_before;
@@ -253,6 +264,10 @@ class Visitor {
       history.failure = "the write was accepted, but did not stick";
     } else if (history.was_right) {
       ++memory_.repairs;
+    }
+    if (!attempt.refusal.empty() && is_right) {
+      visit_.report.warning =
+          attempt.refusal + fmt::format("; yet {} now reads as desired", name_of(before.setting));
     }
     note_write(history, outcome, attempt.may_interrupt, Clock::now());
   }

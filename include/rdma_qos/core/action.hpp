@@ -16,6 +16,24 @@ struct AddApps {
 };
 struct DeleteApps {
   std::vector<AppEntry> entries;
+  /// A status byte beside 0 by which this driver means success.
+  std::int8_t also_success = 0;
+};
+struct SetEts {
+  Ets ets;
+};
+struct SetMaxRates {
+  MaxRates rates;
+};
+struct SetBuffers {
+  BufferLayout layout;
+};
+struct SetStormTimeout {
+  StormTimeout timeout;
+};
+struct SetMtu {
+  int link_index = 0;
+  unsigned mtu = 0;
 };
 struct SetDcbx {
   DcbxMode mode;
@@ -27,6 +45,8 @@ struct SetGlobalPause {
 struct FileWrite {
   std::string path;
   std::string text;
+  /// An earlier step may make the driver change this number itself, and then refuse the write.
+  bool unless_equal = false;
 };
 
 /// Writes in order, and stops at the first that is refused.
@@ -37,6 +57,7 @@ struct WriteFiles {
 };
 
 /// One change to the kernel, as plain data.
-using Action = std::variant<SetPfc, AddApps, DeleteApps, SetDcbx, SetGlobalPause, WriteFiles>;
+using Action = std::variant<SetPfc, AddApps, DeleteApps, SetEts, SetMaxRates, SetBuffers,
+                            SetStormTimeout, SetMtu, SetDcbx, SetGlobalPause, WriteFiles>;
 
 }  // namespace rdma_qos

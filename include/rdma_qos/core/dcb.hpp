@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "rdma_qos/core/qos.hpp"
+#include "rdma_qos/core/tuning.hpp"
 
 namespace rdma_qos {
 
@@ -36,6 +36,35 @@ struct AppEntry {
   bool operator==(const AppEntry&) const = default;
 };
 
+/// Enhanced transmission selection: which class each priority is in, and how classes share the
+/// link.
+struct Ets {
+  static constexpr std::uint8_t kStrict = 0;
+  static constexpr std::uint8_t kShared = 2;
+
+  struct Tables {
+    std::array<std::uint8_t, Priority::kCount> class_of_priority{};
+    std::array<std::uint8_t, 8> algorithm{};
+    std::array<std::uint8_t, 8> share{};
+
+    bool operator==(const Tables&) const = default;
+  };
+
+  Tables own;
+  /// What DCBX recommends to the peer.
+  Tables recommended;
+  std::array<std::uint8_t, 8> receive_share{};
+  bool willing = false;
+  bool credit_shaper = false;
+  /// How many classes there can be; 0 if the driver does not say.
+  std::uint8_t capability = 0;
+
+  bool operator==(const Ets&) const = default;
+};
+
+/// By traffic class.
+using MaxRates = std::array<Rate, 8>;
+
 struct BufferLayout {
   std::array<std::uint8_t, Priority::kCount> buffer_of_priority{};
   std::array<std::uint32_t, 8> bytes{};
@@ -47,18 +76,22 @@ struct BufferLayout {
 
 struct DcbxMode {
   static constexpr std::uint8_t kHost = 0x01;
+  static constexpr std::uint8_t kFirmwareAgent = 0x02;
   static constexpr std::uint8_t kIeee = 0x08;
 
   std::uint8_t flags = 0;
 
   /// mlx5 never sets the flag that means "firmware", so only this one tells.
   bool host_owns() const { return (flags & kHost) != 0; }
+  bool has_firmware_agent() const { return (flags & kFirmwareAgent) != 0; }
   bool operator==(const DcbxMode&) const = default;
 };
 
 /// A part is empty when the driver lacks it, and also when reading it failed.
 struct DcbState {
   std::optional<Pfc> pfc;
+  std::optional<Ets> ets;
+  std::optional<MaxRates> max_rates;
   std::optional<BufferLayout> buffers;
   std::optional<DcbxMode> dcbx;
   std::vector<AppEntry> apps;

@@ -69,6 +69,8 @@ struct Recollection {
   Doubt doubt = Doubt::kNone;
   /// Each setting's value as text, as it was last read or written.
   std::map<Setting, std::string> last_values;
+  /// The settings of a staged step that did not finish. Reading them shows what was staged.
+  SettingSet unapplied;
 };
 
 struct Step {
@@ -81,6 +83,12 @@ struct Step {
   /// A step with a doubt here casts `kRewrite` from its start until a step settles it.
   Doubt doubt_if_refused = Doubt::kNone;
   bool settles_doubt = false;
+  /// Its writes take effect only with the last of them.
+  bool is_staged = false;
+  /// The driver would set the link up as a side effect.
+  bool needs_link_up = false;
+  /// The likely cause of a refusal, for which a driver gives only an errno.
+  std::string hint;
 };
 
 /// A path whose appearance, which raises no event, is a reason to look again.

@@ -33,7 +33,13 @@ enum class Setting {
 using SettingSet = std::set<Setting>;
 
 /// What holds a setting, and so which events reset it.
-enum class Scope { kPort, kRdmaDevice, kHost };
+enum class Scope {
+  kPort,
+  /// Set for a port, but some drivers keep it with the RDMA device.
+  kCongestionControl,
+  kRdmaDevice,
+  kHost
+};
 
 /// The public name, as in JSON, the journal and a profile's `optional`.
 std::string_view name_of(Setting setting);

@@ -13,6 +13,7 @@
 namespace rdma_qos {
 
 struct Rate {
+  /// 0 is no limit.
   std::uint64_t kilobits_per_second = 0;
 
   bool operator==(const Rate&) const = default;
@@ -22,7 +23,7 @@ struct TrafficClass {
   PrioritySet priorities;
   /// Percent of the bandwidth that strict classes leave. Empty for a strict class.
   std::optional<unsigned> share;
-  /// Empty for no limit.
+  /// Empty where the profile leaves it alone, or a read shows none.
   std::optional<Rate> max_rate;
   /// Only ever read: the NIC schedules the class in its own way, as mlx5 does until told otherwise.
   bool vendor_scheduled = false;
@@ -54,7 +55,7 @@ struct StormTimeout {
   bool operator==(const StormTimeout&) const = default;
 };
 
-/// In the largest unit that keeps it exact: "10Gbit", "25500Mbit", "64kbit".
+/// In the largest unit that keeps it exact: "10Gbit", "25500Mbit", "64kbit"; or "off".
 std::string to_string(Rate rate);
 /// "off", "auto" or "100ms".
 std::string to_string(StormTimeout timeout);

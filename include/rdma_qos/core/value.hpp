@@ -11,7 +11,8 @@ namespace rdma_qos {
 
 /// The desired or actual value of any setting. `std::monostate` is "not known".
 using Value = std::variant<std::monostate, bool, std::uint64_t, std::string, Priority, Dscp, Tos,
-                           PrioritySet, PrioritySwitches, DscpMap, Trust, RoceMode, BufferLayout>;
+                           PrioritySet, PrioritySwitches, DscpMap, Trust, RoceMode,
+                           std::vector<Buffer>, TrafficClasses, DcqcnValues, StormTimeout>;
 
 inline bool is_known(const Value& value) {
   return !std::holds_alternative<std::monostate>(value);

@@ -31,8 +31,10 @@ struct Driver {
   std::vector<std::string_view> kernel_names;
   /// Inside a virtual machine nothing else tells a VF from a port.
   std::vector<std::uint16_t> vf_device_ids;
-  /// Reads and plans what the family adds to rdma_cm's settings on the RDMA device.
-  void (*plan_rdma_device)(const Survey& survey, PlanBuilder& plan);
+  /// Its key under `dcqcn` in a profile.
+  std::string_view dcqcn_key;
+  /// Reads and plans the ToS override. Null if the family has none.
+  void (*plan_forced_tos)(const Survey& survey, PlanBuilder& plan);
   /// Reads and plans the settings of a physical port whose interface is present.
   void (*plan_port)(const Survey& survey, PlanBuilder& plan);
 };

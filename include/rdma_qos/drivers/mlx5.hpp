@@ -14,12 +14,25 @@ bool has_mlx5_vendor_driver(const Nic& nic);
 /// Plans trust and the DSCP map, which mlx5 keeps in one table. Comes after the other settings.
 void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan);
 
-/// ECN and CNP, from the vendor driver's sysfs or else from debugfs.
+/// What the room that a lossless buffer needs depends on, beside the cable.
+struct Mlx5Link {
+  Rate speed;
+  unsigned mtu = 0;
+  unsigned max_mtu = 0;
+};
+
+Mlx5Link read_mlx5_link(const Survey& survey);
+std::uint32_t mlx5_lossless_bytes(const Mlx5Link& link, unsigned cable_metres);
+/// Plans pause, PFC, the cable length and the buffers, each of which limits the others.
+void plan_mlx5_lossless(const PortSnapshot& port, const Mlx5Link& link, PlanBuilder& plan);
+
+/// ECN, CNP and DCQCN, from the vendor driver's sysfs or else from debugfs.
 struct Mlx5Congestion {
   Reading<PrioritySwitches> ecn_np = Gap{};
   Reading<PrioritySwitches> ecn_rp = Gap{};
   Reading<Dscp> cnp_dscp = Gap{};
   Reading<Priority> cnp_priority = Gap{};
+  Reading<DcqcnValues> dcqcn = Gap{};
   /// The directory that holds the files.
   std::string directory;
   bool is_debugfs = false;

@@ -16,6 +16,7 @@ class PlanBuilder {
   PlanBuilder(const Member& member, const Recollection& recollection)
       : member_(member),
         last_values_(recollection.last_values),
+        unapplied_(recollection.unapplied),
         plan_{.doubt = recollection.doubt} {}
 
   const Nic& nic() const { return member_.nic; }
@@ -52,6 +53,14 @@ class PlanBuilder {
   bool drifted(Setting setting);
   /// Whether it is no longer what was last read or written.
   bool has_changed(Setting setting);
+  bool is_first_sight_of(Setting setting) const { return !last_values_.contains(setting); }
+  bool is_unapplied(Setting setting) const { return unapplied_.contains(setting); }
+  /// Makes a setting that was read differ, for a reason that its value does not show.
+  void add_difference(Setting setting, const std::string& reason);
+  /// Makes a setting differ because what was read cannot be believed.
+  void disbelieve(Setting setting, const std::string& reason);
+  /// Gives every setting among these that differs this condition instead.
+  void hold(const SettingSet& settings, const Condition& condition);
   /// Says that a setting's read shows only the driver's memory.
   void mark_from_driver(Setting setting);
   /// Marks a setting that no write can put right.
@@ -71,7 +80,20 @@ class PlanBuilder {
 
   const Member& member_;
   std::map<Setting, std::string> last_values_;
+  SettingSet unapplied_;
   Plan plan_;
+};
+
+/// Adds steps of which each needs the one before it.
+class StepChain {
+ public:
+  explicit StepChain(PlanBuilder& plan) : plan_(plan) {}
+
+  void then(std::optional<Step> step);
+
+ private:
+  PlanBuilder& plan_;
+  std::vector<std::size_t> last_;
 };
 
 }  // namespace rdma_qos

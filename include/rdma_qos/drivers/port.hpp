@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cerrno>
+
 #include "rdma_qos/drivers/driver.hpp"
 
 namespace rdma_qos {
@@ -8,40 +10,41 @@ namespace rdma_qos {
 struct PortSnapshot {
   Reading<DcbState> dcb = Gap{};
   Reading<GlobalPause> pause = Gap{};
+  Reading<StormTimeout> storm_timeout = Gap{};
+  /// The kernel leaves out a part of the DCB state both when a driver lacks it and when the read
+  /// fails. This is what such a part is taken for.
+  Gap absent_part = gap_for({EIO, "the driver gave no value"});
+
+  template <typename T>
+  Reading<T> part(std::optional<T> DcbState::*member) const {
+    if (!dcb) {
+      return dcb.error();
+    }
+    const std::optional<T>& value = (*dcb).*member;
+    return value ? Reading<T>(*value) : absent_part;
+  }
 };
+
+/// The settings that go through dcbnl.
+const SettingSet& dcb_settings();
 
 PortSnapshot read_port(const Survey& survey);
 
-/// One part of the DCB state, which the kernel leaves out when the driver fails to read it.
-template <typename T>
-Reading<T> part_of(const Reading<DcbState>& dcb, std::optional<T> DcbState::*part) {
-  if (!dcb) {
-    return dcb.error();
-  }
-  if (const std::optional<T>& value = (*dcb).*part) {
-    return *value;
-  }
-  return gap_for({EIO, "the driver gave no value"});
-}
+/// Returns the step that takes DCBX over, if one is needed.
+std::optional<Step> compare_dcbx(const PortSnapshot& port, PlanBuilder& plan);
 
-/// The table's DSCP entries.
-Reading<DscpMap> listed_dscps(const Reading<DcbState>& dcb);
-/// No driver reports trust: it is dscp exactly while DSCP entries are listed.
-Reading<Trust> implied_trust(const Reading<DcbState>& dcb);
-
-/// Plans PFC and global pause, in the order that lets both stick. Returns PFC's step, if any.
-std::optional<std::size_t> plan_flow_control(const PortSnapshot& port, PlanBuilder& plan,
-                                             std::vector<std::size_t> pfc_needs = {});
-void plan_dcbx(const PortSnapshot& port, PlanBuilder& plan);
-
-/// Gives `gap` as the reason for each ECN and CNP setting.
+/// Gives `gap` as the reason for each ECN and CNP setting, and for `dcqcn`.
 void plan_absent_congestion_control(const Gap& gap, PlanBuilder& plan);
-/// Gives `gap` as the reason for every port setting.
+/// Likewise for the buffers and the cable length.
+void plan_absent_buffers(const Gap& gap, PlanBuilder& plan);
+/// Likewise for every port setting but the MTU.
 void plan_absent_port(const Gap& gap, PlanBuilder& plan);
 
 std::optional<Dscp> cnp_dscp_of(const Targets& targets);
 std::optional<Priority> cnp_priority_of(const Targets& targets);
-/// The listed DSCPs, and all others too if the profile gives them a priority.
-DscpMap explicit_map_of(const DscpRules& rules);
+/// Compares both ECN roles with one switch for the whole device. Returns whether they differ.
+bool compare_device_ecn(const Reading<std::uint64_t>& enabled, PlanBuilder& plan);
+/// What that switch should be.
+bool wants_device_ecn(const Targets& targets);
 
 }  // namespace rdma_qos

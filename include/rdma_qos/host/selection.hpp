@@ -25,4 +25,7 @@ class NicIndex {
   std::multimap<std::string, std::size_t> by_name_;
 };
 
+/// The bonds and VLANs above a NIC that the selectors name, and those beneath them, lowest first.
+std::vector<Link> uppers_named_by(const std::vector<Selector>& selectors, const Nic& nic);
+
 }  // namespace rdma_qos

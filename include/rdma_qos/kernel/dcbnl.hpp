@@ -21,7 +21,11 @@ Result<> set_pfc(NetlinkSocket& route, const std::string& interface, const Pfc& 
 Result<> add_apps(NetlinkSocket& route, const std::string& interface,
                   const std::vector<AppEntry>& entries);
 Result<> delete_apps(NetlinkSocket& route, const std::string& interface,
-                     const std::vector<AppEntry>& entries);
+                     const std::vector<AppEntry>& entries, std::int8_t also_success);
+Result<> set_ets(NetlinkSocket& route, const std::string& interface, const Ets& ets);
+Result<> set_max_rates(NetlinkSocket& route, const std::string& interface, const MaxRates& rates);
+Result<> set_buffers(NetlinkSocket& route, const std::string& interface,
+                     const BufferLayout& layout);
 Result<> set_dcbx(NetlinkSocket& route, const std::string& interface, DcbxMode mode);
 
 }  // namespace rdma_qos

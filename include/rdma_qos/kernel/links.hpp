@@ -45,6 +45,8 @@ std::optional<LinkState> decode_link(Bytes payload);
 Result<std::vector<LinkState>> list_links(NetlinkSocket& route);
 Result<LinkState> get_link(NetlinkSocket& route, int index);
 
+Result<> set_mtu(NetlinkSocket& route, int index, unsigned mtu);
+
 bool still_has_name(const NetlinkSocket& route, const Link& link);
 
 /// Runs a read that the kernel offers only by name; ESTALE if the name may have meant another link.

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "rdma_qos/core/action.hpp"
+#include "rdma_qos/core/plan.hpp"
 #include "rdma_qos/host/nic.hpp"
 #include "rdma_qos/kernel/kernel.hpp"
 
@@ -13,8 +13,9 @@ class Executor {
  public:
   Executor(Kernel& kernel, const Nic& nic) : kernel_(kernel), nic_(nic) {}
 
-  /// ESTALE if the NIC no longer has the names that its group was chosen by.
-  Result<> run(const Action& action);
+  /// ESTALE if the NIC no longer has the names that its group was chosen by, or was set down under
+  /// a step that would raise it.
+  Result<> run(const Step& step);
 
  private:
   Result<> check_names() const;
@@ -23,6 +24,11 @@ class Executor {
   Result<> perform(const SetPfc& action);
   Result<> perform(const AddApps& action);
   Result<> perform(const DeleteApps& action);
+  Result<> perform(const SetEts& action);
+  Result<> perform(const SetMaxRates& action);
+  Result<> perform(const SetBuffers& action);
+  Result<> perform(const SetStormTimeout& action);
+  Result<> perform(const SetMtu& action);
   Result<> perform(const SetDcbx& action);
   Result<> perform(const SetGlobalPause& action);
   Result<> perform(const WriteFiles& action);

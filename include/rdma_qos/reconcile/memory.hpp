@@ -48,8 +48,9 @@ struct NicMemory {
   std::optional<Interruption> interruption;
   unsigned repairs = 0;
   std::map<Setting, SettingHistory> settings;
-  /// As in `Recollection`.
+  /// These two are as in `Recollection`.
   std::map<Setting, std::string> last_values;
+  SettingSet unapplied;
 
   bool operator==(const NicMemory&) const = default;
 };

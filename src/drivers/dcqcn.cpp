@@ -1,0 +1,107 @@
+#include "rdma_qos/drivers/dcqcn.hpp"
+
+#include <cerrno>
+
+#include "rdma_qos/kernel/files.hpp"
+
+namespace rdma_qos {
+namespace {
+
+struct WantedParameter {
+  DcqcnParameter parameter;
+  std::uint64_t value;
+};
+
+std::vector<WantedParameter> wanted_parameters(const Nic& nic, const Targets& targets) {
+  const std::string_view key = driver_for(nic).dcqcn_key;
+  const auto values = targets.dcqcn.find(std::string(key));
+  std::vector<WantedParameter> wanted;
+  for (const DcqcnParameter& parameter : dcqcn_parameters(key)) {
+    if (values != targets.dcqcn.end() && values->second.contains(std::string(parameter.name))) {
+      wanted.push_back({parameter, values->second.at(std::string(parameter.name))});
+    }
+  }
+  return wanted;
+}
+
+}  // namespace
+
+Result<std::vector<std::uint64_t>> read_numbers(Kernel& kernel,
+                                                const std::vector<std::string>& paths,
+                                                const std::string& configfs_directory) {
+  std::vector<std::uint64_t> numbers;
+  const auto read_all = [&]() -> Result<> {
+    numbers.clear();
+    for (const std::string& path : paths) {
+      const Result<std::uint64_t> number = read_number(path);
+      if (!number) {
+        return number.error();
+      }
+      numbers.push_back(*number);
+    }
+    return {};
+  };
+  const Result<> done = paths.empty() || configfs_directory.empty()
+                            ? read_all()
+                            : kernel.configfs.within(configfs_directory, read_all);
+  if (!done) {
+    return done.error();
+  }
+  return numbers;
+}
+
+Reading<DcqcnValues> read_dcqcn(const Survey& survey, const DcqcnFiles& files) {
+  const std::vector<WantedParameter> wanted = wanted_parameters(survey.nic, survey.targets);
+  if (wanted.empty()) {
+    return Gap{};
+  }
+  std::vector<std::string> paths;
+  paths.reserve(wanted.size());
+  for (const WantedParameter& entry : wanted) {
+    paths.push_back(files.path_of(entry.parameter));
+  }
+  const Result<std::vector<std::uint64_t>> numbers =
+      read_numbers(survey.kernel, paths, files.configfs_directory);
+  if (!numbers) {
+    return numbers.failed_with(ENOENT) ? unsupported(numbers.error().message)
+                                       : gap_for(numbers.error());
+  }
+  DcqcnValues values;
+  for (std::size_t index = 0; index < wanted.size(); ++index) {
+    values.emplace(wanted[index].parameter.name, (*numbers)[index]);
+  }
+  return values;
+}
+
+std::vector<std::pair<std::string, std::uint64_t>> compare_dcqcn(const Reading<DcqcnValues>& actual,
+                                                                 const DcqcnFiles& files,
+                                                                 PlanBuilder& plan) {
+  const std::vector<WantedParameter> wanted = wanted_parameters(plan.nic(), plan.targets());
+  DcqcnValues desired;
+  for (const auto& [parameter, value] : wanted) {
+    desired.emplace(parameter.name, value);
+  }
+  std::vector<std::pair<std::string, std::uint64_t>> wrong;
+  if (!wanted.empty() && plan.compare<DcqcnValues>(Setting::kDcqcn, desired, actual)) {
+    for (const auto& [parameter, value] : wanted) {
+      if (actual->at(std::string(parameter.name)) != value) {
+        wrong.emplace_back(files.path_of(parameter), value);
+      }
+    }
+  }
+  return wrong;
+}
+
+void plan_dcqcn(const Reading<DcqcnValues>& actual, const DcqcnFiles& files, PlanBuilder& plan) {
+  WriteFiles action{.configfs_directory = files.configfs_directory};
+  for (const auto& [path, value] : compare_dcqcn(actual, files, plan)) {
+    action.writes.push_back({path, std::to_string(value)});
+  }
+  if (!action.writes.empty()) {
+    plan.add_step({.description = "set dcqcn to " + to_string(plan.row(Setting::kDcqcn)->desired),
+                   .action = action,
+                   .serves = {Setting::kDcqcn}});
+  }
+}
+
+}  // namespace rdma_qos
