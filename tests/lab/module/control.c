@@ -142,6 +142,25 @@ static int do_flap(struct lab_function* fn, const struct arguments* args) {
   return 0;
 }
 
+static int do_firmware_reset(struct lab_function* fn, const struct arguments* args) {
+  const struct lab_family* family = fn->card.model->family;
+  long ms = fn->card.bounce_ms;
+  if (!family->firmware_reset) {
+    return -EOPNOTSUPP;
+  }
+  if (number_of(args, "ms", &ms) || !fn->card.bound) {
+    return -EINVAL;
+  }
+  // RTNL keeps DCB requests from meeting a driver that is half reset.
+  rtnl_lock();
+  lab_link_drop(fn);
+  lab_firmware_forget(fn);
+  family->firmware_reset(fn);
+  lab_link_train(fn, ms);
+  rtnl_unlock();
+  return 0;
+}
+
 // The kernel merges carrier changes into one message a second; these are sent one for one.
 static int do_link_event(struct lab_function* fn, const struct arguments* args) {
   if (!fn->card.bound || !netif_running(fn->card.netdevs[0])) {
@@ -242,6 +261,7 @@ static const struct command {
     {"set", do_set, .any_keys = true},
     {"forget", do_forget},
     {"flap", do_flap, {"lose", "ms"}},
+    {"firmware_reset", do_firmware_reset, {"ms"}},
     {"link_event", do_link_event},
     {"refuse", do_refuse, {"count", "skip", "register"}},
     {"ignore", do_ignore, {"count", "skip", "register"}},

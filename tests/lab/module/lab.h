@@ -28,6 +28,7 @@ struct lab_value {
 struct lab_part {
   const char* name;
   bool vendor_only;
+  bool inbox_only;
   bool needs_rdma;
   int (*add)(struct lab_function* fn);
   void (*remove)(struct lab_function* fn);
@@ -42,8 +43,9 @@ struct lab_family {
   size_t firmware_size;
   void (*factory_settings)(void* firmware);
   int (*probe)(struct lab_function* fn);
-  void (*remove)(struct lab_function* fn);        // optional; also follows a failed probe
-  void (*link_trained)(struct lab_function* fn);  // optional
+  void (*remove)(struct lab_function* fn);          // optional; also follows a failed probe
+  void (*link_trained)(struct lab_function* fn);    // optional
+  void (*firmware_reset)(struct lab_function* fn);  // optional; called with the carrier off
 };
 
 enum lab_role { LAB_PF, LAB_VF, LAB_INFINIBAND, LAB_SWITCHDEV, LAB_TWO_PORTS };

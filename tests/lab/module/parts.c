@@ -20,7 +20,8 @@ static unsigned long wanted_parts(const struct lab_function* fn, bool with_rdma)
   unsigned long wanted = 0;
   for (int i = 0; card->bound && parts_of(fn)[i]; i++) {
     const struct lab_part* part = parts_of(fn)[i];
-    if ((card->vendor_stack || !part->vendor_only) && (with_rdma || !part->needs_rdma)) {
+    bool other_driver = card->vendor_stack ? part->inbox_only : part->vendor_only;
+    if (!other_driver && (with_rdma || !part->needs_rdma)) {
       wanted |= BIT(i);
     }
   }
