@@ -12,7 +12,7 @@ groups:
     pfc: [2]
     traffic_classes:
       - {share: 0}  # everything else
-      - {share: 0}
+      - {priorities: [1], share: 0}  # ice allows no gap among its classes
       - {priorities: [2], share: 100}
     cnp: keep
     ecn: keep

@@ -152,6 +152,10 @@ void plan_bnxt_congestion(const BnxtCongestion& snapshot, PlanBuilder& plan) {
     const bool is_congestion_control = scope_of(setting) == Scope::kCongestionControl;
     if (is_staged && is_congestion_control) {
       plan.mark_from_driver(setting);
+      if (plan.doubt() != Doubt::kNone) {
+        plan.disbelieve(
+            setting, "after a firmware reset the driver shows values that the firmware has lost");
+      }
     }
     if (plan.drifted(setting) &&
         (is_congestion_control || (is_staged && plan.is_unapplied(setting)))) {

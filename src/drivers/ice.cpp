@@ -53,7 +53,8 @@ std::optional<Step> compare_ice_classes(const PortSnapshot& port, bool trusts_ds
     Ets& ets = std::get<SetEts>(step->action).ets;
     // The driver keeps these two equal, and takes a difference for a change that needs a reset.
     ets.recommended = ets.own;
-    ets.willing = ets.willing && !trusts_dscp;
+    // A willing port would give up these classes for the switch's.
+    ets.willing = false;
   }
   return step;
 }

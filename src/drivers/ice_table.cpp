@@ -48,9 +48,15 @@ std::vector<Step> ice_table_steps(const TableChange& change) {
     std::erase(table, entry);
   };
 
-  // Newest first: the driver loses track of a refused entry if an older one is deleted before it.
+  // Entries that are replaced go first, while others still keep the table from being empty. A
+  // doubted table starts with its newest: the driver loses track of a refused entry if an older one
+  // is deleted before it.
+  std::vector<AppEntry> stale = change.stale();
+  std::stable_partition(stale.begin() + (change.from_scratch && !stale.empty() ? 1 : 0),
+                        stale.end(),
+                        [&](const AppEntry& entry) { return lists_dscp(lacking, entry.protocol); });
   std::optional<AppEntry> placeholder;
-  for (const AppEntry& entry : change.stale()) {
+  for (const AppEntry& entry : stale) {
     // Deleting the last entry would reset all of DCB, PFC included.
     if (table.size() == 1 && !change.wanted.empty()) {
       const auto free = std::find_if(lacking.begin(), lacking.end(), [&](const AppEntry& other) {
@@ -62,6 +68,12 @@ std::vector<Step> ice_table_steps(const TableChange& change) {
       add(free != lacking.end() ? AppEntry(*free) : *placeholder);
     }
     remove(entry);
+    const auto successor = std::find_if(lacking.begin(), lacking.end(), [&](const AppEntry& other) {
+      return other.protocol == entry.protocol;
+    });
+    if (successor != lacking.end()) {
+      add(AppEntry(*successor));
+    }
   }
   for (const AppEntry& entry : std::vector(lacking)) {
     add(entry);

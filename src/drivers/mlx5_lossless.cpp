@@ -73,18 +73,19 @@ struct Journey {
   std::optional<BufferSizes> sizes_on_the_way(const Stage& middle) const {
     const Stage first{from.buffer_of_priority, paused_before ? PrioritySet::all() : pfc_before};
     const Stage last{to.buffer_of_priority, pfc_after};
-    BufferSizes least = to.bytes;
+    BufferSizes least{};
     BufferSizes sizes{};
     for (std::size_t buffer = 0; buffer < sizes.size(); ++buffer) {
+      least[buffer] = std::min(from.bytes[buffer], to.bytes[buffer]);
       for (const Stage& stage : {first, middle, last}) {
         if (holds_any(stage.map, buffer, stage.lossless)) {
           least[buffer] = std::max(least[buffer],
                                    mlx5_lossless_bytes(link, std::max(cable_before, cable_after)));
         }
       }
-      sizes[buffer] = std::max(least[buffer], from.bytes[buffer]);
+      sizes[buffer] = std::max({least[buffer], from.bytes[buffer], to.bytes[buffer]});
     }
-    // Buffers shrink last, unless the room is needed earlier.
+    // Buffers grow first and shrink last, as far as there is room for both.
     for (std::size_t buffer = 0; buffer < sizes.size() && !has_room_for(sizes); ++buffer) {
       const std::uint64_t excess = sum_of(sizes) - from.total_bytes;
       sizes[buffer] -= static_cast<std::uint32_t>(

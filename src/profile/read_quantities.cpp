@@ -95,7 +95,10 @@ std::optional<Rate> read_rate(const Field& field) {
       prefixed_units({"k", "m", "g", "t"}, 1000,
                      {"", "b", "bit", "bits", "bps", "b/s", "bit/s", "bits/s"}),
       1, 1e11, "a rate from 1kbit to 100Tbit",
-      "write it with a unit, like 10Gbit or 500Mbit, or leave it out for no limit"};
+      "write it with a unit, like 10Gbit or 500Mbit, or off for no limit"};
+  if (as_switch(field.node) == false) {
+    return Rate{};
+  }
   const std::optional<Quantity> quantity = parse_quantity(field.node.text);
   if (quantity && counts_bytes(quantity->unit)) {
     field.reject(kRates.allowed, "that is bytes a second; write bits, as in 8Gbit for 1GB/s");

@@ -172,6 +172,12 @@ class Visitor {
   std::map<Setting, Attempt> run_steps(const std::vector<bool>& admitted) {
     std::map<Setting, Attempt> attempts;
     std::vector<std::string> failures(admitted.size());
+    // Noted before any step, because an earlier one may remove the sign that this one is needed.
+    for (const Step& step : plan_.steps) {
+      if (step.is_staged) {
+        memory_.unapplied.insert(step.serves.begin(), step.serves.end());
+      }
+    }
     Executor executor(kernel_, member_.nic);
     for (std::size_t index = 0; index < admitted.size(); ++index) {
       const Step& step = plan_.steps[index];
@@ -213,10 +219,7 @@ class Visitor {
       const Result<LinkState> link = get_link(kernel_.route, memory_.link_index);
       memory_.interruption = Interruption{Clock::now(), link ? link->carrier_changes : 0};
     }
-    if (step.is_staged) {
-      memory_.unapplied.insert(step.serves.begin(), step.serves.end());
-    }
-    if (memory_.doubt != saved_.doubt || interrupts_bond || step.is_staged) {
+    if (memory_.doubt != saved_.doubt || memory_.unapplied != saved_.unapplied || interrupts_bond) {
       save();
     }
 

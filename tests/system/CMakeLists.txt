@@ -12,7 +12,7 @@ target_link_libraries(lab_support
 # The harness polls inside an emulator, where its speed does show.
 target_compile_options(lab_support PRIVATE -O1)
 
-file(GLOB test_sources CONFIGURE_DEPENDS lab/*.cpp product/*.cpp hosts/*.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS lab/*.cpp product/*.cpp hosts/*.cpp vendors/*.cpp)
 add_executable(system_tests ${test_sources})
 target_link_libraries(system_tests PRIVATE lab_support)
 

@@ -191,5 +191,5 @@ void lab_state_files_create(struct lab_function* fn, struct dentry* directory);
 
 // The families
 extern struct lab_family lab_mlx5_family, lab_mlx4_family, lab_generic_family;
-extern struct lab_family lab_bnxt_family, lab_ice_family;
+extern struct lab_family lab_bnxt_family, lab_ice_family, lab_ionic_family;
 extern struct dentry* mlx5_debugfs_root;

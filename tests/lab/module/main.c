@@ -11,7 +11,8 @@ DEFINE_MUTEX(lab_topology_lock);
 static struct dentry* root;
 
 static struct lab_family* const families[] = {
-    &lab_mlx5_family, &lab_mlx4_family, &lab_generic_family, &lab_bnxt_family, &lab_ice_family,
+    &lab_mlx5_family,    &lab_mlx4_family, &lab_ionic_family,
+    &lab_generic_family, &lab_bnxt_family, &lab_ice_family,
 };
 
 static const struct lab_model models[] = {
@@ -20,6 +21,7 @@ static const struct lab_model models[] = {
     {"mlx5_infiniband", &lab_mlx5_family, LAB_INFINIBAND, PCI_VENDOR_ID_MELLANOX, 0x101b},
     {"mlx5_switchdev", &lab_mlx5_family, LAB_SWITCHDEV, PCI_VENDOR_ID_MELLANOX, 0x101d},
     {"mlx4", &lab_mlx4_family, LAB_TWO_PORTS, PCI_VENDOR_ID_MELLANOX, 0x1007},
+    {"ionic", &lab_ionic_family, LAB_PF, 0x1dd8, 0x1002},
     {"generic", &lab_generic_family, LAB_PF, LAB_EMPTY_VENDOR_ID, 0x0001},
     {"bnxt", &lab_bnxt_family, LAB_PF, PCI_VENDOR_ID_BROADCOM, 0x1750},
     {"ice", &lab_ice_family, LAB_PF, PCI_VENDOR_ID_INTEL, 0x1592},

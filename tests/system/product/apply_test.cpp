@@ -81,14 +81,5 @@ TEST_F(Apply, AnotherProgramsConfigfsDirectoryIsLeftInPlace) {
   EXPECT_EQ(read_file(kRdmaCm + "mlx5_0/ports/1/default_roce_tos"), "160\n");
 }
 
-TEST_F(Apply, AnUnknownDriverGetsOnlyTheRdmaCmSettings) {
-  const Nic port = plug("generic netdev=eth1");
-  write_profile(gpu_profile());
-  const Outcome once = qosd("--once --json");
-  EXPECT_TRUE(exits(once, 1));
-  EXPECT_EQ(Report(once.out).setting("eth1", "pfc", "status"), "unsupported");
-  EXPECT_TRUE(port.has("cm_tos=160 pfc=0 rx_pause=1 writes=1"));
-}
-
 }  // namespace
 }  // namespace lab

@@ -65,11 +65,29 @@ TEST(Mlx5, TrafficClassIsUnsetWhenEmptyOrOnlyRules) {
   EXPECT_EQ(parse_mlx5_traffic_class("106\n"), Value(Tos(106)));
 }
 
+constexpr Mlx5Link kLink{Rate{400'000'000}, 9000, 9978};
+
 Plan flow_control_plan(const std::string& keys, const PortSnapshot& port) {
   const Member member = member_with(keys);
   PlanBuilder plan(member, {});
-  plan_flow_control(port, plan);
+  plan_mlx5_lossless(port, kLink, plan);
   return plan.take();
+}
+
+TEST(Mlx5Buffers, ALosslessBufferHoldsTheHeadroomAFrameAndACell) {
+  EXPECT_EQ(mlx5_lossless_bytes(kLink, 7), 161024U) << "150,880 + 9,978 + 128, in whole cells";
+  EXPECT_EQ(mlx5_lossless_bytes({Rate{}, 1500}, 7),
+            mlx5_lossless_bytes({Rate{40'000'000}, 1500, 9216}, 7));
+}
+
+TEST(Mlx5Buffers, WithoutRoomForBothAnOldBufferGivesWayEarly) {
+  const DcbState dcb{.pfc = Pfc{.delay = 7}, .buffers = BufferLayout{{}, {400'000}, 400'000}};
+  const Plan plan = flow_control_plan("buffers: [{size: 100000}, {priorities: 5, size: 200000}]",
+                                      {dcb, GlobalPause{}});
+  ASSERT_THAT(descriptions_of(plan), ElementsAre(StartsWith("make room"), StartsWith("move"),
+                                                 StartsWith("set pfc"), StartsWith("give")));
+  EXPECT_EQ(std::get<SetBuffers>(plan.steps[0].action).layout.bytes,
+            (std::array<std::uint32_t, 8>{200'000, 200'000}));
 }
 
 TEST(FlowControl, WhatIsOnItsWayOutGoesFirst) {

@@ -189,7 +189,7 @@ TrafficClasses any_classes() {
     traffic_class.share = maybe(any_below(left + 1));
     left -= traffic_class.share.value_or(0);
     const std::uint64_t step = std::array{1U, 1000U, 1'000'000U}.at(any_below(3));
-    traffic_class.max_rate = maybe(Rate{step * (1 + any_below(100'000))});
+    traffic_class.max_rate = maybe(Rate{step * (coin() ? 0 : any_below(100'000))});
   }
   if (std::any_of(classes.begin(), classes.end(),
                   [](const TrafficClass& one) { return one.share.has_value(); })) {

@@ -36,7 +36,35 @@ static int set_pause(struct net_device* netdev, struct ethtool_pauseparam* pause
   return mlx5_set_port_pause(priv->mdev, !!pause->rx_pause, !!pause->tx_pause);
 }
 
+static struct mlx5_core_dev* storm_guard_of(struct net_device* netdev,
+                                            const struct ethtool_tunable* tunable) {
+  const struct mlx5e_priv* priv = netdev_priv(netdev);
+  bool offered =
+      tunable->id == ETHTOOL_PFC_PREVENTION_TOUT && MLX5_CAP_GEN(priv->mdev, vport_group_manager);
+  return offered ? priv->mdev : NULL;
+}
+
+static int get_tunable(struct net_device* netdev, const struct ethtool_tunable* tunable,
+                       void* data) {
+  struct mlx5_core_dev* mdev = storm_guard_of(netdev, tunable);
+  return mdev ? mlx5_query_port_stall_watermark(mdev, data, NULL) : -EOPNOTSUPP;
+}
+
+static int set_tunable(struct net_device* netdev, const struct ethtool_tunable* tunable,
+                       const void* data) {
+  struct mlx5_core_dev* mdev = storm_guard_of(netdev, tunable);
+  if (!mdev) {
+    return -EOPNOTSUPP;
+  }
+  u16 asked = *(const u16*)data;
+  u16 ms = asked == PFC_STORM_PREVENTION_AUTO ? 100 : asked;
+  return ms && (ms < 80 || ms > 8000) ? -EINVAL
+                                      : mlx5_set_port_stall_watermark(mdev, ms, ms * 85 / 100);
+}
+
 static const struct ethtool_ops ethtool_ops = {
+    .get_tunable = get_tunable,
+    .set_tunable = set_tunable,
     .get_drvinfo = lab_get_drvinfo,
     .get_link = ethtool_op_get_link,
     .get_link_ksettings = lab_get_link_ksettings,

@@ -46,6 +46,7 @@ struct model_firmware {
   long pfc, rx_pause, tx_pause;
   long ecn_np, ecn_rp;  // masks of priorities
   long traffic_class;   // -1 while unset
+  long storm_timeout_ms;
   long firmware_dcbx;
   long switch_pfc;  // what firmware DCBX negotiates; -1 for a silent switch
   long prio_tc[MODEL_PRIORITIES], tc_group[MODEL_PRIORITIES], tc_share[MODEL_PRIORITIES];

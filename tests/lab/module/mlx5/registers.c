@@ -11,11 +11,15 @@ static void read_pfcc(struct model_firmware* fw, void* data) {
   MLX5_SET(pfcc_reg, data, pfcrx, fw->pfc);
   MLX5_SET(pfcc_reg, data, pptx, fw->tx_pause);
   MLX5_SET(pfcc_reg, data, pprx, fw->rx_pause);
+  MLX5_SET(pfcc_reg, data, device_stall_critical_watermark, fw->storm_timeout_ms);
 }
 
 static void write_pfcc(struct model_firmware* fw, void* data) {
   long mask = MLX5_GET(pfcc_reg, data, prio_mask_tx);
   fw->pfc = (fw->pfc & ~mask) | (MLX5_GET(pfcc_reg, data, pfctx) & mask);
+  if (MLX5_GET(pfcc_reg, data, critical_stall_mask)) {
+    fw->storm_timeout_ms = MLX5_GET(pfcc_reg, data, device_stall_critical_watermark);
+  }
   if (!MLX5_GET(pfcc_reg, data, pptx_mask_n)) {
     fw->tx_pause = MLX5_GET(pfcc_reg, data, pptx);
   }

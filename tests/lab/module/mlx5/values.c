@@ -11,7 +11,7 @@ const struct lab_value model_values[] = {
     VALUE(ecn_np), VALUE(ecn_rp), VALUE(traffic_class), VALUE(firmware_dcbx), VALUE(switch_pfc),
     VALUE(prio_tc), VALUE(tc_group), VALUE(tc_share), VALUE(tc_rate), VALUE(tc_rate_unit),
     VALUE(prio_buffer), VALUE(buffer_total), VALUE(buffer_size), VALUE(buffer_lossy),
-    VALUE(buffer_xoff), VALUE(buffer_xon),
+    VALUE(buffer_xoff), VALUE(buffer_xon), VALUE(storm_timeout_ms),
     MODEL_PARAMETERS(PARAMETER_VALUE)
     {},
 };
@@ -26,6 +26,7 @@ void model_factory_settings(void* memory) {
       .ecn_rp = 0xff,
       .traffic_class = -1,
       .switch_pfc = -1,
+      .storm_timeout_ms = 8000,
       .prio_tc = {1, 0, 2, 3, 4, 5, 6, 7},
       .tc_group = {[0 ... 7] = 7},
       .tc_share = {[0 ... 7] = 100},

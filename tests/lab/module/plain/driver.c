@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// Drivers of our own whose dcbnl operations store what they are given: one that calls itself
-// mlx4_core, and one with a name that no program knows.
+// Drivers of our own whose dcbnl operations store what they are given: two that call themselves
+// mlx4_core and ionic, and one with a name that no program knows.
 #include <linux/ethtool.h>
 #include <net/dcbnl.h>
 
@@ -158,22 +158,13 @@ static int probe(struct lab_function* fn) {
   return lab_netdevs_register(fn);
 }
 
-struct lab_family lab_mlx4_family = {
-    .driver.name = "mlx4_core",
-    .values = two_port_values,
-    .registers = registers,
-    .parts = parts,
-    .firmware_size = sizeof(struct plain_firmware),
-    .factory_settings = factory_settings,
-    .probe = probe,
-};
+#define PLAIN_FAMILY(driver_name, family_values)                                     \
+  {                                                                                  \
+    .driver.name = (driver_name), .values = (family_values), .registers = registers, \
+    .parts = parts, .firmware_size = sizeof(struct plain_firmware),                  \
+    .factory_settings = factory_settings, .probe = probe,                            \
+  }
 
-struct lab_family lab_generic_family = {
-    .driver.name = "acme_nic",
-    .values = one_port_values,
-    .registers = registers,
-    .parts = parts,
-    .firmware_size = sizeof(struct plain_firmware),
-    .factory_settings = factory_settings,
-    .probe = probe,
-};
+struct lab_family lab_mlx4_family = PLAIN_FAMILY("mlx4_core", two_port_values);
+struct lab_family lab_ionic_family = PLAIN_FAMILY("ionic", one_port_values);
+struct lab_family lab_generic_family = PLAIN_FAMILY("acme_nic", one_port_values);
