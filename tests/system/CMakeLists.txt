@@ -12,7 +12,9 @@ target_link_libraries(lab_support
 # The harness polls inside an emulator, where its speed does show.
 target_compile_options(lab_support PRIVATE -O1)
 
-file(GLOB test_sources CONFIGURE_DEPENDS lab/*.cpp product/*.cpp hosts/*.cpp vendors/*.cpp)
+set(RDMA_QOS_LAB_TESTS "*/*_test.cpp" CACHE STRING "Which system tests to build; fewer build faster")
+file(GLOB test_sources CONFIGURE_DEPENDS ${RDMA_QOS_LAB_TESTS})
+list(FILTER test_sources EXCLUDE REGEX "/(support|package)/[^/]*$")
 add_executable(system_tests ${test_sources})
 target_link_libraries(system_tests PRIVATE lab_support)
 
