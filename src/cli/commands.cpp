@@ -93,15 +93,17 @@ Result<Report> wait(Reconciler& reconciler, const Profile& profile, const Option
   }
 }
 
-template <typename Pass>
-ExitCode report_on_host(const Options& options, Pass pass) {
+template <typename Command>
+ExitCode with_profile(const Options& options, Command command) {
   const LoadedProfile loaded = load_profile(options.profile_path);
   print_diagnostics(loaded, options);
-  if (!loaded.profile) {
-    return ExitCode::kBadProfile;
-  }
+  return loaded.profile ? command(options, *loaded.profile) : ExitCode::kBadProfile;
+}
+
+template <auto Pass>
+ExitCode report_on_host(const Options& options, const Profile& profile) {
   Reconciler reconciler;
-  const Result<Report> report = pass(reconciler, *loaded.profile, options);
+  const Result<Report> report = Pass(reconciler, profile, options);
   if (!report) {
     fmt::print(stderr, "rdma-qosd: {}\n", printable(report.error().message));
     return ExitCode::kUnknown;
@@ -124,12 +126,16 @@ ExitCode run_command(const Options& options) {
     case Command::kCheck:
       return check(options);
     case Command::kQuery:
-      return report_on_host(options, query);
+      return with_profile(options, report_on_host<query>);
     case Command::kOnce:
     case Command::kDryRun:
-      return report_on_host(options, once);
+      return with_profile(options, report_on_host<once>);
     case Command::kWait:
-      return report_on_host(options, wait);
+      return with_profile(options, report_on_host<wait>);
+    case Command::kDoctor:
+      return with_profile(options, doctor_command);
+    case Command::kProbe:
+      return with_profile(options, probe_command);
     case Command::kDaemon:
       break;
   }

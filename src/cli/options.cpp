@@ -24,9 +24,15 @@ Modes:
   --once             apply the profile once, then exit
   --dry-run          print what --once would change, and change nothing
   --wait SECONDS     wait until --query would exit 0
+  --doctor           check all else that lossless RoCE needs of this host
+    --switch           also compare with what each switch port announces over LLDP
+  --probe ADDRESS    test the path to a listening peer with real RDMA traffic
+    --listen           be that peer, on this host's own ADDRESS
+    --port NUMBER      the rdma_cm port, the same on both sides
 
 Options:
   --config FILE      the profile (default {})
+  --timeout SECONDS  how long --switch listens, or --probe may take
   --json             print one JSON document
   --verbose          show every setting; in the daemon, log every visit
   --quiet            print only errors
@@ -41,9 +47,13 @@ struct Flags {
   bool query = false;
   bool once = false;
   bool dry_run = false;
+  bool doctor = false;
+  bool probe = false;
   bool help = false;
   bool version = false;
-  std::optional<std::string> wait;
+  std::optional<std::uint64_t> wait;
+  std::optional<std::uint64_t> timeout;
+  std::optional<std::uint64_t> port;
   std::optional<std::string> config;
   std::vector<std::string> operands;
 };
@@ -53,11 +63,46 @@ ExitCode usage_error(const std::string& message) {
   return ExitCode::kUsage;
 }
 
+/// What is wrong if an option is given without the mode that it belongs to.
+std::string_view stray_option(const Flags& flags, const Options& options) {
+  if (options.with_switch && !flags.doctor) {
+    return "--switch goes with --doctor";
+  }
+  if ((options.listen || flags.port) && !flags.probe) {
+    return "--listen and --port go with --probe";
+  }
+  return flags.timeout && !flags.probe && !options.with_switch
+             ? "--timeout goes with --probe or --doctor --switch"
+             : "";
+}
+
+/// CLI11's own numbers would take 010 for octal.
+void add_number(CLI::App& app, const std::string& name, std::optional<std::uint64_t>& number,
+                std::uint64_t least, std::uint64_t most) {
+  app.add_option_function<std::string>(name, [=, &number](const std::string& text) {
+    number = parse_unsigned(text);
+    if (!number || *number < least || *number > most) {
+      throw CLI::ValidationError(fmt::format("{} takes a whole number from {} to {}, not \"{}\"",
+                                             name, least, most, text));
+    }
+  });
+}
+
 std::variant<Options, ExitCode> interpret(const Flags& flags, Options options) {
   const bool applies = flags.once || flags.dry_run;
-  if (int{flags.check} + int{flags.query} + int{applies} + int{flags.wait.has_value()} > 1) {
-    return usage_error("choose one of --check, --query, --once (or --dry-run) and --wait");
+  if (int{flags.check} + int{flags.query} + int{applies} + int{flags.wait.has_value()} +
+          int{flags.doctor} + int{flags.probe} >
+      1) {
+    return usage_error(
+        "choose one of --check, --query, --once (or --dry-run), --wait, --doctor and --probe");
   }
+  if (const std::string_view stray = stray_option(flags, options); !stray.empty()) {
+    return usage_error(std::string(stray));
+  }
+  if (flags.timeout) {
+    options.timeout = std::chrono::seconds(*flags.timeout);
+  }
+  options.port = flags.port;
   options.profile_path = flags.config.value_or(RDMA_QOS_DEFAULT_PROFILE);
   if (flags.check) {
     if (flags.operands.size() + (flags.config ? 1 : 0) > 1) {
@@ -68,17 +113,20 @@ std::variant<Options, ExitCode> interpret(const Flags& flags, Options options) {
   } else if (flags.query) {
     options.command = Options::Command::kQuery;
     options.nics = split(join(flags.operands, ","), ", ");
-  } else if (!flags.operands.empty()) {
-    return usage_error(fmt::format("unexpected argument \"{}\"; only --check and --query take any",
-                                   flags.operands.front()));
-  } else if (flags.wait) {
-    const std::optional<std::uint64_t> seconds = parse_unsigned(*flags.wait);
-    if (!seconds || *seconds > kLongestWaitSeconds) {
-      return usage_error(fmt::format("--wait takes whole seconds from 0 to {}, not \"{}\"",
-                                     kLongestWaitSeconds, *flags.wait));
+  } else if (flags.probe) {
+    if (flags.operands.size() != 1) {
+      return usage_error("--probe takes one address: the peer's, or with --listen this host's own");
     }
+    options.command = Options::Command::kProbe;
+    options.address = flags.operands.front();
+  } else if (!flags.operands.empty()) {
+    return usage_error(
+        fmt::format("unexpected argument \"{}\"; this mode takes none", flags.operands.front()));
+  } else if (flags.wait) {
     options.command = Options::Command::kWait;
-    options.patience = std::chrono::seconds(*seconds);
+    options.patience = std::chrono::seconds(*flags.wait);
+  } else if (flags.doctor) {
+    options.command = Options::Command::kDoctor;
   } else if (applies) {
     options.command = flags.dry_run ? Options::Command::kDryRun : Options::Command::kOnce;
   }
@@ -98,8 +146,13 @@ std::variant<Options, ExitCode> parse_command_line(int argc, const char* const* 
   app.add_flag("--query", flags.query);
   app.add_flag("--once", flags.once);
   app.add_flag("--dry-run", flags.dry_run);
-  app.add_option_function<std::string>("--wait",
-                                       [&](const std::string& text) { flags.wait = text; });
+  app.add_flag("--doctor", flags.doctor);
+  app.add_flag("--switch", options.with_switch);
+  app.add_flag("--probe", flags.probe);
+  app.add_flag("--listen", options.listen);
+  add_number(app, "--wait", flags.wait, 0, kLongestWaitSeconds);
+  add_number(app, "--timeout", flags.timeout, 1, kLongestWaitSeconds);
+  add_number(app, "--port", flags.port, 1, 65535);
   app.add_option_function<std::string>("--config",
                                        [&](const std::string& text) { flags.config = text; });
   app.add_flag("--json", options.json);

@@ -125,7 +125,8 @@ class Daemon {
         return suspicions.changed_links.contains(link.index);
       };
       if ((nic.link && has_changed(*nic.link)) ||
-          std::any_of(member.mtu_uppers.begin(), member.mtu_uppers.end(), has_changed)) {
+          (member.targets.mtu &&
+           std::any_of(member.named_uppers.begin(), member.named_uppers.end(), has_changed))) {
         agenda_.mark(id, Trigger::kLinkEvent, now);
       }
       if (nic.link && suspicions.dcb_interfaces.contains(nic.link->name)) {

@@ -11,7 +11,7 @@ Reading<MtuSnapshot> read_mtu(const Survey& survey, const Member& member) {
     return pending("its network interface is not here");
   }
   std::vector<int> indices{survey.nic.link->index};
-  for (const Link& upper : member.mtu_uppers) {
+  for (const Link& upper : survey.targets.mtu ? member.named_uppers : std::vector<Link>{}) {
     indices.push_back(upper.index);
   }
   const std::size_t stack_size = indices.size();

@@ -193,9 +193,7 @@ class Assigner {
       const Targets& targets = targets_[*groups.begin()];
       member.group = groups_[*groups.begin()].name;
       member.targets = nic.is_vf() ? rdma_part_of(targets) : targets;
-      if (member.targets.mtu) {
-        member.mtu_uppers = uppers_named_by(groups_[*groups.begin()].nics, nic);
-      }
+      member.named_uppers = uppers_named_by(groups_[*groups.begin()].nics, nic);
     }
     assignment_.members.push_back(std::move(member));
   }

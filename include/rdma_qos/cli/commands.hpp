@@ -1,9 +1,13 @@
 #pragma once
 
 #include "rdma_qos/cli/options.hpp"
+#include "rdma_qos/profile/profile.hpp"
 
 namespace rdma_qos {
 
 ExitCode run_command(const Options& options);
+
+ExitCode doctor_command(const Options& options, const Profile& profile);
+ExitCode probe_command(const Options& options, const Profile& profile);
 
 }  // namespace rdma_qos

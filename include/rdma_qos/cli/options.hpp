@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
@@ -11,12 +12,19 @@
 namespace rdma_qos {
 
 struct Options {
-  enum class Command { kDaemon, kCheck, kQuery, kOnce, kDryRun, kWait };
+  enum class Command { kDaemon, kCheck, kQuery, kOnce, kDryRun, kWait, kDoctor, kProbe };
 
   Command command = Command::kDaemon;
   std::string profile_path;
   std::vector<std::string> nics;
+  /// How long --wait waits.
   Duration patience{};
+  /// How long --switch listens, or --probe may take.
+  std::optional<Duration> timeout;
+  bool with_switch = false;
+  std::string address;
+  std::optional<std::uint16_t> port;
+  bool listen = false;
   bool json = false;
   bool verbose = false;
   bool quiet = false;

@@ -26,9 +26,9 @@ struct Member {
   /// The `id` of each other member of its bond.
   std::vector<std::string> bond_peers;
 
-  /// Where the group has an MTU: the bonds and VLANs up to those that it names, lowest first.
-  std::vector<Link> mtu_uppers;
-  /// Likewise: the interface index of each other member of its bond.
+  /// The bonds and VLANs up to those that it names, lowest first.
+  std::vector<Link> named_uppers;
+  /// Where the group has an MTU: the interface index of each other member of its bond.
   std::vector<int> mtu_peers;
   /// A member of its bond for which the profile does not want the same MTU.
   std::string mtu_dissenter;

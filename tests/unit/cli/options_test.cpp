@@ -29,7 +29,8 @@ TEST(Options, ModesAndOperands) {
 TEST(Options, UsageErrors) {
   for (const char* line : {"query", "--quer", "-query", "--query --once", "--wait", "--wait soon",
                            "--wait -1", "--check a b", "--check a --config b", "--once eth1",
-                           "--config", "--query=false", "--dry-run=0"}) {
+                           "--config", "--query=false", "--dry-run=0", "--switch", "--listen",
+                           "--probe", "--doctor --timeout 3", "--probe a --port 0"}) {
     const auto parsed = parse(line);
     EXPECT_TRUE(std::holds_alternative<ExitCode>(parsed) &&
                 std::get<ExitCode>(parsed) == ExitCode::kUsage)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "rdma_qos/core/ipv4.hpp"
+#include "rdma_qos/kernel/netlink_socket.hpp"
+
+namespace rdma_qos {
+
+struct LinkAddresses {
+  std::vector<Ipv4Prefix> ipv4;
+  bool has_ipv6_link_local = false;
+
+  bool operator==(const LinkAddresses&) const = default;
+};
+
+/// By interface index; an interface without any address has no entry.
+using AddressTable = std::map<int, LinkAddresses>;
+
+Result<AddressTable> list_addresses(NetlinkSocket& route);
+
+}  // namespace rdma_qos

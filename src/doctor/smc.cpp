@@ -1,0 +1,9 @@
+#include "rdma_qos/doctor/examination.hpp"
+
+namespace rdma_qos {
+
+FindingList check_smc(const Examination& /*host*/) {
+  return {};
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,43 @@
+#include "rdma_qos/kernel/addresses.hpp"
+
+#include <arpa/inet.h>
+#include <linux/rtnetlink.h>
+
+namespace rdma_qos {
+namespace {
+
+void add_address(Bytes payload, AddressTable& table) {
+  const std::optional<ifaddrmsg> header = decode_as<ifaddrmsg>(payload);
+  if (!header) {
+    return;
+  }
+  const auto index = static_cast<int>(header->ifa_index);
+  if (header->ifa_family == AF_INET6 && header->ifa_scope == RT_SCOPE_LINK &&
+      (header->ifa_flags & IFA_F_DADFAILED) == 0) {
+    table[index].has_ipv6_link_local = true;
+  }
+  for (const Attribute& attribute : attributes_in(payload, sizeof(ifaddrmsg))) {
+    const std::optional<std::uint32_t> bits = attribute.as<std::uint32_t>();
+    if (header->ifa_family == AF_INET && attribute.type == IFA_LOCAL && bits &&
+        header->ifa_prefixlen <= 32) {
+      table[index].ipv4.push_back({{ntohl(*bits)}, header->ifa_prefixlen});
+    }
+  }
+}
+
+}  // namespace
+
+Result<AddressTable> list_addresses(NetlinkSocket& route) {
+  NetlinkRequest request(RTM_GETADDR, NLM_F_DUMP);
+  request.put_header(ifaddrmsg{});
+  AddressTable table;
+  const Result<> done =
+      route.request(request, "reading IP addresses",
+                    [&](const NetlinkMessage& message) { add_address(message.payload, table); });
+  if (!done) {
+    return done.error();
+  }
+  return table;
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,3 @@
+#include <string>
+
+namespace rdma_qos {}  // namespace rdma_qos
