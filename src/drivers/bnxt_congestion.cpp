@@ -146,7 +146,7 @@ void plan_bnxt_congestion(const BnxtCongestion& snapshot, PlanBuilder& plan) {
     action.writes.push_back({path, in_hex(value)});
   }
   for (const Setting setting : all_settings()) {
-    if (is_staged && plan.is_unapplied(setting)) {
+    if (is_staged && plan.recollection().unapplied.contains(setting)) {
       plan.disbelieve(setting, "its value was staged, and never applied");
     }
     const bool is_congestion_control = scope_of(setting) == Scope::kCongestionControl;
@@ -158,7 +158,7 @@ void plan_bnxt_congestion(const BnxtCongestion& snapshot, PlanBuilder& plan) {
       }
     }
     if (plan.drifted(setting) &&
-        (is_congestion_control || (is_staged && plan.is_unapplied(setting)))) {
+        (is_congestion_control || (is_staged && plan.recollection().unapplied.contains(setting)))) {
       serves.insert(setting);
     }
   }

@@ -40,9 +40,17 @@ Step add_all(const DscpMap& map, const SettingSet& serves, bool switches_trust) 
 /// Trust cannot be read, but firmware that has forgotten PFC and something else at one stroke has
 /// probably forgotten everything. Restoring PFC bounces the link anyway.
 bool firmware_seems_reset(PlanBuilder& plan) {
-  return plan.drifted(Setting::kPfc) && plan.has_changed(Setting::kPfc) &&
-         (plan.has_changed(Setting::kGlobalPause) || plan.has_changed(Setting::kCnpDscp) ||
-          plan.has_changed(Setting::kCnpPriority));
+  const Recollection& earlier = plan.recollection();
+  bool witness_changed = false;
+  bool witness_changed_earlier = false;
+  for (const Setting witness : {Setting::kGlobalPause, Setting::kCnpDscp, Setting::kCnpPriority}) {
+    witness_changed = witness_changed || plan.has_changed(witness);
+    witness_changed_earlier = witness_changed_earlier || earlier.just_changed.contains(witness);
+  }
+  // A loss in the middle of a visit shows in two reads, or is half covered by our own PFC write.
+  const bool pfc_was_lost = plan.drifted(Setting::kPfc) && plan.has_changed(Setting::kPfc);
+  return pfc_was_lost ? witness_changed || witness_changed_earlier
+                      : witness_changed && earlier.just_written.contains(Setting::kPfc);
 }
 
 void plan_rewrite(const DscpMap& map, const DscpMap& listed, const SettingSet& serves,
@@ -104,7 +112,8 @@ void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan) {
                     "after a failed write or a loss of other settings, the firmware may trust PCP");
     serves.insert(Setting::kTrust);
     plan_rewrite(map, *listed, serves, plan);
-  } else if (plan.drifted(Setting::kPfc) && plan.is_first_sight_of(Setting::kPfc)) {
+  } else if (plan.drifted(Setting::kPfc) &&
+             !plan.recollection().last_values.contains(Setting::kPfc)) {
     // With no earlier read to compare, a loss since the driver listed the table would not show.
     serves.insert(Setting::kPfc);
     plan_rewrite(map, *listed, serves, plan);

@@ -52,8 +52,8 @@ bool PlanBuilder::drifted(Setting setting) {
 
 bool PlanBuilder::has_changed(Setting setting) {
   const Row* const found = row(setting);
-  const auto last = last_values_.find(setting);
-  return found != nullptr && is_known(found->actual) && last != last_values_.end() &&
+  const auto last = recollection_.last_values.find(setting);
+  return found != nullptr && is_known(found->actual) && last != recollection_.last_values.end() &&
          last->second != to_string(found->actual);
 }
 

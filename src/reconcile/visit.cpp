@@ -88,7 +88,8 @@ class Visitor {
   }
 
   Plan read_and_plan() {
-    Plan plan = planner_({memory_.doubt, memory_.last_values, memory_.unapplied});
+    Plan plan =
+        planner_({memory_.doubt, memory_.last_values, memory_.unapplied, changed_, attempted_});
     memory_.doubt = plan.stale ? memory_.doubt : plan.doubt;
     return plan;
   }
@@ -100,7 +101,11 @@ class Visitor {
     for (const Row& row : plan_.rows) {
       note_reading(memory_.settings[row.setting], row, Clock::now());
       if (is_known(row.actual)) {
-        memory_.last_values[row.setting] = to_string(row.actual);
+        const std::string actual = to_string(row.actual);
+        if (std::exchange(memory_.last_values.try_emplace(row.setting, actual).first->second,
+                          actual) != actual) {
+          changed_.insert(row.setting);
+        }
       }
     }
   }
@@ -355,6 +360,7 @@ class Visitor {
   NicMemory saved_;
   NicMemory memory_;
   Plan plan_;
+  SettingSet changed_;
   SettingSet attempted_;
   std::map<Setting, Wait> waits_;
   std::optional<Condition> rivals_;

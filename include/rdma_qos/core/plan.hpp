@@ -71,6 +71,9 @@ struct Recollection {
   std::map<Setting, std::string> last_values;
   /// The settings of a staged step that did not finish. Reading them shows what was staged.
   SettingSet unapplied;
+  /// Earlier in this visit: the settings that were found changed, and those that were written.
+  SettingSet just_changed;
+  SettingSet just_written;
 };
 
 struct Step {

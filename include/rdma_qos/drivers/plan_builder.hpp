@@ -14,10 +14,7 @@ namespace rdma_qos {
 class PlanBuilder {
  public:
   PlanBuilder(const Member& member, const Recollection& recollection)
-      : member_(member),
-        last_values_(recollection.last_values),
-        unapplied_(recollection.unapplied),
-        plan_{.doubt = recollection.doubt} {}
+      : member_(member), recollection_(recollection), plan_{.doubt = recollection.doubt} {}
 
   const Nic& nic() const { return member_.nic; }
   const Member& member() const { return member_; }
@@ -53,8 +50,7 @@ class PlanBuilder {
   bool drifted(Setting setting);
   /// Whether it is no longer what was last read or written.
   bool has_changed(Setting setting);
-  bool is_first_sight_of(Setting setting) const { return !last_values_.contains(setting); }
-  bool is_unapplied(Setting setting) const { return unapplied_.contains(setting); }
+  const Recollection& recollection() const { return recollection_; }
   /// Makes a setting that was read differ, for a reason that its value does not show.
   void add_difference(Setting setting, const std::string& reason);
   /// Makes a setting differ because what was read cannot be believed.
@@ -79,8 +75,7 @@ class PlanBuilder {
   void add_gap(Setting setting, Value desired, const Gap& gap);
 
   const Member& member_;
-  std::map<Setting, std::string> last_values_;
-  SettingSet unapplied_;
+  Recollection recollection_;
   Plan plan_;
 };
 
