@@ -23,6 +23,7 @@ constexpr std::array kSettings{
     SettingFacts{Setting::kTrafficClasses, "traffic_classes", Scope::kPort},
     SettingFacts{Setting::kBuffers, "buffers", Scope::kPort},
     SettingFacts{Setting::kMtu, "mtu", Scope::kPort},
+    SettingFacts{Setting::kSourceRouting, "source_routing", Scope::kPort},
     SettingFacts{Setting::kEcnNp, "ecn_np", Scope::kCongestionControl},
     SettingFacts{Setting::kEcnRp, "ecn_rp", Scope::kCongestionControl},
     SettingFacts{Setting::kCnpDscp, "cnp_dscp", Scope::kCongestionControl},

@@ -119,14 +119,19 @@ class Daemon {
 
   void mark(const Suspicions& suspicions) {
     const Time now = Clock::now();
+    if (suspicions.routing_changed) {
+      // Clearing up after each change of address is no fight.
+      agenda_.mark(host_member().nic.id, Trigger::kLinkEvent, now, {Scope::kPort});
+    }
     for (const auto& [id, member] : members_) {
       const Nic& nic = member.nic;
       const auto has_changed = [&](const Link& link) {
         return suspicions.changed_links.contains(link.index);
       };
       if ((nic.link && has_changed(*nic.link)) ||
-          (member.targets.mtu &&
-           std::any_of(member.named_uppers.begin(), member.named_uppers.end(), has_changed))) {
+          (member.targets.source_routing && suspicions.routing_changed) ||
+          ((member.targets.mtu || member.targets.source_routing) &&
+           std::any_of(nic.uppers.begin(), nic.uppers.end(), has_changed))) {
         agenda_.mark(id, Trigger::kLinkEvent, now);
       }
       if (nic.link && suspicions.dcb_interfaces.contains(nic.link->name)) {

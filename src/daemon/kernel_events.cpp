@@ -6,6 +6,7 @@
 
 #include "rdma_qos/kernel/dcbnl.hpp"
 #include "rdma_qos/kernel/files.hpp"
+#include "rdma_qos/kernel/routes.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -43,6 +44,13 @@ void KernelEvents::watch(const Topology& topology, const Assignment& assignment)
       watched_[member.nic.link->index] = *member.nic.link;
     }
   }
+  // A router has thousands of these a second.
+  const bool routes =
+      std::any_of(assignment.members.begin(), assignment.members.end(),
+                  [](const Member& member) { return member.targets.source_routing; });
+  for (const int group : {RTNLGRP_IPV4_IFADDR, RTNLGRP_IPV4_ROUTE, RTNLGRP_IPV4_RULE}) {
+    route_.set_membership(group, routes);
+  }
   for (const Link& upper : topology.uppers) {
     watched_[upper.index] = upper;
   }
@@ -79,6 +87,8 @@ Suspicions KernelEvents::drain() {
         on_link(message, suspicions);
       } else if (message.type == RTM_SETDCB || message.type == RTM_GETDCB) {
         suspicions.dcb_interfaces.insert(decode_dcb_interface(message.payload));
+      } else if (concerns_source_routing(message)) {
+        suspicions.routing_changed = true;
       }
     }
   });

@@ -9,6 +9,7 @@
 #include "rdma_qos/drivers/mtu.hpp"
 #include "rdma_qos/drivers/port.hpp"
 #include "rdma_qos/drivers/rdma_cm.hpp"
+#include "rdma_qos/drivers/source_routing.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -65,6 +66,8 @@ Plan plan_member(Kernel& kernel, const Member& member, Depth depth,
   } else {
     driver.plan_port(survey, builder);
   }
+
+  plan_source_routing(read_source_routing(survey, member), builder);
 
   Plan plan = builder.take();
   plan.stale = plan.stale || !nic.still_has_names(kernel.route);

@@ -1,6 +1,6 @@
 #include "rdma_qos/drivers/host_settings.hpp"
 
-#include "rdma_qos/drivers/plan_builder.hpp"
+#include "rdma_qos/drivers/source_routing.hpp"
 #include "rdma_qos/kernel/files.hpp"
 
 namespace rdma_qos {
@@ -10,9 +10,11 @@ const Member& host_member() {
   return host;
 }
 
-Plan plan_host(const Profile& profile) {
+Plan plan_host(Kernel& kernel, const Profile& profile, const std::vector<Member>& members,
+               const Recollection& recollection) {
   constexpr const char* kTcpEcn = "/proc/sys/net/ipv4/tcp_ecn";
-  PlanBuilder plan(host_member(), {});
+  PlanBuilder plan(host_member(), recollection);
+  plan_leftover_routing(read_leftover_routing(kernel, members), plan);
   if (profile.tcp_ecn.value_or(false) &&
       plan.compare<std::uint64_t>(Setting::kTcpEcn, 1, reading_of(read_number(kTcpEcn)))) {
     plan.add_write(Setting::kTcpEcn, kTcpEcn, "1");

@@ -51,6 +51,10 @@ Result<NetlinkSocket> NetlinkSocket::subscribe(int protocol, std::initializer_li
   return socket;
 }
 
+void NetlinkSocket::set_membership(int group, bool member) {
+  (member ? nl_socket_add_membership : nl_socket_drop_membership)(socket_.get(), group);
+}
+
 int NetlinkSocket::descriptor() const {
   return nl_socket_get_fd(socket_.get());
 }

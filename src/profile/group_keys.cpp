@@ -246,6 +246,8 @@ const std::vector<Key<Group>>& group_keys() {
       keepable_key("pfc_storm_timeout", &Group::pfc_storm_timeout, read_storm_timeout,
                    show_storm_timeout, &Targets::pfc_storm_timeout),
       keepable_key("mtu", &Group::mtu, read_mtu, number_value, &Targets::mtu),
+      keepable_key("source_routing", &Group::source_routing, read_true_or_false, boolean_value,
+                   [](const Targets& targets) { return boolean_value(targets.source_routing); }),
   };
   return kKeys;
 }

@@ -124,6 +124,7 @@ Targets targets_of(const Group& group) {
   targets.host_dcbx = group.dcbx.value.has_value();
   targets.disruptive_changes = group.disruptive_changes.value_or(DisruptiveChanges::kNow);
   targets.vfs_inherit = !group.vfs.keep;
+  targets.source_routing = group.source_routing.value.value_or(false);
   resolve_tuning(group, targets);
 
   targets.required = required_settings(group, targets);

@@ -32,6 +32,8 @@ void note_reading(SettingHistory& history, const Row& row, Time now) {
     history = {.desired = desired};
   }
 
+  // What is lost while its device is down or away was not taken by a rival.
+  history.was_right = history.was_right && row.status() != Status::kPending;
   if (row.status() == Status::kOk) {
     history.was_right = true;
     history.refusals = 0;

@@ -6,6 +6,7 @@
 #include "rdma_qos/kernel/dcbnl.hpp"
 #include "rdma_qos/kernel/ethtool.hpp"
 #include "rdma_qos/kernel/files.hpp"
+#include "rdma_qos/kernel/routes.hpp"
 
 namespace rdma_qos {
 
@@ -33,8 +34,8 @@ Result<> Executor::run(const Step& step) {
       return Error{ESTALE, nic_.name() + " was set down"};
     }
   }
-  Result<> result =
-      std::visit([this](const auto& alternative) { return perform(alternative); }, step.action);
+  Result<> result = std::visit(
+      [this](const auto& alternative) { return this->perform(alternative); }, step.action);
   if (result.failed_with(ENOENT) || result.failed_with(ENODEV)) {
     if (Result<> current = check_names(); !current) {
       return current;
@@ -81,6 +82,14 @@ Result<> Executor::perform(const SetDcbx& action) {
 
 Result<> Executor::perform(const SetGlobalPause& action) {
   return set_global_pause(kernel_.route, interface(), action.pause);
+}
+
+Result<> Executor::perform(const ChangeRule& action) {
+  return change_rule(action.rule, action.add);
+}
+
+Result<> Executor::perform(const ChangeRoute& action) {
+  return change_route(action.route, action.add);
 }
 
 Result<> Executor::perform(const WriteFiles& action) {

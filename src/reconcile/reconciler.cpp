@@ -20,6 +20,7 @@ Result<Assignment> Reconciler::scan(const Profile& profile, NamingGate* gate) {
   if (gate != nullptr) {
     gate->hold_back(topology_, assignment, Clock::now());
   }
+  members_ = assignment.members;
   return assignment;
 }
 
@@ -66,7 +67,10 @@ Visit Reconciler::visit(const Member& member, const VisitOptions& options) {
 
 Visit Reconciler::visit_host(const Profile& profile, const VisitOptions& options) {
   return visit_locked(
-      host_member(), [&](const Recollection& /*recollection*/) { return plan_host(profile); },
+      host_member(),
+      [&](const Recollection& recollection) {
+        return plan_host(kernel_, profile, members_, recollection);
+      },
       options);
 }
 

@@ -267,7 +267,7 @@ class Visitor {
     if (!attempt.refusal.empty() && !is_right) {
       outcome = WriteOutcome::kRefused;
       history.failure = attempt.refusal;
-    } else if (was_read && !is_right) {
+    } else if (was_read && after->status() == Status::kDrift) {
       outcome = WriteOutcome::kDidNotStick;
       history.failure = "the write was accepted, but did not stick";
     } else if (history.was_right) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "rdma_qos/core/dcb.hpp"
+#include "rdma_qos/core/routing.hpp"
 
 namespace rdma_qos {
 
@@ -42,6 +43,15 @@ struct SetGlobalPause {
   GlobalPause pause;
 };
 
+struct ChangeRule {
+  SourceRule rule;
+  bool add = true;
+};
+struct ChangeRoute {
+  SubnetRoute route;
+  bool add = true;
+};
+
 struct FileWrite {
   std::string path;
   std::string text;
@@ -57,7 +67,8 @@ struct WriteFiles {
 };
 
 /// One change to the kernel, as plain data.
-using Action = std::variant<SetPfc, AddApps, DeleteApps, SetEts, SetMaxRates, SetBuffers,
-                            SetStormTimeout, SetMtu, SetDcbx, SetGlobalPause, WriteFiles>;
+using Action =
+    std::variant<SetPfc, AddApps, DeleteApps, SetEts, SetMaxRates, SetBuffers, SetStormTimeout,
+                 SetMtu, SetDcbx, SetGlobalPause, ChangeRule, ChangeRoute, WriteFiles>;
 
 }  // namespace rdma_qos

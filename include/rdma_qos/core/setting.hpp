@@ -19,6 +19,7 @@ enum class Setting {
   kTrafficClasses,
   kBuffers,
   kMtu,
+  kSourceRouting,
   kEcnNp,
   kEcnRp,
   kCnpDscp,

@@ -17,6 +17,8 @@ struct Suspicions {
   bool overrun = false;
   /// rdma_cm came or went, which resets its values on every device.
   bool rdma_cm_reloaded = false;
+  /// A subnet came or went, or one of our rules or routes was deleted.
+  bool routing_changed = false;
   std::set<int> changed_links;
   std::set<int> removed_links;
   /// By name, which is all that a DCB notification has.

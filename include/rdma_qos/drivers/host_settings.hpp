@@ -2,6 +2,7 @@
 
 #include "rdma_qos/core/plan.hpp"
 #include "rdma_qos/host/assignment.hpp"
+#include "rdma_qos/kernel/kernel.hpp"
 
 namespace rdma_qos {
 
@@ -9,6 +10,7 @@ namespace rdma_qos {
 const Member& host_member();
 
 /// Reads and plans the settings that belong to no NIC.
-Plan plan_host(const Profile& profile);
+Plan plan_host(Kernel& kernel, const Profile& profile, const std::vector<Member>& members,
+               const Recollection& recollection);
 
 }  // namespace rdma_qos

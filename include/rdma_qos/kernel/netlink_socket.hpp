@@ -28,6 +28,7 @@ class NetlinkSocket {
   /// Hands over a bounded number of the waiting datagrams. False if any were lost.
   bool drain(const std::function<void(Bytes)>& on_datagram);
 
+  void set_membership(int group, bool member);
   int descriptor() const;
 
  private:

@@ -99,6 +99,7 @@ struct Group {
   Keepable<std::map<std::string, DcqcnValues>> dcqcn;
   Keepable<StormTimeout> pfc_storm_timeout;
   Keepable<unsigned> mtu;
+  Keepable<bool> source_routing;
 
   bool operator==(const Group&) const = default;
 };

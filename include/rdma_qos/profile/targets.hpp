@@ -51,6 +51,7 @@ struct Targets {
   std::map<std::string, DcqcnValues> dcqcn;
   std::optional<StormTimeout> pfc_storm_timeout;
   std::optional<unsigned> mtu;
+  bool source_routing = false;
 
   /// The settings that harm the verdict when a driver does not have them.
   SettingSet required;

@@ -31,6 +31,8 @@ class Executor {
   Result<> perform(const SetMtu& action);
   Result<> perform(const SetDcbx& action);
   Result<> perform(const SetGlobalPause& action);
+  static Result<> perform(const ChangeRule& action);
+  static Result<> perform(const ChangeRoute& action);
   Result<> perform(const WriteFiles& action);
 
   Kernel& kernel_;

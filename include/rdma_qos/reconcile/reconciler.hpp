@@ -28,6 +28,7 @@ class Reconciler {
   Kernel kernel_;
   InventoryScanner scanner_;
   Topology topology_;
+  std::vector<Member> members_;
 };
 
 }  // namespace rdma_qos

@@ -48,6 +48,7 @@ groups:
     # dcqcn: keep
     # pfc_storm_timeout: keep
     # mtu: keep
+    # source_routing: false
 )");
 }
 
@@ -61,7 +62,7 @@ TEST(PrintJson, GivesEffectiveValues) {
             R"("force_tos":true,"roce_mode":"v2","global_pause":"keep",)"
             R"("vfs":"inherit","dcbx":"keep","cable_length":"keep",)"
             R"("traffic_classes":"asthedriverneeds","buffers":"keep","dcqcn":"keep",)"
-            R"("pfc_storm_timeout":"keep","mtu":"keep"}}}})");
+            R"("pfc_storm_timeout":"keep","mtu":"keep","source_routing":false}}}})");
 }
 
 TEST(PrintJson, GivesTuningInPlainNumbersWithEveryPriorityPlaced) {
@@ -254,6 +255,7 @@ Group any_group() {
       .dcqcn = any_use_of(any_dcqcn()),
       .pfc_storm_timeout = any_use_of(any_storm_timeout()),
       .mtu = any_use_of(68 + any_below(65'468)),
+      .source_routing = any_use_of(coin()),
   };
 }
 

@@ -1,0 +1,196 @@
+#include "rdma_qos/kernel/routes.hpp"
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+#include <linux/fib_rules.h>
+#include <netlink/route/route.h>
+#include <netlink/route/rule.h>
+
+#include <cerrno>
+#include <cstring>
+#include <new>
+
+namespace rdma_qos {
+namespace {
+
+template <typename T, void (*Release)(T*)>
+struct Releaser {
+  void operator()(T* object) const { Release(object); }
+};
+template <typename T, void (*Release)(T*)>
+using Owned = std::unique_ptr<T, Releaser<T, Release>>;
+
+template <typename T>
+T* allocated(T* object) {
+  if (object == nullptr) {
+    throw std::bad_alloc();
+  }
+  return object;
+}
+
+Owned<nl_addr, nl_addr_put> to_libnl(Ipv4Prefix prefix) {
+  const std::uint32_t bits = htonl(prefix.address.bits);
+  Owned<nl_addr, nl_addr_put> address(allocated(nl_addr_build(AF_INET, &bits, sizeof(bits))));
+  nl_addr_set_prefixlen(address.get(), static_cast<int>(prefix.length));
+  return address;
+}
+
+Ipv4Address from_libnl(const nl_addr* address) {
+  std::uint32_t bits = 0;
+  if (address != nullptr && nl_addr_get_len(address) == sizeof(bits)) {
+    std::memcpy(&bits, nl_addr_get_binary_addr(address), sizeof(bits));
+  }
+  return {ntohl(bits)};
+}
+
+/// libnl-route reads its own replies, so it gets a socket that nothing else has sent on.
+template <typename Call>
+Result<> with_libnl(std::string_view operation, Call call) {
+  const Owned<nl_sock, nl_socket_free> socket(allocated(nl_socket_alloc()));
+  int result = nl_connect(socket.get(), NETLINK_ROUTE);
+  result = result < 0 ? result : call(socket.get());
+  return result < 0 ? Error{EIO, fmt::format("{}: {}", operation, nl_geterror(result))}
+                    : Result<>();
+}
+
+std::optional<SubnetRoute> decode_route(Bytes payload) {
+  const std::optional<rtmsg> header = decode_as<rtmsg>(payload);
+  if (!header || header->rtm_family != AF_INET || header->rtm_dst_len > 32) {
+    return std::nullopt;
+  }
+  SubnetRoute route{.subnet = {.length = header->rtm_dst_len},
+                    .table = header->rtm_table,
+                    .is_ours = header->rtm_protocol == kRoutingProtocol};
+  for (const Attribute& attribute : attributes_in(payload, sizeof(rtmsg))) {
+    const std::uint32_t number = attribute.as<std::uint32_t>().value_or(0);
+    switch (attribute.type) {
+      case RTA_DST:
+        route.subnet.address = {ntohl(number)};
+        break;
+      case RTA_PREFSRC:
+        route.source = {ntohl(number)};
+        break;
+      case RTA_OIF:
+        route.link_index = static_cast<int>(number);
+        break;
+      case RTA_TABLE:
+        route.table = number;
+        break;
+      default:
+        break;
+    }
+  }
+  return route;
+}
+
+}  // namespace
+
+Result<std::vector<SourceRule>> list_our_rules() {
+  nl_cache* cache = nullptr;
+  if (const Result<> done = with_libnl(
+          "reading routing rules",
+          [&](nl_sock* socket) { return rtnl_rule_alloc_cache(socket, AF_INET, &cache); });
+      !done) {
+    return done.error();
+  }
+  const Owned<nl_cache, nl_cache_free> owner(cache);
+  std::vector<SourceRule> rules;
+  for (nl_object* object = nl_cache_get_first(cache); object != nullptr;
+       object = nl_cache_get_next(object)) {
+    auto* const rule = reinterpret_cast<rtnl_rule*>(object);
+    std::uint8_t protocol = 0;
+    if (rtnl_rule_get_protocol(rule, &protocol) == 0 && protocol == kRoutingProtocol &&
+        rtnl_rule_get_prio(rule) == kSourceRulePriority) {
+      rules.push_back({from_libnl(rtnl_rule_get_src(rule)), rtnl_rule_get_table(rule)});
+    }
+  }
+  return rules;
+}
+
+Result<std::vector<SubnetRoute>> list_routes(std::uint32_t table) {
+  // libnl-route's cache would fetch every table, which on a router is most of the Internet.
+  Result<NetlinkSocket> socket = NetlinkSocket::open(NETLINK_ROUTE);
+  if (!socket) {
+    return socket.error();
+  }
+  const int on = 1;
+  ::setsockopt(socket->descriptor(), SOL_NETLINK, NETLINK_GET_STRICT_CHK, &on, sizeof(on));
+  NetlinkRequest request(RTM_GETROUTE, NLM_F_DUMP);
+  request.put_header(rtmsg{.rtm_family = AF_INET});
+  request.put(RTA_TABLE, table);
+  std::vector<SubnetRoute> routes;
+  const Result<> done =
+      socket->request(request, "reading routes", [&](const NetlinkMessage& message) {
+        if (const std::optional<SubnetRoute> route = decode_route(message.payload);
+            route && route->table == table) {
+          routes.push_back(*route);
+        }
+      });
+  // A table exists only once it has had a route.
+  if (!done && !done.failed_with(ENOENT)) {
+    return done.error();
+  }
+  return routes;
+}
+
+Result<> change_rule(const SourceRule& rule, bool add) {
+  const Owned<rtnl_rule, rtnl_rule_put> object(allocated(rtnl_rule_alloc()));
+  rtnl_rule_set_family(object.get(), AF_INET);
+  rtnl_rule_set_src(object.get(), to_libnl({rule.source}).get());
+  rtnl_rule_set_prio(object.get(), kSourceRulePriority);
+  rtnl_rule_set_table(object.get(), rule.table);
+  rtnl_rule_set_action(object.get(), FR_ACT_TO_TBL);
+  rtnl_rule_set_protocol(object.get(), kRoutingProtocol);
+  return with_libnl("the kernel refused", [&](nl_sock* socket) {
+    return add ? rtnl_rule_add(socket, object.get(), NLM_F_EXCL)
+               : rtnl_rule_delete(socket, object.get(), 0);
+  });
+}
+
+Result<> change_route(const SubnetRoute& route, bool add) {
+  const Owned<rtnl_route, rtnl_route_put> object(allocated(rtnl_route_alloc()));
+  rtnl_route_set_dst(object.get(), to_libnl(route.subnet).get());
+  rtnl_route_set_pref_src(object.get(), to_libnl({route.source}).get());
+  rtnl_route_set_table(object.get(), route.table);
+  rtnl_route_set_scope(object.get(), RT_SCOPE_LINK);
+  rtnl_route_set_protocol(object.get(), kRoutingProtocol);
+  rtnl_nexthop* const hop = allocated(rtnl_route_nh_alloc());
+  rtnl_route_nh_set_ifindex(hop, route.link_index);
+  rtnl_route_add_nexthop(object.get(), hop);
+  return with_libnl("the kernel refused", [&](nl_sock* socket) {
+    return add ? rtnl_route_add(socket, object.get(), NLM_F_EXCL)
+               : rtnl_route_delete(socket, object.get(), 0);
+  });
+}
+
+Result<int> outgoing_link(NetlinkSocket& route, Ipv4Address from, Ipv4Address to) {
+  NetlinkRequest request(RTM_GETROUTE, 0);
+  request.put_header(rtmsg{.rtm_family = AF_INET, .rtm_dst_len = 32, .rtm_src_len = 32});
+  request.put<std::uint32_t>(RTA_SRC, htonl(from.bits));
+  request.put<std::uint32_t>(RTA_DST, htonl(to.bits));
+  int index = 0;
+  const Result<> done =
+      route.request(request, "looking up a route", [&](const NetlinkMessage& message) {
+        index = decode_route(message.payload).value_or(SubnetRoute{}).link_index;
+      });
+  return done ? Result<int>(index) : done.error();
+}
+
+bool concerns_source_routing(const NetlinkMessage& message) {
+  if (message.type == RTM_NEWADDR || message.type == RTM_DELADDR) {
+    // Kubernetes adds a /32 for every service.
+    return decode_as<ifaddrmsg>(message.payload).value_or(ifaddrmsg{}).ifa_prefixlen != 32;
+  }
+  if (message.type == RTM_DELROUTE) {
+    const std::optional<SubnetRoute> route = decode_route(message.payload);
+    return route && route->is_ours;
+  }
+  const std::vector<Attribute> attributes = attributes_in(message.payload, sizeof(fib_rule_hdr));
+  return message.type == RTM_DELRULE &&
+         std::any_of(attributes.begin(), attributes.end(), [](const Attribute& attribute) {
+           return attribute.type == FRA_PROTOCOL &&
+                  attribute.as<std::uint8_t>() == kRoutingProtocol;
+         });
+}
+
+}  // namespace rdma_qos
