@@ -34,6 +34,7 @@ class RandomWalk : public LabTest {
     LabTest::SetUp();
     must("rdma system set netns exclusive");
     must("ip netns add pod");
+    must("ip netns attach host 1");
     must("ip link add team7 up type bond mode active-backup miimon 100");
     for (const char* number : {"0", "1", "2", "3"}) {
       ports_.push_back(
@@ -195,7 +196,7 @@ class RandomWalk : public LabTest {
     const bool returns = is_in_pod(vf);
     const std::string there = returns ? "ip netns exec pod " : "";
     must(there + "ip link set " + name + (returns ? " netns 1" : " netns pod"));
-    must(there + "rdma dev set " + name + (returns ? " netns /proc/1/ns/net" : " netns pod"));
+    must(there + "rdma dev set " + name + (returns ? " netns host" : " netns pod"));
   }
 
   void change_bond(Port& /*port*/) {
