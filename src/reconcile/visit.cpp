@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "rdma_qos/reconcile/admission.hpp"
 #include "rdma_qos/reconcile/backoff.hpp"
 #include "rdma_qos/reconcile/executor.hpp"
-#include "rdma_qos/reconcile/rivals.hpp"
-#include "rdma_qos/reconcile/safe_moment.hpp"
+#include "rdma_qos/reconcile/trouble.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -41,7 +41,8 @@ class Visitor {
     plan_ = read_and_plan();
     note_readings();
     for (int round = 0; !plan_.stale; ++round) {
-      const std::vector<bool> admitted = admit_steps();
+      admit();
+      const std::vector<bool>& admitted = admission_.admitted;
       if (!options_.write || round == kMostRounds ||
           std::count(admitted.begin(), admitted.end(), true) == 0) {
         break;
@@ -126,52 +127,18 @@ class Visitor {
     }
   }
 
-  bool is_backing_off(Setting setting) {
-    return attempted_.contains(setting) ||
-           (!options_.ignore_backoff && Clock::now() < next_write(memory_.settings[setting]));
-  }
-
-  /// Says which steps may run now, and notes in `waits_` why the others may not.
-  std::vector<bool> admit_steps() {
-    waits_.clear();
-    std::optional<Wait> unsafe;
-    if (std::any_of(plan_.steps.begin(), plan_.steps.end(),
-                    [](const Step& step) { return step.may_interrupt; })) {
-      unsafe = reason_to_wait(member_, memory_, kernel_.route, state_);
-    }
-    // A setting's steps run together or not at all: half of a rewrite is worse than none.
-    std::vector<bool> admitted(plan_.steps.size(), true);
-    for (bool changed = true; changed;) {
-      changed = false;
-      for (std::size_t index = 0; index < admitted.size(); ++index) {
-        const Step& step = plan_.steps[index];
-        if (const std::optional<Wait> wait =
-                admitted[index] ? obstacle_to(step, unsafe) : std::nullopt) {
-          admitted[index] = false;
-          changed = true;
-          for (const Setting setting : step.serves) {
-            waits_.emplace(setting, *wait);
-          }
-        }
+  void admit() {
+    backing_off_ = attempted_;
+    for (const auto& [setting, history] : memory_.settings) {
+      if (!options_.ignore_backoff && Clock::now() < next_write(history)) {
+        backing_off_.insert(setting);
       }
     }
-    return admitted;
-  }
-
-  std::optional<Wait> obstacle_to(const Step& step, const std::optional<Wait>& unsafe) {
-    SettingSet involved = step.serves;
-    for (const std::size_t need : step.needs) {
-      involved.insert(plan_.steps[need].serves.begin(), plan_.steps[need].serves.end());
-    }
-    for (const Setting setting : involved) {
-      if (is_backing_off(setting)) {
-        return Wait{{Status::kPending, fmt::format("it waits for {}", name_of(setting)), ""}};
-      }
-      if (const auto wait = waits_.find(setting); wait != waits_.end()) {
-        return wait->second;
-      }
-    }
-    return step.may_interrupt ? unsafe : std::nullopt;
+    const bool interrupts = std::any_of(plan_.steps.begin(), plan_.steps.end(),
+                                        [](const Step& step) { return step.may_interrupt; });
+    admission_ = admit_steps(
+        plan_.steps, backing_off_,
+        interrupts ? reason_to_wait(member_, memory_, kernel_.route, state_) : std::nullopt);
   }
 
   std::map<Setting, Attempt> run_steps(const std::vector<bool>& admitted) {
@@ -280,54 +247,23 @@ class Visitor {
     note_write(history, outcome, attempt.may_interrupt, Clock::now());
   }
 
-  const Condition& rivals() {
-    if (!rivals_) {
-      rivals_ = suspect_rivals(plan_.rivals);
-    }
-    return *rivals_;
-  }
-
-  Condition with_suspects(Status status, const std::string& reason,
-                          const std::string& remedy_without) {
-    if (rivals().reason.empty()) {
-      return {status, reason, remedy_without};
-    }
-    return {status, fmt::format("{}; suspect {}", reason, rivals().reason), rivals().remedy};
-  }
-
   void explain_drift(Row& row) {
     const SettingHistory& history = memory_.settings[row.setting];
-    const Time next = next_write(history);
-    const auto wait = waits_.find(row.setting);
-    if (history.refusals > 0) {
-      const bool driver_names_rival = !plan_.rivals.empty();
-      row.condition = driver_names_rival
-                          ? with_suspects(Status::kFailed, history.failure, "")
-                          : Condition{Status::kFailed, history.failure, "see the kernel log"};
-    } else if (!history.failure.empty()) {
-      row.condition =
-          with_suspects(Status::kFailed, history.failure,
-                        "see the kernel log, and check the firmware's own configuration");
-    } else if (is_contested(history) && Clock::now() < next) {
-      row.condition = with_suspects(
-          Status::kContested, "something else keeps changing it back",
-          "find the script, udev rule or agent that sets it, or say keep in the profile");
-    } else if (wait != waits_.end() && !attempted_.contains(row.setting)) {
-      row.condition = wait->second.condition;
-      visit_.waits_for_bond = visit_.waits_for_bond || wait->second.is_brief;
-      return;
-    } else {
-      if (row.condition.reason.empty()) {
-        row.condition.reason = "it differs from the profile";
+    const auto wait = admission_.waits.find(row.setting);
+    const bool waits_for_another =
+        wait != admission_.waits.end() && !backing_off_.contains(row.setting);
+    if (const std::optional<Condition> trouble = trouble_in(history, plan_.rivals, Clock::now())) {
+      row.condition = *trouble;
+      if (!waits_for_another) {
+        std::optional<Time>& next_attempt = visit_.report.findings.next_attempt;
+        next_attempt = std::min(next_attempt.value_or(Time::max()), next_write(history));
       }
-      return;
+    } else if (waits_for_another) {
+      row.condition = wait->second.condition;
+    } else if (row.condition.reason.empty()) {
+      row.condition.reason = "it differs from the profile";
     }
-    std::optional<Time>& next_attempt = visit_.report.findings.next_attempt;
-    if (wait == waits_.end() || is_backing_off(row.setting)) {
-      next_attempt = std::min(next_attempt.value_or(next), next);
-    } else {
-      visit_.waits_for_bond = visit_.waits_for_bond || wait->second.is_brief;
-    }
+    visit_.waits_for_bond = visit_.waits_for_bond || (waits_for_another && wait->second.is_brief);
   }
 
   Visit conclude() {
@@ -362,8 +298,8 @@ class Visitor {
   Plan plan_;
   SettingSet changed_;
   SettingSet attempted_;
-  std::map<Setting, Wait> waits_;
-  std::optional<Condition> rivals_;
+  SettingSet backing_off_;
+  Admission admission_;
   Visit visit_;
 };
 

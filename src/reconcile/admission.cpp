@@ -1,0 +1,41 @@
+#include "rdma_qos/reconcile/admission.hpp"
+
+#include <fmt/core.h>
+
+namespace rdma_qos {
+
+Admission admit_steps(const std::vector<Step>& steps, const SettingSet& backing_off,
+                      const std::optional<Wait>& unsafe) {
+  Admission admission{std::vector<bool>(steps.size(), true)};
+  const auto obstacle_to = [&](const Step& step) -> std::optional<Wait> {
+    SettingSet involved = step.serves;
+    for (const std::size_t need : step.needs) {
+      involved.insert(steps[need].serves.begin(), steps[need].serves.end());
+    }
+    for (const Setting setting : involved) {
+      if (backing_off.contains(setting)) {
+        return Wait{{Status::kPending, fmt::format("it waits for {}", name_of(setting)), ""}};
+      }
+      if (const auto wait = admission.waits.find(setting); wait != admission.waits.end()) {
+        return wait->second;
+      }
+    }
+    return step.may_interrupt ? unsafe : std::nullopt;
+  };
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (std::size_t index = 0; index < steps.size(); ++index) {
+      if (const std::optional<Wait> wait =
+              admission.admitted[index] ? obstacle_to(steps[index]) : std::nullopt) {
+        admission.admitted[index] = false;
+        changed = true;
+        for (const Setting setting : steps[index].serves) {
+          admission.waits.emplace(setting, *wait);
+        }
+      }
+    }
+  }
+  return admission;
+}
+
+}  // namespace rdma_qos
