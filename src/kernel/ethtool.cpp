@@ -5,6 +5,7 @@
 #include <linux/sockios.h>
 #include <sys/ioctl.h>
 
+#include <algorithm>
 #include <cerrno>
 
 namespace rdma_qos {
@@ -67,6 +68,18 @@ Result<> set_storm_timeout(NetlinkSocket& route, const std::string& interface,
                          ? PFC_STORM_PREVENTION_AUTO
                          : static_cast<std::uint16_t>(timeout.duration.count());
   return ethtool(route, interface, &raw);
+}
+
+Result<DriverInfo> get_driver_info(NetlinkSocket& route, const std::string& interface) {
+  ethtool_drvinfo raw{.cmd = ETHTOOL_GDRVINFO};
+  if (const Result<> done = ethtool(route, interface, &raw); !done) {
+    return done.error();
+  }
+  // A driver may fill a field to its last byte.
+  const auto text_of = [](const auto& field) {
+    return std::string(std::begin(field), std::find(std::begin(field), std::end(field), '\0'));
+  };
+  return DriverInfo{text_of(raw.driver), text_of(raw.version), text_of(raw.fw_version)};
 }
 
 Result<Rate> get_link_speed(NetlinkSocket& route, const std::string& interface) {

@@ -344,6 +344,7 @@ class Visitor {
     findings.unmanaged = std::move(plan_.unmanaged);
     findings.steps = std::move(plan_.steps);
     findings.repairs = memory_.repairs;
+    findings.rivals = plan_.rivals;
     return visit_;
   }
 

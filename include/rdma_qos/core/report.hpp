@@ -37,6 +37,8 @@ struct Findings {
   std::optional<Time> next_attempt;
   /// How often since boot a setting that had been right was put right again.
   unsigned repairs = 0;
+  /// Other owners of these settings that the driver knows of.
+  std::vector<Condition> rivals;
 };
 
 struct NicReport {

@@ -13,6 +13,14 @@ Result<> set_global_pause(NetlinkSocket& route, const std::string& interface, Gl
 Result<StormTimeout> get_storm_timeout(NetlinkSocket& route, const std::string& interface);
 Result<> set_storm_timeout(NetlinkSocket& route, const std::string& interface,
                            StormTimeout timeout);
+struct DriverInfo {
+  std::string driver;
+  std::string version;
+  std::string firmware;
+};
+
+Result<DriverInfo> get_driver_info(NetlinkSocket& route, const std::string& interface);
+
 /// 0 while it is not known, as without a link.
 Result<Rate> get_link_speed(NetlinkSocket& route, const std::string& interface);
 

@@ -60,6 +60,9 @@ static int set_one(struct lab_function* fn, const char* key, const char* value) 
   if (!strcmp(key, "rdma")) {
     return copy_name(card->rdma_name, sizeof(card->rdma_name), value);
   }
+  if (!strcmp(key, "firmware_version")) {
+    return copy_name(card->firmware_version, sizeof(card->firmware_version), value);
+  }
   if (!strcmp(key, "hold")) {
     return lab_hold_part(fn, value, true);
   }

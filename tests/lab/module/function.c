@@ -51,6 +51,7 @@ int lab_insert(struct lab_function* fn, const struct lab_model* model) {
       .model = model,
       .netdev_names = {"eth%d", "eth%d"},
       .rdma_name = "rdma%d",
+      .firmware_version = "0.0.0",
       .starts_up = true,
       .cable = true,
       .bounce_ms = DEFAULT_BOUNCE_MS,

@@ -87,6 +87,7 @@ struct lab_card {
   const struct lab_model* model;
   char netdev_names[LAB_MAX_NETDEVS][IFNAMSIZ];
   char rdma_name[IB_DEVICE_NAME_MAX];
+  char firmware_version[24];
   bool vendor_stack;
   bool starts_up;
   unsigned int bounce_ms;

@@ -71,7 +71,7 @@ void lab_get_drvinfo(struct net_device* netdev, struct ethtool_drvinfo* info) {
     driver = "mlx4_en";
   }
   strscpy(info->driver, driver, sizeof(info->driver));
-  strscpy(info->fw_version, "0.0.0 (model)", sizeof(info->fw_version));
+  snprintf(info->fw_version, sizeof(info->fw_version), "%s (model)", fn->card.firmware_version);
   strscpy(info->bus_info, pci_name(fn->pdev), sizeof(info->bus_info));
 }
 

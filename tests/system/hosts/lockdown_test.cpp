@@ -1,4 +1,4 @@
-#include "support/example_host.hpp"
+#include "support/examined_host.hpp"
 
 namespace lab {
 namespace {
@@ -15,9 +15,11 @@ TEST_F(Lockdown, MakesDebugfsUnreadableWithThatCause) {
   EXPECT_EQ(Report(outcome.out).setting("eth1", "cnp_dscp", "status"), "unreadable");
   EXPECT_TRUE(contains(Report(outcome.out).setting("eth1", "cnp_dscp", "reason"), "lockdown"));
   EXPECT_TRUE(port.has("pfc=0x20 trust_dscp=1 cm_tos=160 cnp_dscp=10"));
+  EXPECT_TRUE(Examined().finds("warning lockdown eth1:", "cnp_dscp"));
 
   write_profile(gpu_profile("optional: cnp"));
   EXPECT_TRUE(exits(qosd("--query"), 0));
+  EXPECT_TRUE(Examined().passes("lockdown"));
 }
 
 }  // namespace
