@@ -1,0 +1,91 @@
+#include "rdma_qos/kernel/lldp_socket.hpp"
+
+#include <arpa/inet.h>
+#include <linux/filter.h>
+#include <linux/if_ether.h>
+#include <linux/if_packet.h>
+#include <sys/socket.h>
+
+#include <cerrno>
+#include <cstdint>
+#include <cstring>
+
+namespace rdma_qos {
+namespace {
+
+constexpr std::size_t kLargestLldpFrame = 9216;
+
+constexpr std::uint32_t packet_property(int which) {
+  return static_cast<std::uint32_t>(SKF_AD_OFF + which);
+}
+
+/// Passes incoming LLDP that is in no VLAN and is for the nearest bridge, an address that no switch
+/// forwards and the only one that DCBX uses.
+bool attach_lldp_filter(int socket) {
+  constexpr std::uint16_t kLoadWord = BPF_LD | BPF_W | BPF_ABS;
+  constexpr std::uint16_t kLoadHalf = BPF_LD | BPF_H | BPF_ABS;
+  constexpr std::uint16_t kIfEqual = BPF_JMP | BPF_JEQ | BPF_K;
+  constexpr std::uint16_t kIfAnyBit = BPF_JMP | BPF_JSET | BPF_K;
+  constexpr std::uint16_t kKeepBytes = BPF_RET | BPF_K;
+  std::array<sock_filter, 14> code{{
+      {kLoadHalf, 0, 0, 2 * ETH_ALEN},
+      {kIfEqual, 0, 11, ETH_P_LLDP},
+      {kLoadWord, 0, 0, 0},
+      {kIfEqual, 0, 9, 0x0180c200},
+      {kLoadHalf, 0, 0, 4},
+      {kIfEqual, 0, 7, 0x000e},
+      {kLoadWord, 0, 0, packet_property(SKF_AD_PKTTYPE)},
+      {kIfEqual, 5, 0, PACKET_OUTGOING},
+      {kLoadWord, 0, 0, packet_property(SKF_AD_VLAN_TAG_PRESENT)},
+      {kIfEqual, 2, 0, 0},
+      {kLoadWord, 0, 0, packet_property(SKF_AD_VLAN_TAG)},
+      {kIfAnyBit, 1, 0, 0x0fff},
+      {kKeepBytes, 0, 0, UINT32_MAX},
+      {kKeepBytes, 0, 0, 0},
+  }};
+  const sock_fprog program{.len = code.size(), .filter = code.data()};
+  return ::setsockopt(socket, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof(program)) == 0;
+}
+
+}  // namespace
+
+Result<LldpSocket> LldpSocket::open(int link_index) {
+  // With protocol 0 nothing is queued until the filter is in place.
+  LldpSocket lldp(Descriptor(::socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)));
+  if (!lldp.socket_) {
+    return system_error(errno, "opening a packet socket");
+  }
+  const int socket = lldp.descriptor();
+  // A bond takes over its members' frames before a socket bound to one protocol sees them.
+  sockaddr_ll link{
+      .sll_family = AF_PACKET, .sll_protocol = htons(ETH_P_ALL), .sll_ifindex = link_index};
+  auto* const address = reinterpret_cast<sockaddr*>(&link);
+  socklen_t size = sizeof(link);
+  const packet_mreq nearest_bridge{.mr_ifindex = link_index,
+                                   .mr_type = PACKET_MR_MULTICAST,
+                                   .mr_alen = ETH_ALEN,
+                                   .mr_address = {0x01, 0x80, 0xc2, 0x00, 0x00, 0x0e}};
+  if (!attach_lldp_filter(socket) || ::bind(socket, address, size) < 0 ||
+      ::getsockname(socket, address, &size) < 0 ||
+      ::setsockopt(socket, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &nearest_bridge,
+                   sizeof(nearest_bridge)) < 0) {
+    return system_error(errno, "listening for LLDP");
+  }
+  std::memcpy(lldp.own_address_.data(), link.sll_addr, ETH_ALEN);
+  return lldp;
+}
+
+Result<std::vector<std::byte>> LldpSocket::receive() {
+  std::vector<std::byte> frame(kLargestLldpFrame);
+  const ssize_t received = ::recv(descriptor(), frame.data(), frame.size(), MSG_TRUNC);
+  if (received < 0 && errno != EAGAIN && errno != EINTR) {
+    return system_error(errno, "listening for LLDP");
+  }
+  const bool is_whole = received >= ETH_HLEN && std::cmp_less_equal(received, frame.size());
+  // The port's own frames can come back in, from a loop or from an agent in its firmware.
+  const bool is_own = std::memcmp(&frame[ETH_ALEN], own_address_.data(), ETH_ALEN) == 0;
+  frame.resize(is_whole && !is_own ? static_cast<std::size_t>(received) : 0);
+  return frame;
+}
+
+}  // namespace rdma_qos
