@@ -1,9 +1,56 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+
 #include "rdma_qos/cli/commands.hpp"
+#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/output/probe.hpp"
+#include "rdma_qos/probe/probe.hpp"
+#include "rdma_qos/reconcile/reconciler.hpp"
 
 namespace rdma_qos {
+namespace {
 
-ExitCode probe_command(const Options& /*options*/, const Profile& /*profile*/) {
-  return ExitCode::kUnknown;
+constexpr std::uint16_t kDefaultProbePort = 18520;
+constexpr Duration kDefaultProbeTimeout = std::chrono::seconds(60);
+
+void say_of_probe(const std::string& message) {
+  fmt::print(stderr, "rdma-qosd: {}\n", printable(message));
+}
+
+}  // namespace
+
+ExitCode probe_command(const Options& options, const Profile& profile) {
+  const Time deadline = Clock::now() + options.timeout.value_or(kDefaultProbeTimeout);
+  const Result<Endpoint> endpoint =
+      Endpoint::parse(options.address, options.port.value_or(kDefaultProbePort));
+  if (!endpoint) {
+    say_of_probe(endpoint.error().message);
+    return ExitCode::kUsage;
+  }
+  const auto on_progress = [&](const std::string& message) {
+    if (!options.quiet) {
+      say_of_probe(message);
+    }
+  };
+  const Result<Assignment> assignment = Reconciler().scan(profile);
+  const ProbeReport report =
+      assignment ? run_probe({*endpoint, options.listen, deadline, on_progress}, *assignment)
+                 : ProbeReport{.error = assignment.error().message};
+
+  const Verdict verdict = verdict_of(report);
+  if (options.json) {
+    fmt::print("{}", probe_as_json(report));
+  } else if (!options.quiet || verdict != Verdict::kInSync) {
+    fmt::print("{}", probe_text(report, Pen::for_stdout()));
+  }
+  if (!report.error.empty()) {
+    say_of_probe(report.error);
+  }
+  if (verdict == Verdict::kInSync) {
+    return ExitCode::kOk;
+  }
+  return verdict == Verdict::kUnknown ? ExitCode::kUnknown : ExitCode::kWrong;
 }
 
 }  // namespace rdma_qos

@@ -40,6 +40,7 @@ struct lab_family {
   const struct lab_value* values;
   const char* const* registers;
   const struct lab_part* const* parts;
+  const struct ib_device_ops* rdma_ops;  // optional; beside those that all families have
   size_t firmware_size;
   void (*factory_settings)(void* firmware);
   int (*probe)(struct lab_function* fn);

@@ -134,6 +134,9 @@ static int add_device(struct lab_function* fn) {
   ibdev->num_comp_vectors = 1;
   ibdev->dev.parent = &fn->pdev->dev;
   ib_set_device_ops(ibdev, &device_ops);
+  if (card->model->family->rdma_ops) {
+    ib_set_device_ops(ibdev, card->model->family->rdma_ops);
+  }
 
   int err = 0;
   for (u32 port = 1; !err && !is_infiniband(ibdev) && port <= ibdev->phys_port_cnt; port++) {

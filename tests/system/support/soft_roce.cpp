@@ -1,5 +1,6 @@
 #include "support/soft_roce.hpp"
 
+#include <csignal>
 #include <stdexcept>
 
 #include "support/files.hpp"
@@ -32,12 +33,6 @@ void require(bool condition, const std::string& complaint) {
   }
 }
 
-void wait_for_text(const Process& process, const std::string& text) {
-  const bool seen =
-      eventually([&] { return process.text_so_far().find(text) != std::string::npos; });
-  require(seen, "no \"" + text + "\" in:\n" + process.text_so_far());
-}
-
 // tcpdump -v prints "IP (tos 0xa0, ..." and, on the next line, "192.0.2.1.49152 > ...".
 std::vector<CapturedPacket> parse_capture(const std::string& text) {
   std::vector<CapturedPacket> packets;
@@ -53,6 +48,31 @@ std::vector<CapturedPacket> parse_capture(const std::string& text) {
 }
 
 }  // namespace
+
+void wait_for_text(const Process& process, const std::string& text) {
+  const bool seen =
+      eventually([&] { return process.text_so_far().find(text) != std::string::npos; });
+  require(seen, "no \"" + text + "\" in:\n" + process.text_so_far());
+}
+
+void wait_for_rdma_listener() {
+  require(eventually(
+              [] { return must("rdma resource show cm_id").find("LISTEN") != std::string::npos; }),
+          "nothing listens");
+}
+
+// Opcode 0 is SEND First.
+LongSendCapture::LongSendCapture()
+    : tcpdump_(
+          "tcpdump -n -v -l -Z root --immediate-mode -s 128 -i wire1 udp port 4791 and udp[8] = "
+          "0") {
+  wait_for_text(tcpdump_, "listening on");
+}
+
+std::vector<CapturedPacket> LongSendCapture::stop() {
+  tcpdump_.signal(SIGINT);
+  return parse_capture(tcpdump_.wait().out);
+}
 
 SoftRocePair::SoftRocePair() {
   must("modprobe -a rdma_rxe rdma_ucm");
@@ -81,9 +101,7 @@ std::vector<CapturedPacket> SoftRocePair::capture_rping() {
       "32");
   wait_for_text(tcpdump, "listening on");
   const Process server("rping -s -a 192.0.2.2 -C 3");
-  require(eventually(
-              [] { return must("rdma resource show cm_id").find("LISTEN") != std::string::npos; }),
-          "rping does not listen");
+  wait_for_rdma_listener();
   must("rping -c -I 192.0.2.1 -a 192.0.2.2 -C 3");
   wait_for_text(tcpdump, "packets captured");
   return parse_capture(tcpdump.wait().out);

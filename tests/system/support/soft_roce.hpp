@@ -3,12 +3,28 @@
 #include <string>
 #include <vector>
 
+#include "support/process.hpp"
+
 namespace lab {
 
 struct CapturedPacket {
   std::string source;
   int tos = 0;
 };
+
+// The first packet of each SEND that takes several, on wire1 in both directions.
+class LongSendCapture {
+ public:
+  LongSendCapture();
+  std::vector<CapturedPacket> stop();
+
+ private:
+  Process tcpdump_;
+};
+
+// These throw if it does not happen.
+void wait_for_text(const Process& process, const std::string& text);
+void wait_for_rdma_listener();
 
 // Two Soft-RoCE devices, rxe1 and rxe2, on the ends of a veth pair, wire1 and wire2.
 class SoftRocePair {

@@ -158,6 +158,7 @@ struct lab_family lab_mlx5_family = {
     .values = model_values,
     .registers = registers,
     .parts = parts,
+    .rdma_ops = &model_counter_ops,
     .firmware_size = sizeof(struct model_firmware),
     .factory_settings = model_factory_settings,
     .probe = probe,

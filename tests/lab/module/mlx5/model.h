@@ -38,6 +38,10 @@
 #define MODEL_ALL_NP_PARAMETERS(X) MODEL_NP_PARAMETERS(X) X(np, cnp_prio_mode, 4, 0)
 #define MODEL_PARAMETERS(X) MODEL_ALL_NP_PARAMETERS(X) MODEL_RP_PARAMETERS(X)
 
+#define MODEL_HW_COUNTERS(X) \
+  X(out_of_sequence) X(packet_seq_err) X(implied_nak_seq_err) X(local_ack_timeout_err)
+#define MODEL_COUNTERS(X) MODEL_HW_COUNTERS(X) X(port_xmit_packets) X(port_rcv_packets)
+
 enum { MODEL_PROTOCOL_rp = 1, MODEL_PROTOCOL_np = 2 };
 
 struct model_firmware {
@@ -57,6 +61,8 @@ struct model_firmware {
   long buffer_xoff[MODEL_BUFFERS], buffer_xon[MODEL_BUFFERS];
 #define MODEL_MEMBER(role, name, bit, factory) long name;
   MODEL_PARAMETERS(MODEL_MEMBER)
+#define MODEL_COUNTER_MEMBER(name) long name;
+  MODEL_COUNTERS(MODEL_COUNTER_MEMBER)
 };
 
 // What lives from probe to remove.
@@ -88,4 +94,5 @@ int model_access_register(struct lab_function* fn, u16 id, enum lab_access acces
 int model_query_congestion(struct lab_function* fn, int protocol, void* parameters);
 int model_modify_congestion(struct lab_function* fn, int protocol, u32 selected, void* parameters);
 
+extern const struct ib_device_ops model_counter_ops;
 extern const struct lab_part model_ecn_part, model_cc_params_part, model_tc_part;

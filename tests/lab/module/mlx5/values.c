@@ -4,6 +4,7 @@
 
 #define VALUE(name) LAB_VALUE(#name, struct model_firmware, name)
 #define PARAMETER_VALUE(role, name, bit, factory) VALUE(name),
+#define COUNTER_VALUE(name) VALUE(name),
 
 // clang-format off
 const struct lab_value model_values[] = {
@@ -13,6 +14,7 @@ const struct lab_value model_values[] = {
     VALUE(prio_buffer), VALUE(buffer_total), VALUE(buffer_size), VALUE(buffer_lossy),
     VALUE(buffer_xoff), VALUE(buffer_xon), VALUE(storm_timeout_ms),
     MODEL_PARAMETERS(PARAMETER_VALUE)
+    MODEL_COUNTERS(COUNTER_VALUE)
     {},
 };
 // clang-format on

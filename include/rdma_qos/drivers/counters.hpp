@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "rdma_qos/core/clock.hpp"
+#include "rdma_qos/core/counters.hpp"
+#include "rdma_qos/core/result.hpp"
+#include "rdma_qos/host/nic.hpp"
+#include "rdma_qos/kernel/statistics.hpp"
+
+namespace rdma_qos {
+
+/// Totals since the driver loaded. `port_directory` is an RDMA device's ports/N in sysfs.
+LossCounters read_loss_counters(const std::string& port_directory);
+
+/// Picks them out of a port's ethtool statistics, whichever vendor's they are.
+PriorityCounters priority_counters_in(const Statistics& statistics);
+
+/// How long it takes until a packet shows in the counters.
+Duration counter_delay(const Nic& nic);
+
+}  // namespace rdma_qos
