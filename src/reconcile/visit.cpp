@@ -49,6 +49,7 @@ class Visitor {
       }
       const std::map<Setting, Attempt> attempts = run_steps(admitted);
       for (const auto& [setting, attempt] : attempts) {
+        attempted_.insert(setting);
         if (attempt.refusal.empty()) {
           memory_.last_values[setting] = memory_.settings[setting].desired;
         }
@@ -223,7 +224,7 @@ class Visitor {
                                                 was_read ? after->actual : before.desired,
                                                 was_read});
     }
-    attempted_.insert(before.setting);
+
     if (visit_.stale || plan_.stale) {
       return;
     }

@@ -20,6 +20,23 @@ TEST_F(Repair, LinkFlapThatAlsoLosesTrustAndTheMap) {
   EXPECT_TRUE(port.reaches(kGpuValues));
 }
 
+// Our own PFC write then hides that PFC was lost too.
+TEST_F(Repair, LossBetweenTheReadAndTheWriteOfAChangeOfProfile) {
+  const Nic port = plug_wrong_port("eth1", "mlx5_0");
+  write_profile(gpu_profile());
+  ASSERT_TRUE(exits(qosd("--once"), 0));
+  write_profile(gpu_profile("pfc: [3, 5], roce_mode: v1"));
+  // The RoCE mode is the first thing written; strace holds the process there for a second.
+  Process once("strace -qq -o /dev/null -P " + kRdmaCm +
+               "mlx5_0/ports/1/default_roce_mode -e trace=write -e inject=write:delay_exit=1000000 "
+               "/usr/sbin/rdma-qosd --once");
+  ASSERT_TRUE(port.reaches("cm_mode=1"));
+  port.control("forget");
+  ASSERT_TRUE(port.has("trust_dscp=0 pfc=0x81"));
+  EXPECT_TRUE(exits(once.wait(), 0));
+  EXPECT_TRUE(port.has(kDscpTrust + "pfc=0x28 cnp_dscp=48"));
+}
+
 TEST_F(Repair, DriverReloadThatLosesTheFirmwareState) {
   const Nic port = configured_port();
   port.control("reload lose");
