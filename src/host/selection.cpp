@@ -77,13 +77,13 @@ std::vector<Link> uppers_named_by(const std::vector<Selector>& selectors, const 
   };
   std::vector<Link> chosen;
   // `uppers` lists each one after the one that it sits on.
-  for (auto upper = nic.uppers.rbegin(); upper != nic.uppers.rend(); ++upper) {
+  for (const Link& upper : std::vector(nic.uppers.rbegin(), nic.uppers.rend())) {
     const bool carries_chosen = std::any_of(chosen.begin(), chosen.end(), [&](const Link& above) {
-      return above.lower == upper->index || upper->master == above.index;
+      return above.lower == upper.index || upper.master == above.index;
     });
-    if (carries_chosen || is_named(upper->name) ||
-        std::any_of(upper->altnames.begin(), upper->altnames.end(), is_named)) {
-      chosen.insert(chosen.begin(), *upper);
+    if (carries_chosen || is_named(upper.name) ||
+        std::any_of(upper.altnames.begin(), upper.altnames.end(), is_named)) {
+      chosen.insert(chosen.begin(), upper);
     }
   }
   return chosen;

@@ -165,6 +165,7 @@ NamePin::NamePin(NetlinkSocket& route, const Link& link) : route_(route), index_
   name_ = change_pin(route, RTM_NEWLINKPROP, index_) ? pin_name(index_) : link.name;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only if memory has run out
 NamePin::~NamePin() {
   remove_from(route_, index_);
 }

@@ -46,8 +46,9 @@ std::string finding_field_lines(const LikeFindings& findings, std::string Findin
     const std::string subjects = subjects_of_findings({rest.begin(), others});
     rest.erase(rest.begin(), others);
     if (!text.empty()) {
-      lines += wrap(subjects == subjects_of_findings(findings) ? text : subjects + ": " + text,
-                    label, std::string(label.size(), ' '));
+      lines += wrap(
+          subjects == subjects_of_findings(findings) ? text : fmt::format("{}: {}", subjects, text),
+          label, std::string(label.size(), ' '));
     }
   }
   return lines;

@@ -1,4 +1,4 @@
-set(RDMA_QOS_LAB_SHARDS 4 CACHE STRING "How many guests share the system tests")
+set(RDMA_QOS_LAB_SHARDS 6 CACHE STRING "How many guests share the system tests")
 
 # Optimising test code costs far more time than it saves.
 add_compile_options(-O0 -U_FORTIFY_SOURCE)

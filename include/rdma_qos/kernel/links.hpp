@@ -69,7 +69,7 @@ class NamePin {
   NamePin(NetlinkSocket& route, const Link& link);
   NamePin(const NamePin&) = delete;
   NamePin& operator=(const NamePin&) = delete;
-  ~NamePin();
+  ~NamePin();  // NOLINT(bugprone-exception-escape): only if memory has run out
 
   /// The link's ordinary name where the kernel has no altnames.
   const std::string& name() const { return name_; }

@@ -78,6 +78,11 @@ TEST_F(Adversity, OnceAndQueryBesideTheDaemonRepeatNoWrite) {
   EXPECT_EQ(list_directory(kRdmaCm), std::vector<std::string>{});
 }
 
+Outcome run_once_until(const std::string& call, int nth) {
+  return run("strace -qq -o /dev/null -e trace=" + call + " -e inject=" + call +
+             ":signal=KILL:when=" + std::to_string(nth) + " /usr/sbin/rdma-qosd --once");
+}
+
 // strace counts the calls of each kind that can change anything, and kills at the Nth.
 TEST_F(Adversity, AKillAtAnyPointOfAPassIsRecoveredFrom) {
   write_profile(gpu_profile());
@@ -86,9 +91,7 @@ TEST_F(Adversity, AKillAtAnyPointOfAPassIsRecoveredFrom) {
     for (int nth = 1;; ++nth) {
       const Nic port = plug_wrong_port("eth1", "mlx5_0");
       port.control("refuse register=QPDPM skip=2 count=1");
-      const Outcome killed =
-          run("strace -qq -o /dev/null -e trace=" + call + " -e inject=" + call +
-              ":signal=KILL:when=" + std::to_string(nth) + " /usr/sbin/rdma-qosd --once");
+      const Outcome killed = run_once_until(call, nth);
       port.control("heal");
       EXPECT_TRUE(exits(qosd("--once"), 0)) << call << nth;
       EXPECT_TRUE(port.has(kGpuValues + " bounces=1")) << call << nth;

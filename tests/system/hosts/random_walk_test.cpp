@@ -96,13 +96,23 @@ class RandomWalk : public LabTest {
     return (is_bonded(port) ? 1 : port.is_gpu ? 2 : 3) + (second_profile_ ? 3 : 0);
   }
 
+  static std::string group_for(const std::string& nics, const std::string& priority) {
+    return "  g" + priority + ": {expect_nics: 0, nics: " + nics +
+           ", rdma: {priority: " + priority + "}, cnp: {priority: 7, dscp: 5" + priority + "}}\n";
+  }
+
+  static std::string port_values_for(int priority) {
+    const std::string cnp = std::to_string(50 + priority);
+    return "trust_dscp=1 rx_pause=0 pfc=" + std::to_string(1 << priority) + " dscp_map." +
+           std::to_string(priority * 8) + "=" + std::to_string(priority) +
+           " dscp_map.0=0 dscp_map." + cnp + "=7 cnp_dscp=" + cnp;
+  }
+
   void write_the_profile() const {
     std::string profile = kNoPeriodicCheck + "groups:\n";
     int priority = second_profile_ ? 4 : 1;
     for (const char* nics : {"team7", "'gpu*'", "'disk*'"}) {
-      const std::string number = std::to_string(priority++);
-      profile += "  g" + number + ": {expect_nics: 0, nics: " + nics +
-                 ", rdma: {priority: " + number + "}, cnp: {priority: 7, dscp: 5" + number + "}}\n";
+      profile += group_for(nics, std::to_string(priority++));
     }
     write_file(kProfilePath + ".new", profile);
     checked(std::rename((kProfilePath + ".new").c_str(), kProfilePath.c_str()),
@@ -114,13 +124,9 @@ class RandomWalk : public LabTest {
       const int priority = priority_of(port);
       const std::string tos = " cm_tos=" + std::to_string(priority * 32);
       const std::string forced = " traffic_class=" + std::to_string(priority * 32);
-      const std::string cnp = std::to_string(50 + priority);
       const bool has_own_device = !is_bonded(port) || &port == &ports_[2];
       testing::AssertionResult result =
-          port.nic.has("trust_dscp=1 rx_pause=0 pfc=" + std::to_string(1 << priority) +
-                       " dscp_map." + std::to_string(priority * 8) + "=" +
-                       std::to_string(priority) + " dscp_map.0=0 dscp_map." + cnp +
-                       "=7 cnp_dscp=" + cnp + (has_own_device ? tos + forced : ""));
+          port.nic.has(port_values_for(priority) + (has_own_device ? tos + forced : ""));
       for (const Nic& vf : port.vfs) {
         result = result ? vf.has(is_in_pod(vf) ? tos : tos + forced) : result;
       }

@@ -104,7 +104,7 @@ void ExaminedHost::cover_with_empty_directory(const std::string& path) {
 std::string ExaminedHost::add_pci_device(const std::string& vendor, const std::string& device,
                                          const std::string& device_class) {
   const std::string devices = "/sys/bus/pci/devices/";
-  const std::string added = devices + "0000:af:00.0";
+  std::string added = devices + "0000:af:00.0";
   std::map<std::string, std::map<std::string, std::string>> ids{
       {added, {{"/vendor", vendor}, {"/device", device}, {"/class", device_class}}}};
   for (const Nic& nic : plugged_nics()) {

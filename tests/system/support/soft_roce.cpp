@@ -87,6 +87,7 @@ SoftRocePair::SoftRocePair() {
 }
 
 // The fixture removes the devices.
+// NOLINTNEXTLINE(bugprone-exception-escape): a guest that cannot be reset is of no use
 SoftRocePair::~SoftRocePair() {
   run("ip rule add pref 0 lookup local");
   for (const char* preference : {"10", "11", "20", "21", "30"}) {

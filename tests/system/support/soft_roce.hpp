@@ -32,7 +32,7 @@ class SoftRocePair {
   SoftRocePair();
   SoftRocePair(const SoftRocePair&) = delete;
   SoftRocePair& operator=(const SoftRocePair&) = delete;
-  ~SoftRocePair();
+  ~SoftRocePair();  // NOLINT(bugprone-exception-escape): a guest that cannot be reset is of no use
 
   // The data packets of an rping from wire1 to wire2, in both directions.
   static std::vector<CapturedPacket> capture_rping();
