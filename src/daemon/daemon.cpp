@@ -14,6 +14,7 @@
 #include "rdma_qos/kernel/files.hpp"
 #include "rdma_qos/output/audit.hpp"
 #include "rdma_qos/output/text.hpp"
+#include "rdma_qos/profile/load.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -259,8 +260,19 @@ class Daemon {
     notifier_.status(summary(report) +
                      (profile_was_rejected_ ? "; the edited profile was rejected" : ""));
     if (!notifier_.is_ready() && (out_of_patience || !is_still_arriving(report))) {
-      notifier_.ready();
+      become_ready();
     }
+  }
+
+  /// systemd drops a reload that is asked for during the start, so the file gets a second look.
+  void become_ready() {
+    if (!std::exchange(has_started_, true) && load_profile(profile_path_).profile != profile_) {
+      reload();
+      if (!profile_was_rejected_) {
+        return;
+      }
+    }
+    notifier_.ready();
   }
 
   static bool is_still_arriving(const Report& report) {
@@ -296,6 +308,7 @@ class Daemon {
   std::optional<Time> scan_at_;
   Time next_check_ = Time::max();
   Time ready_by_ = Clock::now() + kReadinessPatience;
+  bool has_started_ = false;
   bool profile_was_rejected_ = false;
   std::string scan_trouble_;
   std::string state_trouble_;

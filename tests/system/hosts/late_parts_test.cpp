@@ -74,6 +74,18 @@ TEST_F(LateParts, ReadinessWaitsForTheTos) {
   EXPECT_TRUE(port.has("cm_tos=160"));
 }
 
+TEST_F(LateParts, AReloadWhileTheUnitIsStillStartingIsNotLost) {
+  const Nic port = plug("mlx5 vendor=1 netdev=eth1 hold=rdma");
+  write_profile(gpu_profile());
+  unit::start_without_waiting();
+  ASSERT_TRUE(port.reaches("pfc=0x20"));
+  write_profile(gpu_profile("pfc: [3, 5]"));
+  ASSERT_TRUE(exits(unit::systemctl("reload-or-restart --no-block"), 0));
+  ASSERT_EQ(unit::active_state(), "activating");
+  port.control("release rdma");
+  EXPECT_TRUE(eventually([&] { return port.has("pfc=0x28"); }, 12s));
+}
+
 TEST_F(LateParts, WaitEndsWhenTheQueryWouldPassOrTimeIsUp) {
   const Nic port = plug_wrong_port("eth1", "mlx5_0");
   write_profile(gpu_profile());
