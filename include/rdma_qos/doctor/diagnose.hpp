@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "rdma_qos/core/diagnosis.hpp"
+#include "rdma_qos/core/result.hpp"
 #include "rdma_qos/profile/profile.hpp"
 
 namespace rdma_qos {
