@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "rdma_qos/host/assignment.hpp"
+#include "rdma_qos/host/ip_interfaces.hpp"
 #include "rdma_qos/profile/load.hpp"
 
 namespace rdma_qos {
@@ -133,6 +134,19 @@ TEST_F(Host, AMemberOnAnotherCardDoesNotBorrowItsPeersDevice) {
   add_link("eth2", function_at("02:00.0")).master = bond;
   outcome("a: {nics: bond0}");
   EXPECT_FALSE(assignment_.members.at(1).nic.rdma);
+}
+
+TEST_F(Host, EveryNamedVlanOfAPortCarriesItsAddresses) {
+  const int port = add_port("eth1", "01:00.0").index;
+  AddressTable addresses;
+  for (const char* name : {"one", "two", "unnamed"}) {
+    Link& vlan = add_link(name, {}, "vlan");
+    vlan.lower = port;
+    addresses[vlan.index].ipv4.emplace_back();
+  }
+  outcome("a: {nics: [one, two]}");
+  EXPECT_THAT(ip_interfaces_of(assignment_.members.at(0), addresses),
+              ElementsAre(testing::Field(&Link::name, "one"), testing::Field(&Link::name, "two")));
 }
 
 TEST_F(Host, RepresentorsAndInfiniBandAreSkipped) {
