@@ -51,6 +51,10 @@ void Agenda::poll(Entry& entry, Time now, const std::function<bool(const std::st
     keep_earlier(entry.retry_at, now);
     entry.task.trigger = entry.marked_for ? entry.task.trigger : Trigger::kDeviceAdded;
   }
+  plan_next_poll(entry, now);
+}
+
+void Agenda::plan_next_poll(Entry& entry, Time now) {
   std::erase_if(entry.awaited, [&](const AwaitedPath& awaited) {
     return !awaited.expected && now - entry.appeared > kSettlingTime;
   });
@@ -107,10 +111,7 @@ void Agenda::note(const Task& task, const Visit& visit, bool writing, Time now) 
     entry.awaited_since = now;
   }
   entry.awaited = visit.awaited;
-  std::erase_if(entry.awaited, [&](const AwaitedPath& awaited) {
-    return !awaited.expected && now - entry.appeared > kSettlingTime;
-  });
-  entry.next_poll = now + poll_interval(now - entry.awaited_since);
+  plan_next_poll(entry, now);
 }
 
 std::optional<Time> Agenda::next_time() const {

@@ -53,6 +53,7 @@ class Agenda {
     Time next_poll;
   };
 
+  static void plan_next_poll(Entry& entry, Time now);
   static void poll(Entry& entry, Time now, const std::function<bool(const std::string&)>& exists);
 
   std::map<std::string, Entry> entries_;
