@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <thread>
 
+#include "rdma_qos/cli/reporting.hpp"
 #include "rdma_qos/core/text.hpp"
 #include "rdma_qos/daemon/daemon.hpp"
 #include "rdma_qos/output/audit.hpp"
@@ -19,34 +20,6 @@ namespace rdma_qos {
 namespace {
 
 constexpr Duration kWaitInterval = std::chrono::milliseconds(250);
-
-void print_diagnostics(const LoadedProfile& loaded, const Options& options) {
-  for (const Diagnostic& diagnostic : loaded.diagnostics) {
-    if (!options.quiet || diagnostic.severity == Diagnostic::Severity::kError) {
-      fmt::print(stderr, "{}\n", to_string(diagnostic));
-    }
-  }
-}
-
-ExitCode exit_code_of(const Report& report) {
-  const Verdict verdict = verdict_of(report);
-  if (verdict == Verdict::kInSync) {
-    return ExitCode::kOk;
-  }
-  return verdict == Verdict::kUnknown ? ExitCode::kUnknown : ExitCode::kWrong;
-}
-
-void print_report(const Report& report, const Options& options) {
-  const bool dry_run = options.command == Options::Command::kDryRun;
-  if (options.json) {
-    fmt::print("{}", report_as_json(report, dry_run));
-  } else if (dry_run && !options.quiet) {
-    fmt::print("{}", dry_run_text(report, Pen::for_stdout()));
-  } else if (!options.quiet || verdict_of(report) != Verdict::kInSync) {
-    fmt::print("{}",
-               report_text(report, Pen::for_stdout(), options.verbose || !options.nics.empty()));
-  }
-}
 
 ExitCode check(const Options& options) {
   const LoadedProfile loaded = load_profile(options.profile_path);
@@ -76,7 +49,7 @@ Result<Report> once(Reconciler& reconciler, const Profile& profile, const Option
     }
   };
   return run_pass(reconciler, profile,
-                  {.write = options.command == Options::Command::kOnce,
+                  {.write = !options.dry_run,
                    .depth = options.verbose ? Depth::kEverything : Depth::kManaged,
                    .on_visit = log_changes});
 }
@@ -104,19 +77,15 @@ template <auto Pass>
 ExitCode report_on_host(const Options& options, const Profile& profile) {
   Reconciler reconciler;
   const Result<Report> report = Pass(reconciler, profile, options);
-  if (!report) {
-    fmt::print(stderr, "rdma-qosd: {}\n", printable(report.error().message));
-    return ExitCode::kUnknown;
-  }
-  print_report(*report, options);
-  return options.command == Options::Command::kDryRun ? ExitCode::kOk : exit_code_of(*report);
+  return print_report(report, options);
 }
 
 }  // namespace
 
 ExitCode run_command(const Options& options) {
   using Command = Options::Command;
-  if ((options.command == Command::kDaemon || options.command == Command::kOnce) &&
+  if ((options.command == Command::kDaemon ||
+       (options.command == Command::kOnce && !options.dry_run)) &&
       ::geteuid() != 0) {
     fmt::print(stderr,
                "rdma-qosd: changing settings needs root; --query, --check and --dry-run do not\n");
@@ -128,7 +97,7 @@ ExitCode run_command(const Options& options) {
     case Command::kQuery:
       return with_profile(options, report_on_host<query>);
     case Command::kOnce:
-    case Command::kDryRun:
+
       return with_profile(options, report_on_host<once>);
     case Command::kWait:
       return with_profile(options, report_on_host<wait>);
@@ -136,6 +105,14 @@ ExitCode run_command(const Options& options) {
       return with_profile(options, doctor_command);
     case Command::kProbe:
       return with_profile(options, probe_command);
+    case Command::kWatch:
+      return with_profile(options, watch_command);
+    case Command::kImport:
+      return import_command(options);
+    case Command::kEnv:
+    case Command::kCapture:
+    case Command::kRestore:
+      return ExitCode::kUsage;
     case Command::kDaemon:
       break;
   }

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "rdma_qos/cli/commands.hpp"
+#include "rdma_qos/cli/reporting.hpp"
 #include "rdma_qos/core/text.hpp"
 #include "rdma_qos/doctor/diagnose.hpp"
 #include "rdma_qos/output/diagnosis.hpp"
@@ -18,16 +19,12 @@ ExitCode doctor_command(const Options& options, const Profile& profile) {
   }
   const Result<Diagnosis> diagnosis = diagnose(profile, switch_patience);
   if (!diagnosis) {
-    fmt::print(stderr, "rdma-qosd: {}\n", printable(diagnosis.error().message));
+    say(diagnosis.error().message);
     return ExitCode::kUnknown;
   }
   fmt::print("{}", options.json ? diagnosis_as_json(*diagnosis)
                                 : diagnosis_text(*diagnosis, Pen::for_stdout(), options.quiet));
-  const Verdict verdict = diagnosis->verdict();
-  if (verdict == Verdict::kInSync) {
-    return ExitCode::kOk;
-  }
-  return verdict == Verdict::kUnknown ? ExitCode::kUnknown : ExitCode::kWrong;
+  return exit_code_of(diagnosis->verdict());
 }
 
 }  // namespace rdma_qos

@@ -7,6 +7,8 @@
 
 #include <cstdio>
 
+#include <array>
+#include <limits>
 #include "rdma_qos/core/text.hpp"
 
 namespace rdma_qos {
@@ -22,13 +24,20 @@ Modes:
   --query [NIC...]   show desired beside actual, read from the hardware now
   --check [FILE]     validate a profile, and print it with its defaults
   --once             apply the profile once, then exit
-  --dry-run          print what --once would change, and change nothing
+  --dry-run          print what --once or --restore would change, and change nothing
   --wait SECONDS     wait until --query would exit 0
   --doctor           check all else that lossless RoCE needs of this host
     --switch           also compare with what each switch port announces over LLDP
   --probe ADDRESS    test the path to a listening peer with real RDMA traffic
     --listen           be that peer, on this host's own ADDRESS
     --port NUMBER      the rdma_cm port, the same on both sides
+  --watch [NIC...]   show throughput, pauses, CNPs and discards as they happen
+    --count N          stop after N samples
+    --interval SECONDS time between samples (default 1)
+  --env [GROUP]      print the variables that put applications in the lossless class
+  --import [FILE]    print the profile equal to a Spiderpool rdma-qos.sh set-up
+  --capture [NIC...] print the profile of what this host has now
+  --restore [NIC...] put back what was there before the first change since boot
 
 Options:
   --config FILE      the profile (default {})
@@ -42,15 +51,37 @@ Exit status: 0 as wanted; 1 something differs, failed or is missing; 2 something
 read; 64 usage; 77 needs root; 78 bad or absent profile. See rdma-qosd(8) and rdma-qos.yaml(5).
 )";
 
+using Command = Options::Command;
+
+/// What may follow a mode.
+enum class Operands { kNone, kNics, kProfile, kAddress, kGroup, kImportFile };
+
+struct ModeFlag {
+  const char* name;
+  Command command;
+  Operands operands;
+};
+
+constexpr ModeFlag kNoMode{"", Command::kDaemon, Operands::kNone};
+constexpr ModeFlag kOnceMode{"--once", Command::kOnce, Operands::kNone};
+constexpr ModeFlag kWaitMode{"--wait", Command::kWait, Operands::kNone};
+constexpr std::array kModesWithoutValue{
+    ModeFlag{"--check", Command::kCheck, Operands::kProfile},
+    ModeFlag{"--query", Command::kQuery, Operands::kNics},
+    kOnceMode,
+    ModeFlag{"--doctor", Command::kDoctor, Operands::kNone},
+    ModeFlag{"--probe", Command::kProbe, Operands::kAddress},
+    ModeFlag{"--watch", Command::kWatch, Operands::kNics},
+    ModeFlag{"--env", Command::kEnv, Operands::kGroup},
+    ModeFlag{"--import", Command::kImport, Operands::kImportFile},
+    ModeFlag{"--capture", Command::kCapture, Operands::kNics},
+    ModeFlag{"--restore", Command::kRestore, Operands::kNics}};
+
 struct Flags {
-  bool check = false;
-  bool query = false;
-  bool once = false;
-  bool dry_run = false;
-  bool doctor = false;
-  bool probe = false;
+  std::vector<ModeFlag> modes;
   bool help = false;
   bool version = false;
+  std::optional<std::uint64_t> interval;
   std::optional<std::uint64_t> wait;
   std::optional<std::uint64_t> timeout;
   std::optional<std::uint64_t> port;
@@ -65,13 +96,20 @@ ExitCode usage_error(const std::string& message) {
 
 /// What is wrong if an option is given without the mode that it belongs to.
 std::string_view stray_option(const Flags& flags, const Options& options) {
-  if (options.with_switch && !flags.doctor) {
+  const Command command = options.command;
+  if (options.with_switch && command != Command::kDoctor) {
     return "--switch goes with --doctor";
   }
-  if ((options.listen || flags.port) && !flags.probe) {
+  if ((options.listen || flags.port) && command != Command::kProbe) {
     return "--listen and --port go with --probe";
   }
-  return flags.timeout && !flags.probe && !options.with_switch
+  if ((options.count || flags.interval) && command != Command::kWatch) {
+    return "--count and --interval go with --watch";
+  }
+  if (options.dry_run && command != Command::kOnce && command != Command::kRestore) {
+    return "--dry-run goes with --once or --restore";
+  }
+  return flags.timeout && command != Command::kProbe && !options.with_switch
              ? "--timeout goes with --probe or --doctor --switch"
              : "";
 }
@@ -88,47 +126,60 @@ void add_number(CLI::App& app, const std::string& name, std::optional<std::uint6
   });
 }
 
-std::variant<Options, ExitCode> interpret(const Flags& flags, Options options) {
-  const bool applies = flags.once || flags.dry_run;
-  if (int{flags.check} + int{flags.query} + int{applies} + int{flags.wait.has_value()} +
-          int{flags.doctor} + int{flags.probe} >
-      1) {
-    return usage_error(
-        "choose one of --check, --query, --once (or --dry-run), --wait, --doctor and --probe");
+/// Returns what is wrong with the operands, if anything.
+std::string take_operands(const ModeFlag& mode, const Flags& flags, Options& options) {
+  const std::vector<std::string>& operands = flags.operands;
+  const std::optional<std::string> first =
+      operands.empty() ? std::nullopt : std::optional(operands.front());
+  switch (mode.operands) {
+    case Operands::kNone:
+      return first ? fmt::format("unexpected argument \"{}\"; this mode takes none", *first) : "";
+    case Operands::kNics:
+      options.nics = split(join(operands, ","), ", ");
+      return "";
+    case Operands::kProfile:
+      options.profile_path = first.value_or(options.profile_path);
+      return operands.size() + (flags.config ? 1 : 0) > 1 ? "--check takes one profile" : "";
+    case Operands::kAddress:
+      options.address = first.value_or("");
+      return operands.size() != 1
+                 ? "--probe takes one address: the peer's, or with --listen this host's own"
+                 : "";
+    case Operands::kGroup:
+      options.group = first;
+      return operands.size() > 1 ? "--env takes one group" : "";
+    case Operands::kImportFile:
+      options.import_path = first;
+      return operands.size() > 1 ? "--import takes one file" : "";
   }
+  return "";
+}
+
+std::variant<Options, ExitCode> interpret(Flags flags, Options options) {
+  if (flags.wait) {
+    flags.modes.push_back(kWaitMode);
+    options.patience = std::chrono::seconds(*flags.wait);
+  }
+  if (flags.modes.size() > 1) {
+    return usage_error(fmt::format("choose one mode, not both {} and {}", flags.modes[0].name,
+                                   flags.modes[1].name));
+  }
+  const ModeFlag usual = options.dry_run ? kOnceMode : kNoMode;
+  const ModeFlag mode = flags.modes.empty() ? usual : flags.modes.front();
+  options.command = mode.command;
   if (const std::string_view stray = stray_option(flags, options); !stray.empty()) {
     return usage_error(std::string(stray));
   }
   if (flags.timeout) {
     options.timeout = std::chrono::seconds(*flags.timeout);
   }
+  if (flags.interval) {
+    options.interval = std::chrono::seconds(*flags.interval);
+  }
   options.port = flags.port;
   options.profile_path = flags.config.value_or(RDMA_QOS_DEFAULT_PROFILE);
-  if (flags.check) {
-    if (flags.operands.size() + (flags.config ? 1 : 0) > 1) {
-      return usage_error("--check takes one profile");
-    }
-    options.command = Options::Command::kCheck;
-    options.profile_path = flags.operands.empty() ? options.profile_path : flags.operands.front();
-  } else if (flags.query) {
-    options.command = Options::Command::kQuery;
-    options.nics = split(join(flags.operands, ","), ", ");
-  } else if (flags.probe) {
-    if (flags.operands.size() != 1) {
-      return usage_error("--probe takes one address: the peer's, or with --listen this host's own");
-    }
-    options.command = Options::Command::kProbe;
-    options.address = flags.operands.front();
-  } else if (!flags.operands.empty()) {
-    return usage_error(
-        fmt::format("unexpected argument \"{}\"; this mode takes none", flags.operands.front()));
-  } else if (flags.wait) {
-    options.command = Options::Command::kWait;
-    options.patience = std::chrono::seconds(*flags.wait);
-  } else if (flags.doctor) {
-    options.command = Options::Command::kDoctor;
-  } else if (applies) {
-    options.command = flags.dry_run ? Options::Command::kDryRun : Options::Command::kOnce;
+  if (const std::string problem = take_operands(mode, flags, options); !problem.empty()) {
+    return usage_error(problem);
   }
   return options;
 }
@@ -142,17 +193,17 @@ std::variant<Options, ExitCode> parse_command_line(int argc, const char* const* 
   app.set_help_flag();
   // Or else --dry-run=0 would start the daemon.
   app.option_defaults()->disable_flag_override();
-  app.add_flag("--check", flags.check);
-  app.add_flag("--query", flags.query);
-  app.add_flag("--once", flags.once);
-  app.add_flag("--dry-run", flags.dry_run);
-  app.add_flag("--doctor", flags.doctor);
+  for (const ModeFlag& mode : kModesWithoutValue) {
+    app.add_flag_callback(mode.name, [&flags, mode] { flags.modes.push_back(mode); });
+  }
+  app.add_flag("--dry-run", options.dry_run);
   app.add_flag("--switch", options.with_switch);
-  app.add_flag("--probe", flags.probe);
   app.add_flag("--listen", options.listen);
   add_number(app, "--wait", flags.wait, 0, kLongestWaitSeconds);
   add_number(app, "--timeout", flags.timeout, 1, kLongestWaitSeconds);
   add_number(app, "--port", flags.port, 1, 65535);
+  add_number(app, "--count", options.count, 1, std::numeric_limits<std::uint32_t>::max());
+  add_number(app, "--interval", flags.interval, 1, kLongestWaitSeconds);
   app.add_option_function<std::string>("--config",
                                        [&](const std::string& text) { flags.config = text; });
   app.add_flag("--json", options.json);

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "rdma_qos/cli/commands.hpp"
+#include "rdma_qos/cli/reporting.hpp"
 #include "rdma_qos/core/text.hpp"
 #include "rdma_qos/output/probe.hpp"
 #include "rdma_qos/probe/probe.hpp"
@@ -14,10 +15,6 @@ namespace {
 constexpr std::uint16_t kDefaultProbePort = 18520;
 constexpr Duration kDefaultProbeTimeout = std::chrono::seconds(60);
 
-void say_of_probe(const std::string& message) {
-  fmt::print(stderr, "rdma-qosd: {}\n", printable(message));
-}
-
 }  // namespace
 
 ExitCode probe_command(const Options& options, const Profile& profile) {
@@ -25,12 +22,12 @@ ExitCode probe_command(const Options& options, const Profile& profile) {
   const Result<Endpoint> endpoint =
       Endpoint::parse(options.address, options.port.value_or(kDefaultProbePort));
   if (!endpoint) {
-    say_of_probe(endpoint.error().message);
+    say(endpoint.error().message);
     return ExitCode::kUsage;
   }
   const auto on_progress = [&](const std::string& message) {
     if (!options.quiet) {
-      say_of_probe(message);
+      say(message);
     }
   };
   const Result<Assignment> assignment = Reconciler().scan(profile);
@@ -45,12 +42,9 @@ ExitCode probe_command(const Options& options, const Profile& profile) {
     fmt::print("{}", probe_text(report, Pen::for_stdout()));
   }
   if (!report.error.empty()) {
-    say_of_probe(report.error);
+    say(report.error);
   }
-  if (verdict == Verdict::kInSync) {
-    return ExitCode::kOk;
-  }
-  return verdict == Verdict::kUnknown ? ExitCode::kUnknown : ExitCode::kWrong;
+  return exit_code_of(verdict);
 }
 
 }  // namespace rdma_qos

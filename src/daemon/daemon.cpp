@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "rdma_qos/daemon/agenda.hpp"
+#include "rdma_qos/daemon/config_map_watch.hpp"
 #include "rdma_qos/daemon/event_loop.hpp"
 #include "rdma_qos/daemon/kernel_events.hpp"
 #include "rdma_qos/daemon/profile_source.hpp"
@@ -58,6 +59,14 @@ class Daemon {
       turn();
     });
     loop_.on_timer([this] { turn(); });
+    if (const std::optional<int> descriptor = config_map_.descriptor()) {
+      loop_.on_readable(*descriptor, [this] {
+        if (config_map_.was_swapped()) {
+          reload();
+          turn();
+        }
+      });
+    }
     start_full_pass(Trigger::kStart);
     loop_.run();
     ServiceNotifier::stopping();
@@ -290,6 +299,7 @@ class Daemon {
   std::string profile_path_;
   Profile profile_;
   const Log& log_;
+  ConfigMapWatch config_map_{profile_path_};
   /// Subscribed before the first scan, so that nothing happens unseen between the two.
   KernelEvents events_;
   EventLoop loop_;

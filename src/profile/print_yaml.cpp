@@ -61,9 +61,11 @@ std::string on_one_line(const Value& value) {
   return fmt::format("{{{}}}", join(parts, ", "));
 }
 
+enum class Defaults { kAsComments, kLeftOut };
+
 template <typename Owner>
 std::string key_lines(const std::vector<Key<Owner>>& keys, const Owner& owner,
-                      std::string_view indent) {
+                      std::string_view indent, Defaults defaults) {
   std::string lines;
   for (const Key<Owner>& key : keys) {
     const Value effective = key.effective(owner);
@@ -71,9 +73,10 @@ std::string key_lines(const std::vector<Key<Owner>>& keys, const Owner& owner,
         printable(effective.in_words.empty() ? on_one_line(effective) : effective.in_words);
     if (const std::optional<Value> written = key.written(owner)) {
       const std::string text = on_one_line(*written);
-      lines += fmt::format("{}{}: {}{}\n", indent, key.name, text,
-                           text == meaning ? "" : "  # " + meaning);
-    } else {
+      lines +=
+          fmt::format("{}{}: {}{}\n", indent, key.name, text,
+                      text == meaning || defaults == Defaults::kLeftOut ? "" : "  # " + meaning);
+    } else if (defaults == Defaults::kAsComments) {
       lines += fmt::format("{}# {}: {}\n", indent, key.name, meaning);
     }
   }
@@ -86,17 +89,25 @@ std::string group_heading(const Group& group) {
   return name.size() < 1000 ? fmt::format("  {}:\n", name) : fmt::format("  ? {}\n  :\n", name);
 }
 
+std::string yaml_of(const Profile& profile, Defaults defaults) {
+  std::string yaml = key_lines(top_level_keys(), profile, "", defaults);
+  yaml += profile.groups.empty() ? "groups: {}\n" : "groups:\n";
+  for (const Group& group : profile.groups) {
+    yaml += group_heading(group);
+    yaml += key_lines(group_keys(), group, "    ", defaults);
+  }
+  return yaml;
+}
+
 }  // namespace
 }  // namespace profile_detail
 
 std::string profile_as_yaml(const Profile& profile) {
-  std::string yaml = profile_detail::key_lines(profile_detail::top_level_keys(), profile, "");
-  yaml += profile.groups.empty() ? "groups: {}\n" : "groups:\n";
-  for (const Group& group : profile.groups) {
-    yaml += profile_detail::group_heading(group);
-    yaml += profile_detail::key_lines(profile_detail::group_keys(), group, "    ");
-  }
-  return yaml;
+  return profile_detail::yaml_of(profile, profile_detail::Defaults::kAsComments);
+}
+
+std::string profile_as_short_yaml(const Profile& profile) {
+  return profile_detail::yaml_of(profile, profile_detail::Defaults::kLeftOut);
 }
 
 }  // namespace rdma_qos

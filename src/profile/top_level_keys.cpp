@@ -1,5 +1,6 @@
 #include <utility>
 
+#include <climits>
 #include "rdma_qos/core/text.hpp"
 #include "rdma_qos/profile/keys.hpp"
 #include "rdma_qos/profile/read_scalars.hpp"
@@ -36,6 +37,17 @@ std::optional<bool> read_boolean(const Field& field) {
   return read_switch(field, "true or false");
 }
 
+std::optional<std::string> read_metrics_file(const Field& field) {
+  const std::string& path = field.node.text;
+  if (!path.starts_with('/') || path.ends_with('/') || path.size() >= PATH_MAX ||
+      printable(path) != path) {
+    field.reject("the absolute path of a file, such as /var/lib/rdma-qosd/rdma-qos.prom");
+  } else if (!path.ends_with(".prom")) {
+    field.warning("node exporter reads only files whose names end in .prom");
+  }
+  return path;
+}
+
 }  // namespace
 
 const std::vector<Key<Profile>>& top_level_keys() {
@@ -46,6 +58,8 @@ const std::vector<Key<Profile>>& top_level_keys() {
                        show_duration, show_duration(kDefaultCheckInterval)),
       key_with_default("tcp_ecn", &Profile::tcp_ecn, read_boolean, boolean_value,
                        boolean_value(false)),
+      key_with_default("metrics_file", &Profile::metrics_file, read_metrics_file, text_value,
+                       keyword_value("none")),
   };
   return kKeys;
 }

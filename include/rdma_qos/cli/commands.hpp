@@ -9,5 +9,7 @@ ExitCode run_command(const Options& options);
 
 ExitCode doctor_command(const Options& options, const Profile& profile);
 ExitCode probe_command(const Options& options, const Profile& profile);
+ExitCode watch_command(const Options& options, const Profile& profile);
+ExitCode import_command(const Options& options);
 
 }  // namespace rdma_qos

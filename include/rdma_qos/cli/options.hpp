@@ -12,11 +12,32 @@
 namespace rdma_qos {
 
 struct Options {
-  enum class Command { kDaemon, kCheck, kQuery, kOnce, kDryRun, kWait, kDoctor, kProbe };
+  enum class Command {
+    kDaemon,
+    kCheck,
+    kQuery,
+    kOnce,
+    kWait,
+    kDoctor,
+    kProbe,
+    kWatch,
+    kEnv,
+    kImport,
+    kCapture,
+    kRestore,
+  };
 
   Command command = Command::kDaemon;
   std::string profile_path;
   std::vector<std::string> nics;
+  /// Whose variables --env prints.
+  std::optional<std::string> group;
+  /// What --import reads in place of the environment.
+  std::optional<std::string> import_path;
+  /// How many samples --watch shows, and how far apart.
+  std::optional<std::uint64_t> count;
+  std::optional<Duration> interval;
+  bool dry_run = false;
   /// How long --wait waits.
   Duration patience{};
   /// How long --switch listens, or --probe may take.

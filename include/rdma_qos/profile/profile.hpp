@@ -114,6 +114,7 @@ struct Profile {
   std::optional<Mode> mode;
   std::optional<std::chrono::milliseconds> check_interval;
   std::optional<bool> tcp_ecn;
+  std::optional<std::string> metrics_file;
   std::vector<Group> groups;
 
   bool operator==(const Profile&) const = default;

@@ -18,7 +18,12 @@ std::variant<Options, ExitCode> parse(const std::string& line) {
 
 TEST(Options, ModesAndOperands) {
   EXPECT_EQ(std::get<Options>(parse("")).command, Options::Command::kDaemon);
-  EXPECT_EQ(std::get<Options>(parse("--once --dry-run")).command, Options::Command::kDryRun);
+  EXPECT_TRUE(std::get<Options>(parse("--once --dry-run")).dry_run);
+  EXPECT_EQ(std::get<Options>(parse("--dry-run")).command, Options::Command::kOnce);
+  EXPECT_EQ(std::get<Options>(parse("--restore --dry-run")).command, Options::Command::kRestore);
+  EXPECT_EQ(std::get<Options>(parse("--env storage")).group, "storage");
+  EXPECT_EQ(std::get<Options>(parse("--import old.sh")).import_path, "old.sh");
+  EXPECT_EQ(std::get<Options>(parse("--watch --count 3")).count, 3U);
   EXPECT_EQ(std::get<Options>(parse("--check --json my.yaml")).profile_path, "my.yaml");
   EXPECT_EQ(std::get<Options>(parse("--wait=08")).patience, std::chrono::seconds(8));
   EXPECT_THAT(std::get<Options>(parse("--query eth1,eth2 --json [ab]")).nics,
@@ -27,10 +32,30 @@ TEST(Options, ModesAndOperands) {
 
 // A mistyped command line must never start the daemon, which writes.
 TEST(Options, UsageErrors) {
-  for (const char* line : {"query", "--quer", "-query", "--query --once", "--wait", "--wait soon",
-                           "--wait -1", "--check a b", "--check a --config b", "--once eth1",
-                           "--config", "--query=false", "--dry-run=0", "--switch", "--listen",
-                           "--probe", "--doctor --timeout 3", "--probe a --port 0"}) {
+  for (const char* line : {"query",
+                           "--quer",
+                           "-query",
+                           "--query --once",
+                           "--wait",
+                           "--wait soon",
+                           "--wait -1",
+                           "--check a b",
+                           "--check a --config b",
+                           "--once eth1",
+                           "--config",
+                           "--query=false",
+                           "--dry-run=0",
+                           "--switch",
+                           "--listen",
+                           "--probe",
+                           "--doctor --timeout 3",
+                           "--probe a --port 0",
+                           "--count 3",
+                           "--watch --count 0",
+                           "--env a b",
+                           "--import a b",
+                           "--capture --dry-run",
+                           "--restore=0"}) {
     const auto parsed = parse(line);
     EXPECT_TRUE(std::holds_alternative<ExitCode>(parsed) &&
                 std::get<ExitCode>(parsed) == ExitCode::kUsage)

@@ -24,6 +24,7 @@ TEST(PrintYaml, ShowsDefaultsAsComments) {
 mode: observe
 # check_interval: 10s
 # tcp_ecn: false
+# metrics_file: none
 groups:
   gpu:
     nics: ["eth*"]
@@ -53,16 +54,17 @@ groups:
 }
 
 TEST(PrintJson, GivesEffectiveValues) {
-  EXPECT_EQ(compact_json("groups: {g: {nics: all, rdma: {tos: 106}, cnp: keep, pfc: off}}"),
-            R"({"schema":1,"valid":true,"diagnostics":[],"profile":{"version":1,"mode":"enforce",)"
-            R"("check_interval":"10s","tcp_ecn":false,"groups":{"g":{"nics":["all"],"exclude":[],)"
-            R"("expect_nics":"atleastone","optional":[],"disruptive_changes":"now",)"
-            R"("rdma":{"priority":3,"dscp":26,"tos":106,"tos_exact":true},)"
-            R"("cnp":"keep","trust":"dscp","dscp_map":{"26":3},"pfc":[],"ecn":{"on":[3],"off":[]},)"
-            R"("force_tos":true,"roce_mode":"v2","global_pause":"keep",)"
-            R"("vfs":"inherit","dcbx":"keep","cable_length":"keep",)"
-            R"("traffic_classes":"asthedriverneeds","buffers":"keep","dcqcn":"keep",)"
-            R"("pfc_storm_timeout":"keep","mtu":"keep","source_routing":false}}}})");
+  EXPECT_EQ(
+      compact_json("groups: {g: {nics: all, rdma: {tos: 106}, cnp: keep, pfc: off}}"),
+      R"({"schema":1,"valid":true,"diagnostics":[],"profile":{"version":1,"mode":"enforce",)"
+      R"("check_interval":"10s","tcp_ecn":false,"metrics_file":"none","groups":{"g":{"nics":["all"],"exclude":[],)"
+      R"("expect_nics":"atleastone","optional":[],"disruptive_changes":"now",)"
+      R"("rdma":{"priority":3,"dscp":26,"tos":106,"tos_exact":true},)"
+      R"("cnp":"keep","trust":"dscp","dscp_map":{"26":3},"pfc":[],"ecn":{"on":[3],"off":[]},)"
+      R"("force_tos":true,"roce_mode":"v2","global_pause":"keep",)"
+      R"("vfs":"inherit","dcbx":"keep","cable_length":"keep",)"
+      R"("traffic_classes":"asthedriverneeds","buffers":"keep","dcqcn":"keep",)"
+      R"("pfc_storm_timeout":"keep","mtu":"keep","source_routing":false}}}})");
 }
 
 TEST(PrintJson, GivesTuningInPlainNumbersWithEveryPriorityPlaced) {
@@ -266,6 +268,7 @@ TEST(PrintYaml, LoadsBackEqual) {
         .mode = maybe(coin() ? Mode::kEnforce : Mode::kObserve),
         .check_interval = maybe(std::chrono::milliseconds(1000 + 250 * any_below(14'397))),
         .tcp_ecn = maybe(coin()),
+        .metrics_file = maybe(std::string("/var/lib/a \"b\": #c.prom")),
         .groups = {any_group()},
     };
     const std::string yaml = profile_as_yaml(profile);

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+#include "rdma_qos/cli/options.hpp"
+#include "rdma_qos/core/exit_code.hpp"
+#include "rdma_qos/core/report.hpp"
+#include "rdma_qos/core/result.hpp"
+#include "rdma_qos/profile/load.hpp"
+
+namespace rdma_qos {
+
+/// One line on stderr, under the program's name.
+void say(std::string_view message);
+
+/// On stderr; with --quiet, only the errors.
+void print_diagnostics(const LoadedProfile& loaded, const Options& options);
+
+ExitCode exit_code_of(Verdict verdict);
+
+/// Prints the outcome of a pass in the form that the options ask for, and judges it.
+ExitCode print_report(const Result<Report>& report, const Options& options);
+
+}  // namespace rdma_qos
