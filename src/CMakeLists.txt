@@ -18,7 +18,8 @@ add_component(output USES rdma_qos::core PkgConfig::systemd nlohmann_json::nlohm
 add_component(daemon USES rdma_qos::reconcile rdma_qos::output)
 add_component(doctor USES rdma_qos::reconcile)
 add_component(probe USES rdma_qos::reconcile PkgConfig::verbs)
-add_component(cli USES rdma_qos::daemon rdma_qos::doctor rdma_qos::probe CLI11::CLI11)
+add_component(capture USES rdma_qos::reconcile)
+add_component(cli USES rdma_qos::daemon rdma_qos::doctor rdma_qos::probe rdma_qos::capture CLI11::CLI11)
 set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_DEFINITIONS
   "RDMA_QOS_VERSION=\"${PROJECT_VERSION}\";RDMA_QOS_DEFAULT_PROFILE=\"${RDMA_QOS_PROFILE_DIR}/rdma-qos.yaml\"")
 

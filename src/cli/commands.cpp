@@ -10,7 +10,6 @@
 #include "rdma_qos/cli/reporting.hpp"
 #include "rdma_qos/core/text.hpp"
 #include "rdma_qos/daemon/daemon.hpp"
-#include "rdma_qos/output/audit.hpp"
 #include "rdma_qos/output/json.hpp"
 #include "rdma_qos/output/text.hpp"
 #include "rdma_qos/profile/print.hpp"
@@ -33,25 +32,15 @@ ExitCode check(const Options& options) {
 }
 
 Result<Report> query(Reconciler& reconciler, const Profile& profile, const Options& options) {
-  PassOptions pass{.depth = Depth::kEverything};
-  for (const std::string& nic : options.nics) {
-    pass.only.push_back(selector_for(nic));
-  }
-  return run_pass(reconciler, profile, pass);
+  return run_pass(reconciler, profile,
+                  {.depth = Depth::kEverything, .only = selectors_in(options)});
 }
 
 Result<Report> once(Reconciler& reconciler, const Profile& profile, const Options& options) {
-  // What is changed by hand belongs in the audit trail too.
-  const Log journal(Log::Destination::kJournal, Severity::kInfo);
-  const auto log_changes = [&](const NicReport& nic) {
-    for (const Change& change : nic.findings.changes) {
-      journal.write(change_entry(nic, Trigger::kOnce, change));
-    }
-  };
   return run_pass(reconciler, profile,
                   {.write = !options.dry_run,
                    .depth = options.verbose ? Depth::kEverything : Depth::kManaged,
-                   .on_visit = log_changes});
+                   .on_visit = journal_changes(Trigger::kOnce)});
 }
 
 Result<Report> wait(Reconciler& reconciler, const Profile& profile, const Options& options) {
@@ -84,9 +73,9 @@ ExitCode report_on_host(const Options& options, const Profile& profile) {
 
 ExitCode run_command(const Options& options) {
   using Command = Options::Command;
-  if ((options.command == Command::kDaemon ||
-       (options.command == Command::kOnce && !options.dry_run)) &&
-      ::geteuid() != 0) {
+  const bool writes = options.command == Command::kDaemon || options.command == Command::kOnce ||
+                      options.command == Command::kRestore;
+  if (writes && !options.dry_run && ::geteuid() != 0) {
     fmt::print(stderr,
                "rdma-qosd: changing settings needs root; --query, --check and --dry-run do not\n");
     return ExitCode::kNeedsRoot;
@@ -97,7 +86,6 @@ ExitCode run_command(const Options& options) {
     case Command::kQuery:
       return with_profile(options, report_on_host<query>);
     case Command::kOnce:
-
       return with_profile(options, report_on_host<once>);
     case Command::kWait:
       return with_profile(options, report_on_host<wait>);
@@ -110,9 +98,11 @@ ExitCode run_command(const Options& options) {
     case Command::kImport:
       return import_command(options);
     case Command::kEnv:
+      return with_profile(options, env_command);
     case Command::kCapture:
+      return capture_command(options);
     case Command::kRestore:
-      return ExitCode::kUsage;
+      return restore_command(options);
     case Command::kDaemon:
       break;
   }

@@ -1,9 +1,12 @@
 #include "rdma_qos/cli/reporting.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
 #include <cstdio>
 #include "rdma_qos/core/text.hpp"
+#include "rdma_qos/output/audit.hpp"
 #include "rdma_qos/output/json.hpp"
+#include "rdma_qos/output/log.hpp"
 #include "rdma_qos/output/text.hpp"
 
 namespace rdma_qos {
@@ -18,6 +21,21 @@ void print_diagnostics(const LoadedProfile& loaded, const Options& options) {
       fmt::print(stderr, "{}\n", to_string(diagnostic));
     }
   }
+}
+
+std::vector<Selector> selectors_in(const Options& options) {
+  std::vector<Selector> selectors;
+  std::ranges::transform(options.nics, std::back_inserter(selectors), selector_for);
+  return selectors;
+}
+
+std::function<void(const NicReport&)> journal_changes(Trigger trigger) {
+  return
+      [trigger, journal = Log(Log::Destination::kJournal, Severity::kInfo)](const NicReport& nic) {
+        for (const Change& change : nic.findings.changes) {
+          journal.write(change_entry(nic, trigger, change));
+        }
+      };
 }
 
 ExitCode exit_code_of(Verdict verdict) {

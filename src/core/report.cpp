@@ -30,6 +30,8 @@ std::string_view name_of(Trigger trigger) {
       return "start";
     case Trigger::kOnce:
       return "once";
+    case Trigger::kRestore:
+      return "restore";
   }
   return {};
 }

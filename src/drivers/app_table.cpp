@@ -107,6 +107,7 @@ TableChange compare_dscp_entries(const Reading<DcbState>& dcb, PlanBuilder& plan
   plan.mark_from_driver(Setting::kDscpMap);
 
   TableChange change{.wanted = companions, .from_scratch = plan.doubt() != Doubt::kNone};
+  std::erase_if(change.wanted, [](const AppEntry& entry) { return entry.priority == kUnlisted; });
   for (const AppEntry& entry : dcb->apps) {
     const auto is_same_protocol = [&](const AppEntry& other) {
       return other.selector == entry.selector && other.protocol == entry.protocol;

@@ -13,6 +13,7 @@ namespace rdma_qos {
 namespace {
 
 constexpr std::uint16_t kRoceUdpPort = 4791;
+constexpr const char* kRoceEntryParticular = "bnxt.udp_4791_priority";
 constexpr std::uint8_t kRoceClass = 1;
 constexpr std::uint8_t kCnpClass = 2;
 
@@ -52,6 +53,18 @@ std::optional<TrafficClasses> needed_classes(const Targets& targets, const Readi
   return classes;
 }
 
+std::optional<TrafficClasses> wanted_classes(const Targets& targets, const Reading<Ets>& ets) {
+  if (!targets.traffic_classes) {
+    return needed_classes(targets, ets);
+  }
+  if (targets.originals.empty() || layout_of(targets.traffic_classes)->tables != Ets::Tables{}) {
+    return targets.traffic_classes;
+  }
+  // The zeros that were read before the first write stand for the firmware's own single class.
+  return ets && !was_written(*ets) ? std::nullopt
+                                   : std::optional(TrafficClasses{{PrioritySet::all(), 100}});
+}
+
 std::string problem_with(const ClassLayout& layout, const Targets& targets) {
   const auto [roce, cnp] = roce_and_cnp_priorities(targets);
   if (!puts(layout.tables, roce, kRoceClass) || !puts(layout.tables, cnp, kCnpClass)) {
@@ -62,7 +75,9 @@ std::string problem_with(const ClassLayout& layout, const Targets& targets) {
   }
   const bool starves = std::any_of(layout.desired.begin(), layout.desired.end(),
                                    [](const TrafficClass& entry) { return entry.share == 0U; });
-  return starves && targets.traffic_classes ? "bnxt takes shares from 1 to 100, not 0" : "";
+  return starves && targets.traffic_classes && targets.originals.empty()
+             ? "bnxt takes shares from 1 to 100, not 0"
+             : "";
 }
 
 /// Returns whether the table can be written.
@@ -104,14 +119,27 @@ void put_in_order(TableChange& table, const Targets& targets) {
       [&](const AppEntry& left, const AppEntry& right) { return rank(left) < rank(right); });
 }
 
+/// The entry for RoCE's UDP port, if it is managed.
+std::vector<AppEntry> roce_port_entry(const PortSnapshot& port, PlanBuilder& plan) {
+  const Targets& targets = plan.targets();
+  const std::optional<std::uint64_t> priority =
+      targets.rdma ? targets.rdma->priority.value()
+                   : targets.originals.number(kRoceEntryParticular);
+  if (!priority) {
+    return {};
+  }
+  if (port.dcb) {
+    const auto listed = std::ranges::find_if(port.dcb->apps, [](const AppEntry& entry) {
+      return entry.selector == AppEntry::Selector::kUdpPort && entry.protocol == kRoceUdpPort;
+    });
+    plan.note(kRoceEntryParticular, listed == port.dcb->apps.end() ? kUnlisted : listed->priority);
+  }
+  return {{AppEntry::Selector::kUdpPort, kRoceUdpPort, static_cast<std::uint8_t>(*priority)}};
+}
+
 TableChange compare_bnxt_table(const PortSnapshot& port, bool classes_change, PlanBuilder& plan) {
   const Targets& targets = plan.targets();
-  std::vector<AppEntry> companions;
-  if (targets.rdma) {
-    companions.push_back({AppEntry::Selector::kUdpPort, kRoceUdpPort,
-                          static_cast<std::uint8_t>(targets.rdma->priority.value())});
-  }
-  TableChange table = compare_dscp_entries(port.dcb, plan, companions);
+  TableChange table = compare_dscp_entries(port.dcb, plan, roce_port_entry(port, plan));
   if (!check_dscp_rules(plan)) {
     return {};
   }
@@ -194,8 +222,7 @@ void plan_bnxt_dcb(const PortSnapshot& port, PlanBuilder& plan) {
   const Reading<Pfc> pfc = port.part(&DcbState::pfc);
   const std::optional<Step> dcbx = compare_dcbx(port, plan);
   FlowControlSteps flow = compare_flow_control(port, plan);
-  const std::optional<ClassLayout> layout =
-      layout_of(targets.traffic_classes ? targets.traffic_classes : needed_classes(targets, ets));
+  const std::optional<ClassLayout> layout = layout_of(wanted_classes(targets, ets));
   std::optional<Step> classes =
       compare_classes(port, layout, layout ? problem_with(*layout, targets) : "", plan).ets;
   // A firmware reset makes the driver drop its copy of ETS and PFC, but not the kernel's table.
@@ -239,7 +266,10 @@ const Driver& bnxt_driver() {
                         0x16c3, 0x16c4, 0x16c5, 0x16cb, 0x16d3, 0x16dc, 0x16e1,
                         0x16e5, 0x16e6, 0x1806, 0x1807, 0x1808, 0x1809, 0xd800},
       .dcqcn_key = "bnxt",
-      .plan_port = plan_bnxt_port};
+      .plan_port = plan_bnxt_port,
+      .factory_values = [] {
+        return std::map<Setting, Value>{{Setting::kCnpPriority, Priority(7)}};
+      }};
   return driver;
 }
 

@@ -26,6 +26,20 @@ std::optional<std::uint64_t> number_if(bool wanted, const T& number) {
   return wanted ? std::optional<std::uint64_t>(number) : std::nullopt;
 }
 
+std::string particular_of(const Knob& knob) {
+  return "bnxt_re." + knob.configfs_name;
+}
+
+void aim_at_originals(std::vector<Knob>& knobs, const Targets& targets) {
+  for (Knob& knob : knobs) {
+    knob.desired = targets.originals.number(particular_of(knob));
+    // Under PCP trust the map has no row, and yet its knobs were changed.
+    if (knob.setting == Setting::kDscpMap && !targets.dscp_map) {
+      knob.setting = Setting::kTrust;
+    }
+  }
+}
+
 std::vector<Knob> knobs_for(const Targets& targets, const BnxtCongestion& snapshot) {
   const TrafficMarking rdma = targets.rdma.value_or(TrafficMarking{});
   const TrafficMarking cnp = targets.cnp.value_or(TrafficMarking{});
@@ -45,6 +59,9 @@ std::vector<Knob> knobs_for(const Targets& targets, const BnxtCongestion& snapsh
   std::erase_if(knobs, [&](const Knob& knob) {
     return snapshot.configfs_directory.empty() && knob.debugfs_name.empty();
   });
+  if (!targets.originals.empty()) {
+    aim_at_originals(knobs, targets);
+  }
   return knobs;
 }
 
@@ -130,6 +147,9 @@ void plan_bnxt_congestion(const BnxtCongestion& snapshot, PlanBuilder& plan) {
   WriteFiles action{.configfs_directory = snapshot.configfs_directory};
   SettingSet serves;
   for (const Knob& knob : knobs_for(targets, snapshot)) {
+    if (knob.desired) {
+      plan.note(particular_of(knob), *value_of(knob.configfs_name));
+    }
     if (knob.desired && *value_of(knob.configfs_name) != *knob.desired) {
       plan.add_difference(knob.setting,
                           fmt::format("bnxt_re's {} is {}, and should be {}", knob.configfs_name,

@@ -46,7 +46,8 @@ std::optional<ClassLayout> layout_of(const std::optional<TrafficClasses>& classe
     for (const Priority priority : entry.priorities.members()) {
       layout.tables.class_of_priority[priority.value()] = static_cast<std::uint8_t>(index);
     }
-    layout.tables.algorithm[index] = entry.share ? Ets::kShared : Ets::kStrict;
+    const std::uint8_t unshared = entry.vendor_scheduled ? Ets::kVendor : Ets::kStrict;
+    layout.tables.algorithm[index] = entry.share ? Ets::kShared : unshared;
     layout.tables.share[index] = static_cast<std::uint8_t>(entry.share.value_or(0));
     layout.rates[index] = entry.max_rate;
   }

@@ -24,6 +24,21 @@ std::vector<WantedParameter> wanted_parameters(const Nic& nic, const Targets& ta
   return wanted;
 }
 
+/// Not every release of a driver has every parameter.
+Reading<DcqcnValues> read_offered_parameters(const Survey& survey, const DcqcnFiles& files) {
+  DcqcnValues values;
+  for (const DcqcnParameter& parameter : dcqcn_parameters(driver_for(survey.nic).dcqcn_key)) {
+    const auto number =
+        read_numbers(survey.kernel, {files.path_of(parameter)}, files.configfs_directory);
+    if (number) {
+      values.emplace(parameter.name, number->front());
+    } else if (!number.failed_with(ENOENT)) {
+      return gap_for(number.error());
+    }
+  }
+  return values;
+}
+
 }  // namespace
 
 Result<std::vector<std::uint64_t>> read_numbers(Kernel& kernel,
@@ -53,7 +68,7 @@ Result<std::vector<std::uint64_t>> read_numbers(Kernel& kernel,
 Reading<DcqcnValues> read_dcqcn(const Survey& survey, const DcqcnFiles& files) {
   const std::vector<WantedParameter> wanted = wanted_parameters(survey.nic, survey.targets);
   if (wanted.empty()) {
-    return Gap{};
+    return survey.depth == Depth::kEveryParameter ? read_offered_parameters(survey, files) : Gap{};
   }
   std::vector<std::string> paths;
   paths.reserve(wanted.size());
@@ -82,7 +97,8 @@ std::vector<std::pair<std::string, std::uint64_t>> compare_dcqcn(const Reading<D
     desired.emplace(parameter.name, value);
   }
   std::vector<std::pair<std::string, std::uint64_t>> wrong;
-  if (!wanted.empty() && plan.compare<DcqcnValues>(Setting::kDcqcn, desired, actual)) {
+  if (plan.compare(Setting::kDcqcn, wanted.empty() ? std::nullopt : std::optional(desired),
+                   actual)) {
     for (const auto& [parameter, value] : wanted) {
       if (actual->at(std::string(parameter.name)) != value) {
         wrong.emplace_back(files.path_of(parameter), value);

@@ -68,6 +68,7 @@ Plan plan_member(Kernel& kernel, const Member& member, Depth depth,
   }
 
   plan_source_routing(read_source_routing(survey, member), builder);
+  plan_original_sysctls(builder);
 
   Plan plan = builder.take();
   plan.stale = plan.stale || !nic.still_has_names(kernel.route);

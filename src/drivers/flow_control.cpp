@@ -20,13 +20,18 @@ Reading<Value> pause_value(const Reading<GlobalPause>& pause) {
 FlowControlSteps compare_flow_control(const PortSnapshot& port, PlanBuilder& plan) {
   const Targets& targets = plan.targets();
   FlowControlSteps steps;
-  const std::optional<Value> pause =
-      targets.global_pause ? std::optional(Value(*targets.global_pause)) : std::nullopt;
+  std::optional<Value> pause;
+  if (targets.global_pause) {
+    pause = targets.originals.empty() ? Value(*targets.global_pause)
+                                      : targets.originals.value(Setting::kGlobalPause);
+  }
   if (plan.compare(Setting::kGlobalPause, pause, pause_value(port.pause))) {
     const bool on = *targets.global_pause;
+    const bool rx = on && pause != Value(std::string("tx"));
+    const bool tx = on && pause != Value(std::string("rx"));
     (on ? steps.pause_on : steps.pause_off) =
-        Step{.description = fmt::format("turn global pause {}", on ? "on" : "off"),
-             .action = SetGlobalPause{{on, on, port.pause->autonegotiated}},
+        Step{.description = fmt::format("turn global pause {}", to_string(*pause)),
+             .action = SetGlobalPause{{rx, tx, port.pause->autonegotiated}},
              .serves = {Setting::kGlobalPause},
              .may_interrupt = true};
   }

@@ -10,14 +10,14 @@ const Member& host_member() {
   return host;
 }
 
-Plan plan_host(Kernel& kernel, const Profile& profile, const std::vector<Member>& members,
+Plan plan_host(Kernel& kernel, const HostTargets& targets, const std::vector<Member>& members,
                const Recollection& recollection) {
   constexpr const char* kTcpEcn = "/proc/sys/net/ipv4/tcp_ecn";
   PlanBuilder plan(host_member(), recollection);
   plan_leftover_routing(read_leftover_routing(kernel, members), plan);
-  if (profile.tcp_ecn.value_or(false) &&
-      plan.compare<std::uint64_t>(Setting::kTcpEcn, 1, reading_of(read_number(kTcpEcn)))) {
-    plan.add_write(Setting::kTcpEcn, kTcpEcn, "1");
+  if (targets.tcp_ecn &&
+      plan.compare(Setting::kTcpEcn, targets.tcp_ecn, reading_of(read_number(kTcpEcn)))) {
+    plan.add_write(Setting::kTcpEcn, kTcpEcn, std::to_string(*targets.tcp_ecn));
   }
   return plan.take();
 }

@@ -48,11 +48,10 @@ Reading<Value> read_forced_tos(const Nic& nic) {
 }
 
 void plan_mlx5_forced_tos(const Survey& survey, PlanBuilder& plan) {
-  if (survey.wants(survey.targets.force_tos) &&
-      compare_forced_tos(read_forced_tos(survey.nic), plan)) {
+  const std::optional<Value> desired = forced_tos_of(survey.targets);
+  if (survey.wants(desired) && compare_forced_tos(read_forced_tos(survey.nic), plan)) {
     // 0 would force DSCP 0.
-    const std::string text =
-        *survey.targets.force_tos ? std::to_string(survey.targets.tos->tos.value()) : "-1";
+    const std::string text = *desired == Value(false) ? "-1" : to_string(*desired);
     plan.add_write(Setting::kForceTos, traffic_class_file(*survey.nic.rdma), text);
   }
 }
@@ -105,14 +104,41 @@ void plan_mlx5_port(const Survey& survey, PlanBuilder& plan) {
   plan_mlx5_dscp(port.dcb, plan);
 }
 
+std::map<Setting, Value> mlx5_factory_values() {
+  TrafficClasses classes;
+  for (const unsigned priority : {1U, 0U, 2U, 3U, 4U, 5U, 6U, 7U}) {
+    classes.push_back({.priorities = {Priority(priority)}, .vendor_scheduled = true});
+  }
+  const DcqcnValues dcqcn{{"np_min_time_between_cnps", 4},
+                          {"rp_clamp_tgt_rate_ati", 1},
+                          {"rp_time_reset", 300},
+                          {"rp_byte_reset", 32767},
+                          {"rp_threshold", 1},
+                          {"rp_ai_rate", 5},
+                          {"rp_hai_rate", 50},
+                          {"rp_min_rate", 1},
+                          {"rp_min_dec_fac", 50},
+                          {"rp_gd", 11},
+                          {"rp_dce_tcp_g", 1019},
+                          {"rp_dce_tcp_rtt", 1},
+                          {"rp_rate_reduce_monitor_period", 4},
+                          {"rp_initial_alpha_value", 1023}};
+  return {{Setting::kDscpMap, whole_map_of({})},
+          {Setting::kPfcStormTimeout, StormTimeout{StormTimeout::Kind::kAfter, 8000ms}},
+          {Setting::kCableLength, std::uint64_t{7}},
+          {Setting::kTrafficClasses, classes},
+          {Setting::kEcnNp, PrioritySwitches{.on = PrioritySet::all()}},
+          {Setting::kEcnRp, PrioritySwitches{.on = PrioritySet::all()}},
+          {Setting::kDcqcn, dcqcn}};
+}
+
 }  // namespace
 
 const Driver& mlx5_driver() {
-  static const Driver driver{{"mlx5_core"},
-                             {0x1012, 0x1014, 0x1016, 0x1018, 0x101a, 0x101c, 0x101e},
-                             "mlx5",
-                             plan_mlx5_forced_tos,
-                             plan_mlx5_port};
+  static const Driver driver{
+      {"mlx5_core"},  {0x1012, 0x1014, 0x1016, 0x1018, 0x101a, 0x101c, 0x101e},
+      "mlx5",         plan_mlx5_forced_tos,
+      plan_mlx5_port, mlx5_factory_values};
   return driver;
 }
 

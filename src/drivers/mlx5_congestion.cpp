@@ -28,11 +28,11 @@ std::string enable_file(const Mlx5Congestion& snapshot, std::string_view role, P
   return fmt::format("{}/{}/enable/{}", snapshot.directory, role, priority.value());
 }
 
-Reading<PrioritySwitches> read_ecn(const Mlx5Congestion& snapshot, std::string_view role,
-                                   const Survey& survey) {
-  const PrioritySwitches target = survey.targets.ecn.value_or(PrioritySwitches{});
+Reading<PrioritySwitches> read_ecn(const Mlx5Congestion& snapshot, Setting setting,
+                                   std::string_view role, const Survey& survey) {
+  const PrioritySwitches target = ecn_of(survey.targets, setting).value_or(PrioritySwitches{});
   const PrioritySet wanted =
-      survey.depth == Depth::kEverything ? PrioritySet::all() : target.on | target.off;
+      survey.depth >= Depth::kEverything ? PrioritySet::all() : target.on | target.off;
   PrioritySwitches switches;
   for (const Priority priority : wanted.members()) {
     const Result<std::uint64_t> enabled = read_number(enable_file(snapshot, role, priority));
@@ -46,7 +46,7 @@ Reading<PrioritySwitches> read_ecn(const Mlx5Congestion& snapshot, std::string_v
 
 void plan_ecn(const Mlx5Congestion& snapshot, Setting setting, std::string_view role,
               const Reading<PrioritySwitches>& actual, PlanBuilder& plan) {
-  const std::optional<PrioritySwitches>& desired = plan.targets().ecn;
+  const std::optional<PrioritySwitches> desired = ecn_of(plan.targets(), setting);
   const auto wrong = [&](const PrioritySwitches& switches) {
     return (desired->on - switches.on) | (desired->off - switches.off);
   };
@@ -84,8 +84,8 @@ Gap no_cc_params(const Nic& nic) {
 Mlx5Congestion read_mlx5_congestion(const Survey& survey) {
   Mlx5Congestion snapshot{.directory = survey.nic.link_path() + "/ecn"};
   if (path_exists(snapshot.directory)) {
-    snapshot.ecn_np = read_ecn(snapshot, kNotificationPoint, survey);
-    snapshot.ecn_rp = read_ecn(snapshot, kReactionPoint, survey);
+    snapshot.ecn_np = read_ecn(snapshot, Setting::kEcnNp, kNotificationPoint, survey);
+    snapshot.ecn_rp = read_ecn(snapshot, Setting::kEcnRp, kReactionPoint, survey);
   } else if (has_mlx5_vendor_driver(survey.nic)) {
     const Gap late = awaiting(snapshot.directory, "the driver has not made its ecn/ directory yet");
     return {late, late, late, late, late};
@@ -103,7 +103,7 @@ Mlx5Congestion read_mlx5_congestion(const Survey& survey) {
       return {inbox, inbox, *gap, *gap, *gap};
     }
   }
-  if (survey.wants(survey.targets.cnp)) {
+  if (survey.wants(cnp_dscp_of(survey.targets)) || cnp_priority_of(survey.targets)) {
     snapshot.cnp_dscp = bounded_reading<Dscp>(read_number(file_of(snapshot, kCnpDscp)));
     snapshot.cnp_priority = bounded_reading<Priority>(read_number(file_of(snapshot, kCnpPriority)));
   }
@@ -117,11 +117,11 @@ void plan_mlx5_congestion(const Mlx5Congestion& snapshot, PlanBuilder& plan) {
   plan_ecn(snapshot, Setting::kEcnRp, kReactionPoint, snapshot.ecn_rp, plan);
   if (plan.compare(Setting::kCnpDscp, cnp_dscp_of(targets), snapshot.cnp_dscp)) {
     plan.add_write(Setting::kCnpDscp, file_of(snapshot, kCnpDscp),
-                   std::to_string(targets.cnp->dscp.value()));
+                   std::to_string(cnp_dscp_of(targets)->value()));
   }
   if (plan.compare(Setting::kCnpPriority, cnp_priority_of(targets), snapshot.cnp_priority)) {
     plan.add_write(Setting::kCnpPriority, file_of(snapshot, kCnpPriority),
-                   std::to_string(targets.cnp->priority.value()));
+                   std::to_string(cnp_priority_of(targets)->value()));
   }
   plan_dcqcn(snapshot.dcqcn, dcqcn_files(snapshot), plan);
 }

@@ -6,15 +6,6 @@
 namespace rdma_qos {
 namespace {
 
-/// An unlisted DSCP keeps a priority that no read shows, so all 64 are always listed.
-DscpMap whole_map_of(const DscpRules& rules) {
-  DscpMap map;
-  for (const Dscp dscp : Dscp::all()) {
-    map[dscp.value()] = rules.priority_of(dscp);
-  }
-  return map;
-}
-
 /// A refused delete takes the entry off the list but not off the driver's count. The count then
 /// never returns to zero, which is the only moment at which the driver switches trust.
 Step delete_all(const DscpMap& map, const SettingSet& serves) {
@@ -65,6 +56,14 @@ void plan_rewrite(const DscpMap& map, const DscpMap& listed, const SettingSet& s
 }
 
 }  // namespace
+
+DscpMap whole_map_of(const DscpRules& rules) {
+  DscpMap map;
+  for (const Dscp dscp : Dscp::all()) {
+    map[dscp.value()] = rules.priority_of(dscp);
+  }
+  return map;
+}
 
 void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan) {
   const Targets& targets = plan.targets();

@@ -3,8 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 namespace rdma_qos {
+
+std::string mtu_particular(int link_index) {
+  return fmt::format("mtu.link{}", link_index);
+}
 
 Reading<MtuSnapshot> read_mtu(const Survey& survey, const Member& member) {
   if (!survey.wants(survey.targets.mtu) || !survey.nic.link) {
@@ -35,7 +40,16 @@ void plan_mtu(const Reading<MtuSnapshot>& snapshot, PlanBuilder& plan) {
         snapshot ? Reading<std::uint64_t>(snapshot->stack.front().mtu) : snapshot.error());
     return;
   }
-  const auto is_wrong = [&](const LinkState& link) { return link.mtu != *mtu; };
+  const LinkState& port = snapshot->stack.front();
+  plan.note(std::string(name_of(Setting::kMtu)), port.mtu);
+  for (const LinkState& upper : std::span(snapshot->stack).subspan(1)) {
+    plan.note(mtu_particular(upper.link.index), upper.mtu);
+  }
+  const auto wanted_for = [&](const LinkState& link) {
+    return static_cast<unsigned>(
+        plan.targets().originals.number(mtu_particular(link.link.index)).value_or(*mtu));
+  };
+  const auto is_wrong = [&](const LinkState& link) { return link.mtu != wanted_for(link); };
   const std::string& dissenter = plan.member().mtu_dissenter;
   std::vector<LinkState> wrong = snapshot->stack;
   // A bond hands its MTU to all members at once, so it is left to the last of them to be done.
@@ -45,13 +59,11 @@ void plan_mtu(const Reading<MtuSnapshot>& snapshot, PlanBuilder& plan) {
     wrong.resize(1);
   }
   std::erase_if(wrong, std::not_fn(is_wrong));
-  if (!plan.compare<std::uint64_t>(Setting::kMtu, *mtu,
+  if (!plan.compare<std::uint64_t>(Setting::kMtu, wrong.empty() ? *mtu : wanted_for(wrong.front()),
                                    std::uint64_t{wrong.empty() ? *mtu : wrong.front().mtu})) {
     return;
   }
   plan.row(Setting::kMtu)->target = wrong.front().link.name;
-
-  const LinkState& port = snapshot->stack.front();
   if (port.max_mtu != 0 && *mtu > port.max_mtu) {
     plan.refuse(Setting::kMtu, fmt::format("this port takes an MTU of at most {}", port.max_mtu),
                 "change the profile");
@@ -63,10 +75,11 @@ void plan_mtu(const Reading<MtuSnapshot>& snapshot, PlanBuilder& plan) {
   } else {
     StepChain chain(plan);
     for (const LinkState& link : wrong) {
-      chain.then(Step{.description = fmt::format("set the mtu of {} to {}", link.link.name, *mtu),
-                      .action = SetMtu{link.link.index, *mtu},
-                      .serves = {Setting::kMtu},
-                      .may_interrupt = link.link.index == port.link.index});
+      chain.then(Step{
+          .description = fmt::format("set the mtu of {} to {}", link.link.name, wanted_for(link)),
+          .action = SetMtu{link.link.index, wanted_for(link)},
+          .serves = {Setting::kMtu},
+          .may_interrupt = link.link.index == port.link.index});
     }
   }
 }

@@ -114,6 +114,12 @@ void StepChain::then(std::optional<Step> step) {
 }
 
 Plan PlanBuilder::take() {
+  if (closing_step_) {
+    for (std::size_t index = 0; index < plan_.steps.size(); ++index) {
+      closing_step_->needs.push_back(index);
+    }
+    add_step(*closing_step_);
+  }
   std::sort(plan_.rows.begin(), plan_.rows.end(),
             [](const Row& left, const Row& right) { return left.setting < right.setting; });
   return std::move(plan_);

@@ -10,6 +10,18 @@
 namespace rdma_qos {
 namespace {
 
+constexpr const char* kDcbxParticular = "dcbx.flags";
+
+/// The firmware takes no write once it has DCBX again, so this comes last.
+void plan_handing_back(DcbxMode original, const Reading<std::string>& owner, PlanBuilder& plan) {
+  if (plan.compare<std::string>(Setting::kDcbx, "firmware", owner)) {
+    // mlx5 shows its firmware's turn by the lack of a flag, and gives it back for mode 0 alone.
+    plan.add_closing_step({.description = "hand DCBX back to the firmware",
+                           .action = SetDcbx{original.has_firmware_agent() ? original : DcbxMode{}},
+                           .serves = {Setting::kDcbx}});
+  }
+}
+
 template <typename Get>
 auto read_if_offered(const Survey& survey, Get get, const char* if_not) {
   const auto result = read_by_name(survey.kernel.route, *survey.nic.link, get);
@@ -29,10 +41,11 @@ PortSnapshot read_port(const Survey& survey) {
   const Targets& targets = survey.targets;
   PortSnapshot port;
   if (survey.wants(targets.trust) || targets.pfc || targets.host_dcbx || targets.cable_length ||
-      targets.traffic_classes || targets.buffers) {
+      targets.traffic_classes || targets.buffers || !targets.originals.empty()) {
     port.dcb = read_if_offered(survey, get_dcb, "this interface has no DCB");
   }
-  if (survey.wants(targets.global_pause) || targets.buffers) {
+  // A PFC write can turn pause off, and --restore has to know how it was.
+  if (survey.wants(targets.global_pause) || targets.buffers || targets.pfc) {
     port.pause = read_if_offered(survey, get_global_pause, "this interface has no pause setting");
   }
   if (survey.wants(targets.pfc_storm_timeout)) {
@@ -46,11 +59,16 @@ std::optional<Step> compare_dcbx(const PortSnapshot& port, PlanBuilder& plan) {
   const Reading<DcbxMode> mode = port.part(&DcbState::dcbx);
   const Reading<std::string> owner =
       mode ? Reading<std::string>(mode->host_owns() ? "host" : "firmware") : mode.error();
+  if (const auto flags = plan.targets().originals.number(kDcbxParticular)) {
+    plan_handing_back({static_cast<std::uint8_t>(*flags)}, owner, plan);
+    return std::nullopt;
+  }
   const std::optional<std::string> desired =
       plan.targets().host_dcbx ? std::optional<std::string>("host") : std::nullopt;
   if (!plan.compare(Setting::kDcbx, desired, owner)) {
     return std::nullopt;
   }
+  plan.note(kDcbxParticular, mode->flags);
   return Step{.description = "take DCBX over from the firmware",
               .action = SetDcbx{{DcbxMode::kHost | DcbxMode::kIeee}},
               .serves = {Setting::kDcbx}};
@@ -79,12 +97,18 @@ void plan_absent_port(const Gap& gap, PlanBuilder& plan) {
   plan_absent_congestion_control(gap, plan);
 }
 
+std::optional<PrioritySwitches> ecn_of(const Targets& targets, Setting role) {
+  return targets.originals.empty() ? targets.ecn : targets.originals.get<PrioritySwitches>(role);
+}
+
 std::optional<Dscp> cnp_dscp_of(const Targets& targets) {
-  return targets.cnp ? std::optional(targets.cnp->dscp) : std::nullopt;
+  return targets.cnp ? std::optional(targets.cnp->dscp)
+                     : targets.originals.get<Dscp>(Setting::kCnpDscp);
 }
 
 std::optional<Priority> cnp_priority_of(const Targets& targets) {
-  return targets.cnp ? std::optional(targets.cnp->priority) : std::nullopt;
+  return targets.cnp ? std::optional(targets.cnp->priority)
+                     : targets.originals.get<Priority>(Setting::kCnpPriority);
 }
 
 bool wants_device_ecn(const Targets& targets) {

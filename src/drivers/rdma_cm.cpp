@@ -91,16 +91,21 @@ void plan_rdma_cm(const RdmaCmSnapshot& snapshot, PlanBuilder& plan) {
   }
 }
 
+std::optional<Value> forced_tos_of(const Targets& targets) {
+  if (targets.force_tos) {
+    return *targets.force_tos ? Value(targets.tos->tos) : Value(false);
+  }
+  const Value original = targets.originals.value(Setting::kForceTos);
+  return is_known(original) ? std::optional(original) : std::nullopt;
+}
+
 bool compare_forced_tos(const Reading<Value>& actual, PlanBuilder& plan) {
   const Targets& targets = plan.targets();
-  std::optional<Value> desired;
-  if (targets.force_tos) {
-    desired = *targets.force_tos ? Value(targets.tos->tos) : Value(false);
-  }
+  const std::optional<Value> desired = forced_tos_of(targets);
   return plan.compare(Setting::kForceTos, desired, actual, [&](const Value& value) {
     const Tos* const forced = std::get_if<Tos>(&value);
-    return *targets.force_tos ? forced != nullptr && targets.tos->accepts(*forced)
-                              : forced == nullptr;
+    return targets.force_tos == true ? forced != nullptr && targets.tos->accepts(*forced)
+                                     : value == *desired;
   });
 }
 

@@ -98,16 +98,22 @@ void add_table_steps(const RoutingTable& from, const RoutingTable& to, std::vect
   change_routes(to, from, true);
 }
 
+std::string sysctl_particular(const Link& link, const RailSysctl& sysctl) {
+  return fmt::format("source_routing.link{}.{}", link.index, sysctl.name);
+}
+
+Step sysctl_step(const Rail& rail, const RailSysctl& sysctl, std::uint64_t value) {
+  return {fmt::format("set {} of {} to {}", sysctl.name, rail.link.name, value),
+          WriteFiles{{{rail.sysctl_directory() + sysctl.name, std::to_string(value)}}},
+          {Setting::kSourceRouting}};
+}
+
 std::vector<Step> steps_for(const RailSnapshot& snapshot) {
   std::vector<Step> steps;
   for (std::size_t index = 0; index < kRailSysctls.size(); ++index) {
     const RailSysctl& sysctl = kRailSysctls[index];
     if (snapshot.sysctls[index] != sysctl.value && snapshot.sysctls[index] != sysctl.as_good) {
-      steps.push_back(
-          {fmt::format("set {} of {} to {}", sysctl.name, snapshot.rail.link.name, sysctl.value),
-           WriteFiles{
-               {{snapshot.rail.sysctl_directory() + sysctl.name, std::to_string(sysctl.value)}}},
-           {Setting::kSourceRouting}});
+      steps.push_back(sysctl_step(snapshot.rail, sysctl, sysctl.value));
     }
   }
   add_table_steps(snapshot.table, wanted_for(snapshot.rail), steps);
@@ -159,6 +165,10 @@ void plan_source_routing(const Reading<std::vector<RailSnapshot>>& rails, PlanBu
   std::optional<Condition> obstacle;
   for (const RailSnapshot& snapshot : *rails) {
     desired.push_back(describe_rail(snapshot.rail));
+    for (std::size_t index = 0; index < kRailSysctls.size(); ++index) {
+      plan.note(sysctl_particular(snapshot.rail.link, kRailSysctls[index]),
+                snapshot.sysctls[index]);
+    }
     is_untouched = is_untouched && snapshot.table.rules.empty();
     std::vector<Step> own = steps_for(snapshot);
     if (own.empty()) {
@@ -186,6 +196,38 @@ void plan_source_routing(const Reading<std::vector<RailSnapshot>>& rails, PlanBu
   StepChain chain(plan);
   for (const Step& step : steps) {
     chain.then(step);
+  }
+}
+
+void plan_original_sysctls(PlanBuilder& plan) {
+  const Originals& originals = plan.targets().originals;
+  if (originals.empty() || !plan.nic().link) {
+    return;
+  }
+  std::vector<Link> links = plan.nic().uppers;
+  links.push_back(*plan.nic().link);
+  std::optional<std::string> desired;
+  Reading<std::string> actual = std::string("as before");
+  for (const Link& link : links) {
+    for (const RailSysctl& sysctl : kRailSysctls) {
+      const std::optional<std::uint64_t> original =
+          originals.number(sysctl_particular(link, sysctl));
+      if (!original) {
+        continue;
+      }
+      desired = "as before";
+      const Rail rail{link};
+      if (const Result<std::uint64_t> now = read_number(rail.sysctl_directory() + sysctl.name);
+          !now) {
+        actual = gap_for(now.error());
+      } else if (*now != *original) {
+        actual = actual ? Reading<std::string>("sysctls changed") : actual;
+        plan.add_step(sysctl_step(rail, sysctl, *original));
+      }
+    }
+  }
+  if (desired) {
+    plan.compare(Setting::kSourceRouting, desired, actual);
   }
 }
 

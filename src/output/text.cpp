@@ -17,6 +17,11 @@ std::string closing_line(const Report& report, const Pen& pen) {
   const Ink ink = verdict == Verdict::kInSync    ? Ink::kGood
                   : verdict == Verdict::kUnknown ? Ink::kWarning
                                                  : Ink::kBad;
+  if (report.restoring) {
+    return pen.draw(verdict == Verdict::kInSync ? "All is as it was before the first change.\n"
+                                                : "Not all is as it was before the first change.\n",
+                    ink);
+  }
   const bool has_groups =
       !report.groups.empty() ||
       std::any_of(report.nics.begin(), report.nics.end(),
@@ -40,6 +45,10 @@ std::string closing_line(const Report& report, const Pen& pen) {
 }  // namespace
 
 std::string report_text(const Report& report, const Pen& pen, bool in_detail) {
+  if (report.restoring && !in_detail) {
+    return paragraphs(
+        {changes_made(report), problem_notes(report, pen), closing_line(report, pen)});
+  }
   return paragraphs({changes_made(report),
                      in_detail ? detail_view(report, pen) : overview_table(report, pen),
                      problem_notes(report, pen), closing_line(report, pen)});

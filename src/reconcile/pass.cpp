@@ -4,7 +4,9 @@
 #include <map>
 #include <thread>
 
+#include "rdma_qos/drivers/host_settings.hpp"
 #include "rdma_qos/host/selection.hpp"
+#include "rdma_qos/reconcile/restoration.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -21,7 +23,7 @@ struct Progress {
 
 /// Keeps the members that the selectors stand for, with their VFs.
 void narrow(Assignment& assignment, const Topology& topology,
-            const std::vector<Selector>& selectors) {
+            const std::vector<Selector>& selectors, bool restoring) {
   const NicIndex index(topology);
   std::set<std::string> ids;
   std::vector<NicReport> absent;
@@ -32,7 +34,8 @@ void narrow(Assignment& assignment, const Topology& topology,
     }
     ids.insert(matched.begin(), matched.end());
     if (std::any_of(assignment.members.begin(), assignment.members.end(),
-                    [&](const Member& member) { return matched.contains(member.nic.id); })) {
+                    [&](const Member& member) { return matched.contains(member.nic.id); }) ||
+        (restoring && !matched.empty())) {
       continue;
     }
     const auto named =
@@ -56,7 +59,9 @@ void suggest_remedy_for_drift(Findings& findings, const Report& report) {
     if (row.status() != Status::kDrift || !row.condition.remedy.empty()) {
       continue;
     }
-    if (report.observing) {
+    if (report.restoring) {
+      row.condition = {Status::kDrift, "it is not as it was", "rdma-qosd --restore"};
+    } else if (report.observing) {
       row.condition.remedy = "the profile's mode is observe; enforce repairs it";
     } else if (report.daemon_running.value_or(false)) {
       row.condition.remedy =
@@ -65,6 +70,14 @@ void suggest_remedy_for_drift(Findings& findings, const Report& report) {
     } else {
       row.condition.remedy = "systemctl enable --now rdma-qosd, or rdma-qosd --once";
     }
+  }
+}
+
+void forget_if_restored(Reconciler& reconciler, const std::string& id, NicReport& report,
+                        const VisitOptions& options) {
+  if (options.restoring && options.write && report.status() == Status::kOk) {
+    const Result<> forgotten = reconciler.state().originals().forget(id);
+    report.warning = forgotten ? report.warning : forgotten.error().message;
   }
 }
 
@@ -94,9 +107,13 @@ Duration visit_member(Reconciler& reconciler, const Member& member, VisitOptions
 Result<Report> run_pass(Reconciler& reconciler, const Profile& profile,
                         const PassOptions& options) {
   Report report{.daemon_running = reconciler.state().daemon_is_running(),
-                .observing = profile.mode == Mode::kObserve};
+                .observing = profile.mode == Mode::kObserve,
+                .restoring = options.restore};
   const bool write = options.write && !report.observing;
-  const VisitOptions visit_options{.write = write, .depth = options.depth, .ignore_backoff = write};
+  const VisitOptions visit_options{.write = write,
+                                   .depth = options.depth,
+                                   .ignore_backoff = write,
+                                   .restoring = options.restore};
   NamingGate gate(false);
   std::map<std::string, Progress> progress;
   Result<Assignment> assignment;
@@ -105,8 +122,11 @@ Result<Report> run_pass(Reconciler& reconciler, const Profile& profile,
     if (!assignment) {
       return assignment.error();
     }
+    if (options.restore) {
+      assignment = assign_originals(reconciler.topology(), reconciler.state().originals());
+    }
     if (!options.only.empty()) {
-      narrow(*assignment, reconciler.topology(), options.only);
+      narrow(*assignment, reconciler.topology(), options.only, options.restore);
     }
     pause = {};
     for (const Member& member : assignment->members) {
@@ -118,7 +138,8 @@ Result<Report> run_pass(Reconciler& reconciler, const Profile& profile,
   }
 
   if (options.only.empty()) {
-    const Visit host = reconciler.visit_host(profile, visit_options);
+    Visit host = reconciler.visit_host(profile, visit_options);
+    forget_if_restored(reconciler, host_member().nic.id, host.report, visit_options);
     if (options.on_visit) {
       options.on_visit(host.report);
     }
@@ -126,8 +147,9 @@ Result<Report> run_pass(Reconciler& reconciler, const Profile& profile,
     suggest_remedy_for_drift(report.host, report);
   }
   for (const Member& member : assignment->members) {
-    suggest_remedy_for_drift(report.nics.emplace_back(progress[member.nic.id].report).findings,
-                             report);
+    NicReport& nic = report.nics.emplace_back(progress[member.nic.id].report);
+    forget_if_restored(reconciler, member.nic.id, nic, visit_options);
+    suggest_remedy_for_drift(nic.findings, report);
   }
   report.nics.insert(report.nics.end(), assignment->absent.begin(), assignment->absent.end());
   report.groups = assignment->problems;

@@ -39,7 +39,7 @@ Visit Reconciler::visit_locked(const Member& member, const Planner& planner,
 Visit Reconciler::visit(const Member& member, const VisitOptions& options) {
   const Nic& nic = member.nic;
   const bool only_shown =
-      member.condition.status == Status::kUnmanaged && options.depth == Depth::kEverything;
+      member.condition.status == Status::kUnmanaged && options.depth >= Depth::kEverything;
   Visit visit;
   if (member.is_managed() || only_shown) {
     VisitOptions allowed = options;
@@ -66,10 +66,22 @@ Visit Reconciler::visit(const Member& member, const VisitOptions& options) {
 }
 
 Visit Reconciler::visit_host(const Profile& profile, const VisitOptions& options) {
+  HostTargets targets;
+  if (options.restoring) {
+    const Result<Originals> originals = state_.originals().load(host_member().nic.id);
+    if (!originals) {
+      return {.report = {.findings = {.rows = {{.setting = Setting::kTcpEcn,
+                                                .condition = {Status::kUnreadable,
+                                                              originals.error().message, ""}}}}}};
+    }
+    targets.tcp_ecn = originals->get<std::uint64_t>(Setting::kTcpEcn);
+  } else if (profile.tcp_ecn.value_or(false)) {
+    targets.tcp_ecn = 1;
+  }
   return visit_locked(
       host_member(),
       [&](const Recollection& recollection) {
-        return plan_host(kernel_, profile, members_, recollection);
+        return plan_host(kernel_, targets, members_, recollection);
       },
       options);
 }

@@ -8,6 +8,7 @@
 #include "rdma_qos/reconcile/admission.hpp"
 #include "rdma_qos/reconcile/backoff.hpp"
 #include "rdma_qos/reconcile/executor.hpp"
+#include "rdma_qos/reconcile/restoration.hpp"
 #include "rdma_qos/reconcile/trouble.hpp"
 
 namespace rdma_qos {
@@ -47,6 +48,7 @@ class Visitor {
           std::count(admitted.begin(), admitted.end(), true) == 0) {
         break;
       }
+      record(originals_in(plan_, attempted_));
       const std::map<Setting, Attempt> attempts = run_steps(admitted);
       for (const auto& [setting, attempt] : attempts) {
         attempted_.insert(setting);
@@ -55,6 +57,7 @@ class Visitor {
         }
       }
       const Plan before = std::exchange(plan_, read_and_plan());
+      record(side_effects_between(before, plan_));
       for (const auto& [setting, attempt] : attempts) {
         judge(*find_row(before.rows, setting), attempt);
       }
@@ -94,6 +97,17 @@ class Visitor {
         planner_({memory_.doubt, memory_.last_values, memory_.unapplied, changed_, attempted_});
     memory_.doubt = plan.stale ? memory_.doubt : plan.doubt;
     return plan;
+  }
+
+  void record(Originals found) {
+    if (options_.restoring || found.empty() || plan_.stale) {
+      return;
+    }
+    if (!owns_rdma_device(member_.nic)) {
+      found.erase(Scope::kRdmaDevice);
+    }
+    // A lack of room stops no repair. It shows when the memory is saved.
+    static_cast<void>(state_.originals().add(member_.nic.id, found));
   }
 
   void note_readings() {
@@ -284,6 +298,8 @@ class Visitor {
     Findings& findings = visit_.report.findings;
     findings.rows = std::move(plan_.rows);
     findings.unmanaged = std::move(plan_.unmanaged);
+    findings.unread = std::move(plan_.unread);
+
     findings.steps = std::move(plan_.steps);
     findings.repairs = memory_.repairs;
     findings.rivals = plan_.rivals;

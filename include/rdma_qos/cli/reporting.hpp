@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
+#include <vector>
 #include "rdma_qos/cli/options.hpp"
 #include "rdma_qos/core/exit_code.hpp"
 #include "rdma_qos/core/report.hpp"
@@ -14,6 +16,12 @@ void say(std::string_view message);
 
 /// On stderr; with --quiet, only the errors.
 void print_diagnostics(const LoadedProfile& loaded, const Options& options);
+
+/// The NICs that the command line names.
+std::vector<Selector> selectors_in(const Options& options);
+
+/// What is changed by hand belongs in the audit trail too.
+std::function<void(const NicReport&)> journal_changes(Trigger trigger);
 
 ExitCode exit_code_of(Verdict verdict);
 

@@ -41,6 +41,7 @@ struct AppEntry {
 struct Ets {
   static constexpr std::uint8_t kStrict = 0;
   static constexpr std::uint8_t kShared = 2;
+  static constexpr std::uint8_t kVendor = 255;
 
   struct Tables {
     std::array<std::uint8_t, Priority::kCount> class_of_priority{};

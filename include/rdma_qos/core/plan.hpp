@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "rdma_qos/core/action.hpp"
+#include "rdma_qos/core/originals.hpp"
 #include "rdma_qos/core/setting.hpp"
 #include "rdma_qos/core/value.hpp"
 
@@ -106,6 +107,9 @@ struct Plan {
   std::vector<Step> steps;
   /// What was read of settings that the profile leaves alone.
   std::map<Setting, Value> unmanaged;
+  /// Why others of them could not be read, although the driver has them.
+  std::map<Setting, Condition> unread;
+  Particulars particulars;
   std::vector<AwaitedPath> awaited;
   /// The recollection's, or more if this read gives grounds for it.
   Doubt doubt = Doubt::kNone;

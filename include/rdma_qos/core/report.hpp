@@ -12,7 +12,16 @@
 namespace rdma_qos {
 
 /// Why a device was looked at.
-enum class Trigger { kPeriodicCheck, kLinkEvent, kDcbEvent, kDeviceAdded, kReload, kStart, kOnce };
+enum class Trigger {
+  kPeriodicCheck,
+  kLinkEvent,
+  kDcbEvent,
+  kDeviceAdded,
+  kReload,
+  kStart,
+  kOnce,
+  kRestore
+};
 
 std::string_view name_of(Trigger trigger);
 
@@ -30,6 +39,8 @@ struct Change {
 struct Findings {
   std::vector<Row> rows;
   std::map<Setting, Value> unmanaged;
+  /// As in `Plan`.
+  std::map<Setting, Condition> unread;
   std::vector<Change> changes;
   /// The steps that are still to be run.
   std::vector<Step> steps;
@@ -73,6 +84,8 @@ struct Report {
   /// Empty when that cannot be told.
   std::optional<bool> daemon_running;
   bool observing = false;
+  /// What is desired is what was there before the first change.
+  bool restoring = false;
 };
 
 enum class Verdict { kInSync, kUnknown, kWrong };

@@ -25,7 +25,7 @@ struct TrafficClass {
   std::optional<unsigned> share;
   /// Empty where the profile leaves it alone, or a read shows none.
   std::optional<Rate> max_rate;
-  /// Only ever read: the NIC schedules the class in its own way, as mlx5 does until told otherwise.
+  /// The NIC schedules the class in its own way, as mlx5 does at first. No profile can say this.
   bool vendor_scheduled = false;
 
   bool operator==(const TrafficClass&) const = default;

@@ -6,6 +6,8 @@
 
 namespace rdma_qos {
 
+inline constexpr std::uint8_t kUnlisted = 255;
+
 /// The table's DSCP entries.
 Reading<DscpMap> listed_dscps(const Reading<DcbState>& dcb);
 /// No driver reports trust: it is dscp exactly while DSCP entries are listed.
@@ -34,7 +36,7 @@ struct TableChange {
 };
 
 /// Compares `trust` and `dscp_map`. `companions` are entries of other kinds that go with them; any
-/// other entry for the same protocol is stale.
+/// other entry for the same protocol is stale, and so is every one if the priority is `kUnlisted`.
 TableChange compare_dscp_entries(const Reading<DcbState>& dcb, PlanBuilder& plan,
                                  const std::vector<AppEntry>& companions = {});
 

@@ -10,7 +10,12 @@
 namespace rdma_qos {
 
 /// Every firmware read holds up the host's networking, so a pass reads only what it compares.
-enum class Depth { kManaged, kEverything };
+enum class Depth {
+  kManaged,
+  /// Every setting, but of `dcqcn` only what the profile names.
+  kEverything,
+  kEveryParameter,
+};
 
 /// What a driver has to read a device with.
 struct Survey {
@@ -22,7 +27,7 @@ struct Survey {
   /// Whether to read a setting whose target is `target`.
   template <typename T>
   bool wants(const std::optional<T>& target) const {
-    return target || depth == Depth::kEverything;
+    return target || depth >= Depth::kEverything;
   }
 };
 
@@ -37,6 +42,8 @@ struct Driver {
   void (*plan_forced_tos)(const Survey& survey, PlanBuilder& plan);
   /// Reads and plans the settings of a physical port whose interface is present.
   void (*plan_port)(const Survey& survey, PlanBuilder& plan);
+  /// Where a new card differs from `is_factory_value`'s usual values. Null if it does not.
+  std::map<Setting, Value> (*factory_values)();
 };
 
 const Driver& driver_for(const Nic& nic);

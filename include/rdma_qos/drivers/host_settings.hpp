@@ -9,8 +9,12 @@ namespace rdma_qos {
 /// Stands for the host where a NIC is expected.
 const Member& host_member();
 
-/// Reads and plans the settings that belong to no NIC.
-Plan plan_host(Kernel& kernel, const Profile& profile, const std::vector<Member>& members,
+/// What is wanted of the settings that belong to no NIC.
+struct HostTargets {
+  std::optional<std::uint64_t> tcp_ecn;
+};
+
+Plan plan_host(Kernel& kernel, const HostTargets& targets, const std::vector<Member>& members,
                const Recollection& recollection);
 
 }  // namespace rdma_qos

@@ -11,6 +11,9 @@ const Driver& mlx5_driver();
 /// Whether the vendor's driver, which makes its extra files some time after the device, is in use.
 bool has_mlx5_vendor_driver(const Nic& nic);
 
+/// An unlisted DSCP keeps a priority that no read shows, so all 64 are always listed.
+DscpMap whole_map_of(const DscpRules& rules);
+
 /// Plans trust and the DSCP map, which mlx5 keeps in one table. Comes after the other settings.
 void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan);
 

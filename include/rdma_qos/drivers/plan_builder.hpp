@@ -30,6 +30,9 @@ class PlanBuilder {
     if (!desired) {
       if (actual) {
         plan_.unmanaged[setting] = Value(*actual);
+      } else if (actual.error().condition.status != Status::kUnsupported &&
+                 !actual.error().excused) {
+        plan_.unread[setting] = actual.error().condition;
       }
       return false;
     }
@@ -64,6 +67,12 @@ class PlanBuilder {
 
   /// Returns the step's position, for the `needs` of later ones.
   std::size_t add_step(Step step);
+  /// Adds a step that comes after all others, whenever they are added.
+  void add_closing_step(Step step) { closing_step_ = std::move(step); }
+
+  /// Notes a number that is about to be managed, and that no row shows, for --restore.
+  void note(const std::string& name, std::uint64_t number) { plan_.particulars[name] = number; }
+
   /// Adds a step that writes one attribute file.
   void add_write(Setting setting, const std::string& path, const std::string& text);
   void add_rival(std::string name, std::string remedy);
@@ -77,6 +86,7 @@ class PlanBuilder {
   const Member& member_;
   Recollection recollection_;
   Plan plan_;
+  std::optional<Step> closing_step_;
 };
 
 /// Adds steps of which each needs the one before it.

@@ -40,6 +40,8 @@ void plan_absent_buffers(const Gap& gap, PlanBuilder& plan);
 /// Likewise for every port setting but the MTU.
 void plan_absent_port(const Gap& gap, PlanBuilder& plan);
 
+/// `role` is `kEcnNp` or `kEcnRp`.
+std::optional<PrioritySwitches> ecn_of(const Targets& targets, Setting role);
 std::optional<Dscp> cnp_dscp_of(const Targets& targets);
 std::optional<Priority> cnp_priority_of(const Targets& targets);
 /// Compares both ECN roles with one switch for the whole device. Returns whether they differ.

@@ -14,7 +14,10 @@ RdmaCmSnapshot read_rdma_cm(const Survey& survey);
 void plan_rdma_cm(const RdmaCmSnapshot& snapshot, PlanBuilder& plan);
 
 Gap no_rdma_device();
-/// Compares and plans `force_tos`, where `actual` is a `Tos` or false. Returns whether it differs.
+/// A `Tos` to force, or false to force none.
+std::optional<Value> forced_tos_of(const Targets& targets);
+
+/// Compares `force_tos`, where `actual` is a `Tos` or false. Returns whether it differs.
 bool compare_forced_tos(const Reading<Value>& actual, PlanBuilder& plan);
 
 }  // namespace rdma_qos

@@ -26,6 +26,9 @@ struct RailSnapshot {
 Reading<std::vector<RailSnapshot>> read_source_routing(const Survey& survey, const Member& member);
 void plan_source_routing(const Reading<std::vector<RailSnapshot>>& rails, PlanBuilder& plan);
 
+/// For --restore: reads and plans the sysctls that source routing changed.
+void plan_original_sysctls(PlanBuilder& plan);
+
 /// What is ours in tables that none of these members wants any longer.
 Reading<RoutingTable> read_leftover_routing(Kernel& kernel, const std::vector<Member>& members);
 void plan_leftover_routing(const Reading<RoutingTable>& leftovers, PlanBuilder& plan);

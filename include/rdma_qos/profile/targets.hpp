@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "rdma_qos/core/originals.hpp"
 #include "rdma_qos/profile/profile.hpp"
 
 namespace rdma_qos {
@@ -57,6 +58,9 @@ struct Targets {
   SettingSet required;
   /// The settings that may be unsupported or unreadable without harming it.
   SettingSet optional;
+
+  /// Empty but for --restore, which asks for more than the fields above can say.
+  Originals originals;
 
   bool operator==(const Targets&) const = default;
 };

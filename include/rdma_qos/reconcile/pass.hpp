@@ -11,6 +11,8 @@ namespace rdma_qos {
 struct PassOptions {
   bool write = false;
   Depth depth = Depth::kManaged;
+  /// Aims at what each device had before the first change, and forgets that once it is back.
+  bool restore = false;
   /// Selectors as in a profile; empty for the whole host.
   std::vector<Selector> only;
   /// Called after each visit, so that no change goes unlogged if a later one never returns.

@@ -8,6 +8,7 @@
 #include "rdma_qos/core/result.hpp"
 #include "rdma_qos/kernel/descriptor.hpp"
 #include "rdma_qos/reconcile/memory.hpp"
+#include "rdma_qos/reconcile/originals_store.hpp"
 
 namespace rdma_qos {
 
@@ -33,7 +34,7 @@ class StateDirectory {
  public:
   static constexpr const char* kDefaultPath = "/run/rdma-qosd";
 
-  explicit StateDirectory(std::string path) : path_(std::move(path)) {}
+  explicit StateDirectory(std::string path) : path_(std::move(path)), originals_(path_) {}
 
   std::string configfs_note() const { return path_ + "/configfs-directory"; }
   VisitLock lock_visit() const;
@@ -46,6 +47,8 @@ class StateDirectory {
   NicMemory load(const std::string& id) const;
   /// What cannot be written is kept in this process, so that a full /run stops no repair.
   void save(const std::string& id, const NicMemory& memory);
+  OriginalsStore& originals() { return originals_; }
+
   /// Why the last save failed; empty if it did not.
   const std::string& trouble() const { return trouble_; }
 
@@ -55,6 +58,7 @@ class StateDirectory {
   std::string file_of(const std::string& id) const { return path_ + "/" + id + ".json"; }
 
   std::string path_;
+  OriginalsStore originals_;
   Descriptor daemon_lock_;
   std::map<std::string, NicMemory> unsaved_;
   std::string trouble_;

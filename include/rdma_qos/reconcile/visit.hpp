@@ -15,6 +15,8 @@ struct VisitOptions {
   Depth depth = Depth::kManaged;
   /// Someone asked for this pass by hand, so writes that are backing off are tried too.
   bool ignore_backoff = false;
+  /// The targets are the device's originals, so what is found is not recorded as such.
+  bool restoring = false;
   /// Settings in these scopes were reset by something that is no rival, and start afresh.
   std::set<Scope> reset_scopes;
 };

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+#include "rdma_qos/core/originals.hpp"
+#include "rdma_qos/core/result.hpp"
+
+namespace rdma_qos {
+
+/// Keeps what each device had before the first change since boot, in one file for each.
+class OriginalsStore {
+ public:
+  explicit OriginalsStore(std::string directory) : directory_(std::move(directory)) {}
+
+  /// Empty for a device that has not been changed.
+  [[nodiscard]] Result<Originals> load(const std::string& id) const;
+
+  /// Adds what is not known yet. What cannot be written is kept in this process, and tried again.
+  Result<> add(const std::string& id, const Originals& found);
+
+  Result<> forget(const std::string& id);
+
+  /// The devices that have a file.
+  [[nodiscard]] std::vector<std::string> ids() const;
+
+ private:
+  [[nodiscard]] std::string file_of(const std::string& id) const;
+
+  std::string directory_;
+  std::map<std::string, Originals> unsaved_;
+};
+
+}  // namespace rdma_qos

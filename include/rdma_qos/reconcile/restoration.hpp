@@ -1,0 +1,22 @@
+#pragma once
+
+#include "rdma_qos/core/originals.hpp"
+#include "rdma_qos/core/plan.hpp"
+#include "rdma_qos/host/assignment.hpp"
+#include "rdma_qos/reconcile/originals_store.hpp"
+
+namespace rdma_qos {
+
+/// What a plan read of the settings that it manages, but for those that were `written` already.
+Originals originals_in(const Plan& plan, const SettingSet& written);
+
+/// The earlier values of what the profile leaves alone and a write changed all the same.
+Originals side_effects_between(const Plan& before, const Plan& after);
+
+/// Makes a member of each device that has originals, which are then its targets.
+Assignment assign_originals(const Topology& topology, const OriginalsStore& store);
+
+/// Of two ports that share an RDMA device, the second finds what was written through the first.
+bool owns_rdma_device(const Nic& nic);
+
+}  // namespace rdma_qos
