@@ -195,7 +195,7 @@ class Describer {
     DscpRules shortest = rules_with(std::nullopt);
     for (const Priority priority : Priority::all()) {
       if (const DscpRules rules = rules_with(priority);
-          std::ranges::count(map_, std::nullopt) == 0 &&
+          std::count(map_.begin(), map_.end(), std::nullopt) == 0 &&
           rules.pairs.size() + 1 < shortest.pairs.size()) {
         shortest = rules;
       }

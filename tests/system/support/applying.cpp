@@ -1,5 +1,7 @@
 #include "support/applying.hpp"
 
+#include <set>
+
 namespace lab {
 
 testing::AssertionResult settles(const std::string& profile) {
@@ -28,6 +30,20 @@ testing::AssertionResult once_says(const std::string& setting, const std::string
 
 std::string profile_with(const std::string& keys) {
   return kNoPeriodicCheck + "groups: {roce: {nics: eth1, " + keys + "}}";
+}
+
+std::string settings_of(const Nic& nic) {
+  std::set<std::string> left_out{"reads",   "writes", "last_write_ns", "bounces", "faults",
+                                 "carrier", "netdev", "rdma",          "willing"};
+  const std::string state = nic.raw_state();
+  if (state.find("trust_dscp=0") != std::string::npos) {
+    left_out.insert("dscp_map");
+  }
+  std::string settings;
+  for (const std::string& line : split(state, '\n')) {
+    settings += left_out.contains(line.substr(0, line.find('='))) ? "" : line + "\n";
+  }
+  return settings;
 }
 
 std::string mapped_dscps(const Nic& nic) {

@@ -17,6 +17,10 @@ testing::AssertionResult once_says(const std::string& setting, const std::string
 // A profile with one group, for eth1, with these keys.
 std::string profile_with(const std::string& keys);
 
+// The lines of a NIC's state that are settings, for comparing one moment or card with another.
+// Under PCP trust the DSCP map is left out, as nothing uses or shows it.
+std::string settings_of(const Nic& nic);
+
 // The DSCPs that a firmware with -1 for "unmapped" maps, as "26:3 48:7".
 std::string mapped_dscps(const Nic& nic);
 
