@@ -198,6 +198,14 @@ Value layout_from(const Originals& originals, Setting setting, Complete complete
 
 }  // namespace
 
+std::string link_particular(int link_index, std::string_view what) {
+  return fmt::format("link.{}.{}", link_index, what);
+}
+
+bool is_about_a_link(const std::string& particular) {
+  return particular.starts_with("link.");
+}
+
 void Originals::add(Setting setting, const Value& value) {
   std::visit(Flattener(setting, numbers_), value);
 }

@@ -7,10 +7,6 @@
 
 namespace rdma_qos {
 
-std::string mtu_particular(int link_index) {
-  return fmt::format("mtu.link{}", link_index);
-}
-
 Reading<MtuSnapshot> read_mtu(const Survey& survey, const Member& member) {
   if (!survey.wants(survey.targets.mtu) || !survey.nic.link) {
     return pending("its network interface is not here");
@@ -43,11 +39,11 @@ void plan_mtu(const Reading<MtuSnapshot>& snapshot, PlanBuilder& plan) {
   const LinkState& port = snapshot->stack.front();
   plan.note(std::string(name_of(Setting::kMtu)), port.mtu);
   for (const LinkState& upper : std::span(snapshot->stack).subspan(1)) {
-    plan.note(mtu_particular(upper.link.index), upper.mtu);
+    plan.note(link_particular(upper.link.index, "mtu"), upper.mtu);
   }
   const auto wanted_for = [&](const LinkState& link) {
     return static_cast<unsigned>(
-        plan.targets().originals.number(mtu_particular(link.link.index)).value_or(*mtu));
+        plan.targets().originals.number(link_particular(link.link.index, "mtu")).value_or(*mtu));
   };
   const auto is_wrong = [&](const LinkState& link) { return link.mtu != wanted_for(link); };
   const std::string& dissenter = plan.member().mtu_dissenter;

@@ -98,10 +98,6 @@ void add_table_steps(const RoutingTable& from, const RoutingTable& to, std::vect
   change_routes(to, from, true);
 }
 
-std::string sysctl_particular(const Link& link, const RailSysctl& sysctl) {
-  return fmt::format("source_routing.link{}.{}", link.index, sysctl.name);
-}
-
 Step sysctl_step(const Rail& rail, const RailSysctl& sysctl, std::uint64_t value) {
   return {fmt::format("set {} of {} to {}", sysctl.name, rail.link.name, value),
           WriteFiles{{{rail.sysctl_directory() + sysctl.name, std::to_string(value)}}},
@@ -166,7 +162,7 @@ void plan_source_routing(const Reading<std::vector<RailSnapshot>>& rails, PlanBu
   for (const RailSnapshot& snapshot : *rails) {
     desired.push_back(describe_rail(snapshot.rail));
     for (std::size_t index = 0; index < kRailSysctls.size(); ++index) {
-      plan.note(sysctl_particular(snapshot.rail.link, kRailSysctls[index]),
+      plan.note(link_particular(snapshot.rail.link.index, kRailSysctls[index].name),
                 snapshot.sysctls[index]);
     }
     is_untouched = is_untouched && snapshot.table.rules.empty();
@@ -211,7 +207,7 @@ void plan_original_sysctls(PlanBuilder& plan) {
   for (const Link& link : links) {
     for (const RailSysctl& sysctl : kRailSysctls) {
       const std::optional<std::uint64_t> original =
-          originals.number(sysctl_particular(link, sysctl));
+          originals.number(link_particular(link.index, sysctl.name));
       if (!original) {
         continue;
       }

@@ -3,11 +3,16 @@
 #include <algorithm>
 #include "rdma_qos/drivers/driver.hpp"
 #include "rdma_qos/drivers/host_settings.hpp"
-#include "rdma_qos/drivers/mtu.hpp"
 #include "rdma_qos/kernel/files.hpp"
 
 namespace rdma_qos {
 namespace {
+
+/// Of two ports that share an RDMA device, the second finds what was written through the first.
+bool owns_rdma_device(const Nic& nic) {
+  return !nic.rdma || nic.rdma->function_path.empty() ||
+         nic.rdma->function_path == nic.function.path;
+}
 
 std::optional<unsigned> small_number(const Originals& originals, Setting setting) {
   const std::optional<std::uint64_t> number = originals.get<std::uint64_t>(setting);
@@ -62,9 +67,10 @@ Member member_to_restore(const Nic& nic, const Topology& topology, Originals ori
     originals.erase(Scope::kRdmaDevice);
   }
   Member member{.nic = nic, .targets = targets_from(originals, nic)};
-  std::copy_if(
-      nic.uppers.begin(), nic.uppers.end(), std::back_inserter(member.named_uppers),
-      [&](const Link& upper) { return originals.number(mtu_particular(upper.index)).has_value(); });
+  std::copy_if(nic.uppers.begin(), nic.uppers.end(), std::back_inserter(member.named_uppers),
+               [&](const Link& upper) {
+                 return originals.number(link_particular(upper.index, "mtu")).has_value();
+               });
   for (const Nic& other : topology.nics) {
     if (other.id == nic.parent_id) {
       member.parent = other.name();
@@ -78,9 +84,22 @@ Member member_to_restore(const Nic& nic, const Topology& topology, Originals ori
 
 }  // namespace
 
-bool owns_rdma_device(const Nic& nic) {
-  return !nic.rdma || nic.rdma->function_path.empty() ||
-         nic.rdma->function_path == nic.function.path;
+void record_originals(const Member& member, Originals found, OriginalsStore& store) {
+  if (!owns_rdma_device(member.nic)) {
+    found.erase(Scope::kRdmaDevice);
+  }
+  if (found.empty()) {
+    return;
+  }
+  // A bond and its VLANs may have been changed through another member already.
+  Particulars numbers = found.numbers();
+  for (const std::string& peer : member.bond_peers) {
+    const Result<Originals> earlier = store.load(peer);
+    for (auto& [name, number] : numbers) {
+      number = earlier && is_about_a_link(name) ? earlier->number(name).value_or(number) : number;
+    }
+  }
+  static_cast<void>(store.add(member.nic.id, Originals(numbers)));
 }
 
 Originals originals_in(const Plan& plan, const SettingSet& written) {

@@ -99,15 +99,10 @@ class Visitor {
     return plan;
   }
 
-  void record(Originals found) {
-    if (options_.restoring || found.empty() || plan_.stale) {
-      return;
+  void record(const Originals& found) {
+    if (!options_.restoring && !plan_.stale) {
+      record_originals(member_, found, state_.originals());
     }
-    if (!owns_rdma_device(member_.nic)) {
-      found.erase(Scope::kRdmaDevice);
-    }
-    // A lack of room stops no repair. It shows when the memory is saved.
-    static_cast<void>(state_.originals().add(member_.nic.id, found));
   }
 
   void note_readings() {

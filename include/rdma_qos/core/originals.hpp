@@ -12,6 +12,10 @@ namespace rdma_qos {
 /// Numbers that a driver reads and writes as part of a setting, and that its value does not show.
 using Particulars = std::map<std::string, std::uint64_t>;
 
+/// The name of a particular that belongs to an interface which ports may share, such as a bond.
+std::string link_particular(int link_index, std::string_view what);
+bool is_about_a_link(const std::string& particular);
+
 /// What a device had before the first change, in more detail than a profile can say. It is kept as
 /// named numbers, so that a setting of many parts can be learnt a part at a time.
 class Originals {

@@ -12,9 +12,6 @@ struct MtuSnapshot {
   std::vector<LinkState> bond_peers;
 };
 
-/// The name under which the MTU of a bond or VLAN is among a port's originals.
-std::string mtu_particular(int link_index);
-
 Reading<MtuSnapshot> read_mtu(const Survey& survey, const Member& member);
 void plan_mtu(const Reading<MtuSnapshot>& snapshot, PlanBuilder& plan);
 

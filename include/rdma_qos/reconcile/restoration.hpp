@@ -13,10 +13,10 @@ Originals originals_in(const Plan& plan, const SettingSet& written);
 /// The earlier values of what the profile leaves alone and a write changed all the same.
 Originals side_effects_between(const Plan& before, const Plan& after);
 
+/// Adds what was found to the member's originals. A lack of room for them stops no repair.
+void record_originals(const Member& member, Originals found, OriginalsStore& store);
+
 /// Makes a member of each device that has originals, which are then its targets.
 Assignment assign_originals(const Topology& topology, const OriginalsStore& store);
-
-/// Of two ports that share an RDMA device, the second finds what was written through the first.
-bool owns_rdma_device(const Nic& nic);
 
 }  // namespace rdma_qos

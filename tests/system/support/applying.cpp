@@ -39,9 +39,14 @@ std::string settings_of(const Nic& nic) {
   if (state.find("trust_dscp=0") != std::string::npos) {
     left_out.insert("dscp_map");
   }
+  const bool has_one_class = state.find("prio_tc=0,0,0,0,0,0,0,0") != std::string::npos;
   std::string settings;
   for (const std::string& line : split(state, '\n')) {
-    settings += left_out.contains(line.substr(0, line.find('='))) ? "" : line + "\n";
+    if (!left_out.contains(line.substr(0, line.find('=')))) {
+      settings
+          .append(line, 0, has_one_class && line.starts_with("tc_") ? line.find(',') : line.size())
+          .append("\n");
+    }
   }
   return settings;
 }
