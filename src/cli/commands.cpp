@@ -26,7 +26,7 @@ ExitCode check(const Options& options) {
   if (options.json) {
     fmt::print("{}", profile_as_json(loaded));
   } else if (loaded.profile && !options.quiet) {
-    fmt::print("{}", profile_as_yaml(*loaded.profile));
+    fmt::print("{}{}", drop_ins_as_comments(loaded), profile_as_yaml(*loaded.profile));
   }
   return loaded.profile ? ExitCode::kOk : ExitCode::kBadProfile;
 }

@@ -22,8 +22,11 @@ std::optional<Profile> load_and_log(const std::string& path, const Log& log, boo
          message_id::kProfileRejected});
     return std::nullopt;
   }
+  const std::string drop_ins =
+      loaded.drop_ins.empty() ? "" : " and " + count_of(loaded.drop_ins.size(), "drop-in");
   log.write({Severity::kInfo,
-             fmt::format("loaded {}: {}{}", path, count_of(loaded.profile->groups.size(), "group"),
+             fmt::format("loaded {}{}: {}{}", path, drop_ins,
+                         count_of(loaded.profile->groups.size(), "group"),
                          loaded.profile->mode == Mode::kObserve ? ", observing only" : ""),
              message_id::kProfileLoaded});
   return loaded.profile;

@@ -12,8 +12,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "rdma_qos/core/descriptor.hpp"
 #include "rdma_qos/core/text.hpp"
-#include "rdma_qos/kernel/descriptor.hpp"
 
 namespace rdma_qos {
 

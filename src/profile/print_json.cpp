@@ -75,6 +75,7 @@ std::string profile_as_json(const LoadedProfile& loaded) {
   for (const Diagnostic& diagnostic : loaded.diagnostics) {
     document["diagnostics"].push_back(profile_detail::as_json(diagnostic));
   }
+  document["drop_ins"] = loaded.drop_ins;
   document["profile"] = loaded.profile ? profile_detail::as_json(*loaded.profile) : Json();
   return document.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
 }

@@ -106,6 +106,14 @@ std::string profile_as_yaml(const Profile& profile) {
   return profile_detail::yaml_of(profile, profile_detail::Defaults::kAsComments);
 }
 
+std::string drop_ins_as_comments(const LoadedProfile& loaded) {
+  std::string comments;
+  for (const std::string& path : loaded.drop_ins) {
+    comments += fmt::format("# with {}\n", printable(path));
+  }
+  return comments;
+}
+
 std::string profile_as_short_yaml(const Profile& profile) {
   return profile_detail::yaml_of(profile, profile_detail::Defaults::kLeftOut);
 }

@@ -1,6 +1,7 @@
 #include "rdma_qos/profile/source_file.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,34 +9,35 @@
 #include <array>
 #include <cerrno>
 
+#include "rdma_qos/core/descriptor.hpp"
+
 namespace rdma_qos::profile_detail {
 namespace {
 
-constexpr std::string_view kOperation = "cannot read the profile";
-
-Error not_a_regular_file(mode_t mode) {
+Error not_a_regular_file(mode_t mode, std::string_view what) {
   if (S_ISDIR(mode)) {
-    return {EISDIR, "this is a directory; the profile must be a regular file"};
+    return {EISDIR, fmt::format("this is a directory; {} must be a regular file", what)};
   }
   if (S_ISFIFO(mode)) {
-    return {EINVAL, "this is a pipe; save the profile in a regular file"};
+    return {EINVAL, fmt::format("this is a pipe; save {} in a regular file", what)};
   }
-  return {EINVAL, "this is a device or a socket; the profile must be a regular file"};
+  return {EINVAL, fmt::format("this is a device or a socket; {} must be a regular file", what)};
 }
 
-Result<std::string> read_up_to(int descriptor, std::size_t most_bytes) {
+Result<std::string> read_up_to(const Descriptor& file, std::size_t most_bytes,
+                               std::string_view operation) {
   std::string bytes;
   std::array<char, 16384> buffer{};
   while (bytes.size() < most_bytes) {
     const ssize_t count =
-        ::read(descriptor, buffer.data(), std::min(buffer.size(), most_bytes - bytes.size()));
+        ::read(file.get(), buffer.data(), std::min(buffer.size(), most_bytes - bytes.size()));
     if (count == 0) {
       break;
     }
     if (count > 0) {
       bytes.append(buffer.data(), static_cast<std::size_t>(count));
     } else if (errno != EINTR) {
-      return system_error(errno, kOperation);
+      return system_error(errno, operation);
     }
   }
   return bytes;
@@ -43,23 +45,23 @@ Result<std::string> read_up_to(int descriptor, std::size_t most_bytes) {
 
 }  // namespace
 
-Result<std::string> read_source_file(const std::string& path, std::size_t most_bytes) {
+Result<std::string> read_source_file(const std::string& path, std::size_t most_bytes,
+                                     std::string_view what) {
+  const std::string operation = fmt::format("cannot read {}", what);
   // Look before opening: merely opening some devices has an effect.
   struct stat status {};
   if (::stat(path.c_str(), &status) != 0) {
-    return system_error(errno, kOperation);
+    return system_error(errno, operation);
   }
   if (!S_ISREG(status.st_mode)) {
-    return not_a_regular_file(status.st_mode);
+    return not_a_regular_file(status.st_mode, what);
   }
   // O_NONBLOCK, in case a pipe has taken the file's place since.
-  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-  if (descriptor < 0) {
-    return system_error(errno, kOperation);
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
+  if (!file) {
+    return system_error(errno, operation);
   }
-  Result<std::string> bytes = read_up_to(descriptor, most_bytes);
-  ::close(descriptor);
-  return bytes;
+  return read_up_to(file, most_bytes, operation);
 }
 
 }  // namespace rdma_qos::profile_detail

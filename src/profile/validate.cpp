@@ -181,20 +181,23 @@ void check_claims(const Subject& subject, Claims& claims) {
     }
     const LocatedGroup* owner = claims.emplace(selector.text, &subject.located).first->second;
     if (owner != &subject.located) {
-      subject.error({"nics"}, fmt::format("{} is also in group {} on line {}; a NIC can be in only "
-                                          "one group",
-                                          in_quotes(selector.text), in_quotes(owner->group.name),
-                                          owner->position.line));
+      const std::string other_file =
+          owner->diagnostics == &subject.diagnostics ? "" : " of " + owner->diagnostics->file();
+      subject.error({"nics"},
+                    fmt::format("{} is also in group {} on line {}{}; a NIC can be in only "
+                                "one group",
+                                in_quotes(selector.text), in_quotes(owner->group.name),
+                                owner->position.line, other_file));
     }
   }
 }
 
 }  // namespace
 
-void validate(const std::vector<LocatedGroup>& groups, Diagnostics& diagnostics) {
+void validate(const std::vector<LocatedGroup>& groups) {
   Claims claims;
   for (const LocatedGroup& located : groups) {
-    const Subject subject{located, located.group, targets_of(located.group), diagnostics};
+    const Subject subject{located, located.group, targets_of(located.group), *located.diagnostics};
     check_nics(subject);
     check_claims(subject, claims);
     check_tos(subject);

@@ -18,7 +18,6 @@ namespace rdma_qos::profile_detail {
 namespace {
 
 constexpr std::size_t kMostDepth = 32;
-constexpr std::size_t kMostExpandedMiB = 2;
 
 Position position_of(const YAML::Mark& mark) {
   return {mark.line + 1, mark.column + 1};
@@ -41,7 +40,7 @@ struct Extent {
 
 class TreeBuilder : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(std::string_view text) : text_(text) {}
+  TreeBuilder(std::string_view text, ParsedAmount& amount) : text_(text), amount_(amount) {}
 
   YamlNodePtr root() const { return root_ ? root_ : std::make_shared<YamlNode>(); }
 
@@ -124,12 +123,12 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void count(Position position, Extent extent) {
-    nodes_ += extent.nodes;
-    bytes_ += extent.bytes;
-    if (nodes_ > kMostNodes) {
+    amount_.nodes += extent.nodes;
+    amount_.bytes += extent.bytes;
+    if (amount_.nodes > kMostNodes) {
       throw Refusal(position, fmt::format("more than {} values, aliases included", kMostNodes));
     }
-    if (bytes_ > kMostExpandedMiB << 20U) {
+    if (amount_.bytes > kMostExpandedMiB << 20U) {
       throw Refusal(position,
                     fmt::format("more than {} MiB of text, aliases included", kMostExpandedMiB));
     }
@@ -192,12 +191,11 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   std::string_view text_;
+  ParsedAmount& amount_;
   YamlNodePtr root_;
   std::vector<OpenCollection> open_;
   /// Only finished values are here, which is how a cycle shows.
   std::map<YAML::anchor_t, Subtree> anchors_;
-  std::size_t nodes_ = 0;
-  std::size_t bytes_ = 0;
   int document_offset_ = -1;
   bool document_has_marker_ = false;
 };
@@ -231,12 +229,12 @@ SyntaxError describe(const YAML::Exception& exception, const TreeBuilder& builde
 
 }  // namespace
 
-YamlNodePtr parse_yaml(std::string_view text, Diagnostics& diagnostics) {
+YamlNodePtr parse_yaml(std::string_view text, ParsedAmount& amount, Diagnostics& diagnostics) {
   if (!is_fit_to_parse(text, diagnostics)) {
     return nullptr;
   }
   std::istringstream input(parser_input(text));
-  TreeBuilder builder(text);
+  TreeBuilder builder(text, amount);
   try {
     YAML::Parser parser(input);
     while (parser.HandleNextDocument(builder)) {

@@ -2,7 +2,7 @@
 
 #include <optional>
 #include <string>
-#include "rdma_qos/kernel/descriptor.hpp"
+#include "rdma_qos/core/descriptor.hpp"
 
 namespace rdma_qos {
 

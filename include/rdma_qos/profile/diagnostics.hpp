@@ -22,6 +22,8 @@ class Diagnostics {
 
   explicit Diagnostics(std::string file);
 
+  const std::string& file() const { return file_; }
+
   void error(Position position, std::string_view message);
   void warning(Position position, std::string_view message);
 

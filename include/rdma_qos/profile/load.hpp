@@ -26,11 +26,14 @@ std::string to_string(const Diagnostic& diagnostic);
 struct LoadedProfile {
   /// Empty when there is an error among the diagnostics.
   std::optional<Profile> profile;
-  /// In the order of the file.
+  /// File by file, in the order of each.
   std::vector<Diagnostic> diagnostics;
+  /// The files that were read after the main one.
+  std::vector<std::string> drop_ins;
 };
 
 LoadedProfile parse_profile(std::string_view text, const std::string& file);
+/// The file together with its drop-ins.
 LoadedProfile load_profile(const std::string& path);
 
 }  // namespace rdma_qos

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "rdma_qos/core/descriptor.hpp"
 #include "rdma_qos/core/result.hpp"
-#include "rdma_qos/kernel/descriptor.hpp"
 #include "rdma_qos/reconcile/memory.hpp"
 #include "rdma_qos/reconcile/originals_store.hpp"
 
