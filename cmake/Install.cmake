@@ -13,6 +13,7 @@ install(FILES systemd/rdma-qosd.catalog DESTINATION lib/systemd/catalog)
 install(FILES docs/man/rdma-qosd.8 DESTINATION ${CMAKE_INSTALL_MANDIR}/man8)
 install(FILES docs/man/rdma-qos.yaml.5 DESTINATION ${CMAKE_INSTALL_MANDIR}/man5)
 install(DIRECTORY config/examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES config/rdma-qos.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/rdma-qosd)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN man EXCLUDE)
 

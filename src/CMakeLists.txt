@@ -10,6 +10,7 @@ endfunction()
 
 add_component(core USES fmt::fmt)
 add_component(profile USES rdma_qos::core PkgConfig::yaml nlohmann_json::nlohmann_json)
+add_component(import USES rdma_qos::profile)
 add_component(kernel USES rdma_qos::core PkgConfig::nl PkgConfig::systemd)
 add_component(host USES rdma_qos::kernel rdma_qos::profile)
 add_component(drivers USES rdma_qos::host)
@@ -19,7 +20,8 @@ add_component(daemon USES rdma_qos::reconcile rdma_qos::output)
 add_component(doctor USES rdma_qos::reconcile)
 add_component(probe USES rdma_qos::reconcile PkgConfig::verbs)
 add_component(capture USES rdma_qos::reconcile)
-add_component(cli USES rdma_qos::daemon rdma_qos::doctor rdma_qos::probe rdma_qos::capture CLI11::CLI11)
+add_component(cli USES rdma_qos::daemon rdma_qos::doctor rdma_qos::probe rdma_qos::capture
+  rdma_qos::import CLI11::CLI11)
 set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_DEFINITIONS
   "RDMA_QOS_VERSION=\"${PROJECT_VERSION}\";RDMA_QOS_DEFAULT_PROFILE=\"${RDMA_QOS_PROFILE_DIR}/rdma-qos.yaml\"")
 

@@ -1,11 +1,38 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <string>
+#include <vector>
+
 #include "rdma_qos/cli/commands.hpp"
 #include "rdma_qos/cli/reporting.hpp"
+#include "rdma_qos/import/import.hpp"
+#include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {
+namespace {
 
-ExitCode import_command(const Options& /*options*/) {
-  say("--import is not implemented");
-  return ExitCode::kUsage;
+std::vector<std::string> own_environment() {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    entries.emplace_back(*entry);
+  }
+  return entries;
+}
+
+}  // namespace
+
+ExitCode import_command(const Options& options) {
+  const LoadedProfile imported = options.import_path ? import_file(*options.import_path)
+                                                     : import_environment(own_environment());
+  print_diagnostics(imported, options);
+  if (options.json) {
+    fmt::print("{}", profile_as_json(imported));
+  } else if (imported.profile) {
+    fmt::print("# Imported from Spiderpool's rdma-qos.sh.\n{}",
+               profile_as_short_yaml(*imported.profile));
+  }
+  return imported.profile ? ExitCode::kOk : ExitCode::kBadProfile;
 }
 
 }  // namespace rdma_qos

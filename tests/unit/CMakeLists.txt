@@ -16,6 +16,7 @@ function(add_unit_tests name)
 endfunction()
 
 add_unit_tests(profile rapidcheck)
+add_unit_tests(import)
 foreach(folder core kernel host drivers reconcile output daemon doctor probe cli)
   add_unit_tests(${folder})
 endforeach()

@@ -1,0 +1,1 @@
+#include "support/lab_test.hpp"
