@@ -20,3 +20,7 @@ add_unit_tests(import)
 foreach(folder core kernel host drivers reconcile output daemon doctor probe cli)
   add_unit_tests(${folder})
 endforeach()
+
+add_test(NAME unit.hostile-files
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hostile-files $<TARGET_FILE:rdma-qosd>)
+set_tests_properties(unit.hostile-files PROPERTIES LABELS unit)
