@@ -8,6 +8,7 @@
 #   rdma-qosd --query
 #
 # The priorities and DSCPs must be those for which the switch is configured.
+# Further groups can go in /etc/rdma-qos.d/*.yaml.
 
 #groups:
 #  gpu:

@@ -56,7 +56,8 @@ groups:
 TEST(PrintJson, GivesEffectiveValues) {
   EXPECT_EQ(
       compact_json("groups: {g: {nics: all, rdma: {tos: 106}, cnp: keep, pfc: off}}"),
-      R"({"schema":1,"valid":true,"diagnostics":[],"profile":{"version":1,"mode":"enforce",)"
+      R"({"schema":1,"valid":true,"diagnostics":[],"drop_ins":[],)"
+      R"("profile":{"version":1,"mode":"enforce",)"
       R"("check_interval":"10s","tcp_ecn":false,"metrics_file":"none","groups":{"g":{"nics":["all"],"exclude":[],)"
       R"("expect_nics":"atleastone","optional":[],"disruptive_changes":"now",)"
       R"("rdma":{"priority":3,"dscp":26,"tos":106,"tos_exact":true},)"
@@ -85,7 +86,8 @@ TEST(PrintJson, GivesTuningInPlainNumbersWithEveryPriorityPlaced) {
 TEST(PrintJson, GivesDiagnosticsEvenForAFileNameThatIsNotUtf8) {
   EXPECT_EQ(compact_json("version: 0", "\xff"),
             R"({"schema":1,"valid":false,"diagnostics":[{"severity":"error","file":"\ufffd",)"
-            R"("line":1,"column":10,"message":"version:expected1,found\"0\""}],"profile":null})");
+            R"("line":1,"column":10,"message":"version:expected1,found\"0\""}],)"
+            R"("drop_ins":[],"profile":null})");
 }
 
 TEST(Reference, NamesEveryKey) {
