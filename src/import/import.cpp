@@ -6,6 +6,7 @@
 #include "rdma_qos/import/spiderpool.hpp"
 #include "rdma_qos/profile/encoding.hpp"
 #include "rdma_qos/profile/source_file.hpp"
+#include "rdma_qos/profile/syntax.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -22,14 +23,25 @@ LoadedProfile outcome(std::optional<Profile> profile, const Diagnostics& diagnos
   return {std::move(profile), diagnostics.in_file_order()};
 }
 
+/// Pasting adds them, and they would hide the end of a here-document or of a continued line.
+std::string without_trailing_spaces(std::string_view text) {
+  std::string trimmed;
+  for (const char character : text) {
+    if (character == '\n') {
+      trimmed.erase(trimmed.find_last_not_of(" \t") + 1);
+    }
+    trimmed += character;
+  }
+  return trimmed;
+}
+
 std::optional<Profile> profile_of_script(std::string_view bytes, Diagnostics& diagnostics) {
   if (bytes.size() > kMostScriptBytes) {
     diagnostics.error({}, "the script is larger than 256 KiB");
     return std::nullopt;
   }
-  const std::string script = profile_detail::normalise_text(bytes);
-  if (script.find('\0') != std::string::npos) {
-    diagnostics.error({}, "this is not a text file");
+  const std::string script = without_trailing_spaces(profile_detail::normalise_text(bytes));
+  if (!profile_detail::has_no_control_character(script, diagnostics)) {
     return std::nullopt;
   }
   const auto variables = import_detail::variables_of_script(script);

@@ -35,22 +35,6 @@ std::vector<Line> content_lines(std::string_view text) {
   return lines;
 }
 
-/// yaml-cpp takes some of these for the end of the file.
-bool has_no_control_character(std::string_view text, Diagnostics& diagnostics) {
-  Position position{1, 1};
-  for (const char character : text) {
-    const auto byte = static_cast<unsigned char>(character);
-    if (byte < 0x20 && byte != '\t' && byte != '\n') {
-      diagnostics.error(
-          position, fmt::format("control character 0x{:02x}; a profile must be plain text", byte));
-      return false;
-    }
-    position = byte == '\n' ? Position{position.line + 1, 1}
-                            : Position{position.line, position.column + 1};
-  }
-  return true;
-}
-
 std::optional<std::size_t> unclosed_quote(std::string_view line) {
   std::optional<std::size_t> opening;
   for (std::size_t i = 0; i < line.size(); ++i) {
@@ -109,7 +93,23 @@ std::string likely_cause(std::string_view line, std::string_view previous) {
 
 }  // namespace
 
+bool has_no_control_character(std::string_view text, Diagnostics& diagnostics) {
+  Position position{1, 1};
+  for (const char character : text) {
+    const auto byte = static_cast<unsigned char>(character);
+    if (byte < 0x20 && byte != '\t' && byte != '\n') {
+      diagnostics.error(
+          position, fmt::format("control character 0x{:02x}; the file must be plain text", byte));
+      return false;
+    }
+    position = byte == '\n' ? Position{position.line + 1, 1}
+                            : Position{position.line, position.column + 1};
+  }
+  return true;
+}
+
 bool is_fit_to_parse(std::string_view text, Diagnostics& diagnostics) {
+  // yaml-cpp takes some of these for the end of the file.
   if (!has_no_control_character(text, diagnostics)) {
     return false;
   }

@@ -7,6 +7,9 @@
 
 namespace rdma_qos::profile_detail {
 
+/// Reports the first, such as a NUL or the escape of a colour code. Tabs and LF are fine.
+bool has_no_control_character(std::string_view text, Diagnostics& diagnostics);
+
 /// Reports what the YAML parser would misread, or need too much memory for.
 bool is_fit_to_parse(std::string_view text, Diagnostics& diagnostics);
 

@@ -117,6 +117,8 @@ TEST(Import, LineEndsAndEncodingsMakeNoDifference) {
   }
   EXPECT_EQ(of_script(crlf), kTwoGroups);
   EXPECT_EQ(of_script(utf16), kTwoGroups);
+  EXPECT_EQ(of_script(": <<E \nE \nGPU_RDMA_QOS=41 \\ \n./rdma-qos.sh "),
+            of_script("GPU_RDMA_QOS=41"));
 }
 
 TEST(Import, ReadsAssignmentsAsBashDoes) {
@@ -201,7 +203,7 @@ TEST(Import, RefusesSlipsAndWhatTheScriptWould) {
       {"GPU_RDMA_QOS=040", "found \"040\""},
       {"GPU_NIC_QOS=192", "GPU_NIC_QOS: expected a DSCP from 48 to 55"},
       {"GPU_NIC_LIST='eth*'", "expected interface names"},
-      {"GPU_NIC_LIST='a\x1b[2J'", "found \"a\\x1b[2J\""},
+      {"GPU_NIC_LIST='a\x7f'", "found \"a\\x7f\""},
       {"GPU_NIC_LIST=a STORAGE_NIC_LIST=b,a", "\"a\" is in both"},
       {"GPU_NIC_LIST=all STORAGE_NIC_LIST=all", "\"all\" is in both"},
       {"STORAGE_RDMA_PRIORITY=2", "are both empty"},
@@ -210,7 +212,8 @@ TEST(Import, RefusesSlipsAndWhatTheScriptWould) {
       {std::string("\x7f"
                    "ELF\2\1\1\0",
                    8),
-       "not a text file"},
+       "must be plain text"},
+      {"GPU_NIC_LIST=a\n\x1b[1mGPU_RDMA_QOS=41", "f:2:1: error: control character 0x1b"},
   });
 }
 
