@@ -14,7 +14,7 @@ namespace {
 using import_detail::Variables;
 using profile_detail::Diagnostics;
 
-constexpr std::size_t kMostScriptBytes = std::size_t{256} << 10U;
+constexpr std::size_t kMostScriptBytes = std::size_t{128} << 10U;
 
 LoadedProfile outcome(std::optional<Profile> profile, const Diagnostics& diagnostics) {
   if (diagnostics.error_count() > 0) {
@@ -37,7 +37,7 @@ std::string without_trailing_spaces(std::string_view text) {
 
 std::optional<Profile> profile_of_script(std::string_view bytes, Diagnostics& diagnostics) {
   if (bytes.size() > kMostScriptBytes) {
-    diagnostics.error({}, "the script is larger than 256 KiB");
+    diagnostics.error({}, "the script is larger than 128 KiB");
     return std::nullopt;
   }
   const std::string script = without_trailing_spaces(profile_detail::normalise_text(bytes));

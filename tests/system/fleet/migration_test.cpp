@@ -16,7 +16,8 @@ void set_device_as_script_does(const std::string& device, int dscp) {
 
 // The script's writes on a card with factory settings. dcb stands in for mlnx_qos, which turns DSCP
 // trust on by listing all 64 DSCPs.
-Nic port_set_by_script(const std::string& netdev, const std::string& device, int dscp, int cnp_dscp) {
+Nic port_set_by_script(const std::string& netdev, const std::string& device, int dscp,
+                       int cnp_dscp) {
   Nic port = plug("mlx5 vendor=1 ecn_np=0 ecn_rp=0 netdev=" + netdev + " rdma=" + device);
   const std::string priority = std::to_string(dscp / 8);
   std::string table;
@@ -64,10 +65,12 @@ while true; do sleep 60; done
   install_imported(qosd("--import " + kInstalledScript, {.as_nobody = true}));
 
   EXPECT_TRUE(exits(qosd("--once"), 0));
-  EXPECT_TRUE(gpu.has(kDscpTrust + "bounces=0 writes=0 pfc=0x08 ecn_np=0x08 ecn_rp=0x08 cnp_dscp=49 cm_tos=104 cm_mode=2 traffic_class=104"));
+  EXPECT_TRUE(gpu.has(kDscpTrust + "bounces=0 writes=0 pfc=0x08 ecn_np=0x08 ecn_rp=0x08 "
+                                   "cnp_dscp=49 cm_tos=104 cm_mode=2 traffic_class=104"));
   // The one setting that the script never wrote.
   EXPECT_TRUE(storage.has("writes=1 cnp_802p_prio=3"));
-  EXPECT_TRUE(storage.has(kDscpTrust + "bounces=0 pfc=0x04 ecn_np=0x04 ecn_rp=0x04 cnp_dscp=24 cm_tos=64 cm_mode=2 traffic_class=64"));
+  EXPECT_TRUE(storage.has(kDscpTrust + "bounces=0 pfc=0x04 ecn_np=0x04 ecn_rp=0x04 cnp_dscp=24 "
+                                       "cm_tos=64 cm_mode=2 traffic_class=64"));
   EXPECT_TRUE(unlisted.has("writes=0"));
   EXPECT_TRUE(vf.has("writes=0"));
 }
@@ -103,7 +106,8 @@ TEST_F(DropInFiles, AreSeenByAReloadAndABadOneFailsIt) {
   const Nic storage = plug_wrong_port("eno1", "mlx5_1");
   const Nic gpu = configured_port();
   must("mkdir /etc/rdma-qos.d");
-  write_file("/etc/rdma-qos.d/storage.yaml", "groups: {storage: {nics: eno1, rdma: {priority: 2}, cnp: {priority: 3}}}");
+  write_file("/etc/rdma-qos.d/storage.yaml",
+             "groups: {storage: {nics: eno1, rdma: {priority: 2}, cnp: {priority: 3}}}");
   ASSERT_TRUE(exits(unit::systemctl("reload"), 0));
   EXPECT_TRUE(storage.reaches(kStorageValues));
   EXPECT_TRUE(eventually([&] { return contains(journal_.text(), "and 1 drop-in: 2 groups"); }));
@@ -111,7 +115,8 @@ TEST_F(DropInFiles, AreSeenByAReloadAndABadOneFailsIt) {
 
   write_file("/etc/rdma-qos.d/gpu.yaml", "groups: {gpu: {nics: eth1, rdma: {priority: 3}}}");
   EXPECT_NE(unit::systemctl("reload").status, 0);
-  EXPECT_TRUE(eventually([&] { return contains(journal_.text(), "is also defined in /etc/rdma-qos.yaml"); }));
+  EXPECT_TRUE(eventually(
+      [&] { return contains(journal_.text(), "is also defined in /etc/rdma-qos.yaml"); }));
   ASSERT_TRUE(goes_quiet());
   EXPECT_TRUE(gpu.has(kGpuValues));
 }

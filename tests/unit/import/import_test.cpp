@@ -219,10 +219,10 @@ TEST(Import, RefusesSlipsAndWhatTheScriptWould) {
 
 TEST(Import, HasLimits) {
   expect_refused({
-      {std::string((256U << 10U) + 1, '#'), "larger than 256 KiB"},
+      {std::string((128U << 10U) + 1, '#'), "larger than 128 KiB"},
       {"a=x\n" + times(64, "a=$a$a\n"), "expand to more than 1 MiB"},
-      {"a=" + times(50'000, "${a:-"), "nested more than 32 levels"},
-      {"a=" + times(50'000, "\"$("), "nested more than 32 levels"},
+      {"a=" + times(20'000, "${a:-"), "nested more than 32 levels"},
+      {"a=" + times(20'000, "\"$("), "nested more than 32 levels"},
   });
 }
 
