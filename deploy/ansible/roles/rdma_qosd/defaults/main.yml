@@ -1,0 +1,10 @@
+# The text of /etc/rdma-qos.yaml. null leaves the host's file alone.
+rdma_qosd_profile: null
+
+# The text of files in /etc/rdma-qos.d, by name. null removes one; those not named stay.
+rdma_qosd_drop_ins: {}
+
+# The host fails unless its NICs are in sync within so many seconds. 0 does not look.
+rdma_qosd_wait: 60
+
+rdma_qosd_program: /usr/sbin/rdma-qosd

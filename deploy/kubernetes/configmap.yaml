@@ -1,0 +1,16 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: rdma-qos
+  namespace: rdma-qosd
+# Each key that ends in .yaml is a file of /etc/rdma-qos.d. See rdma-qos.yaml(5).
+data:
+  profile.yaml: |
+    # Put in your own NICs, and the priorities for which the switch is configured.
+    # Once "rdma-qosd --dry-run" in a pod shows what you expect, change the mode to enforce.
+    mode: observe
+    groups:
+      gpu:
+        nics: [eth1, eth2]
+        rdma: {priority: 5}
+        cnp: {priority: 6}
