@@ -23,6 +23,7 @@ BuildRequires:  pkgconfig(yaml-cpp)
 # The unit reloads with it.
 Requires:       /usr/bin/kill
 
+%{!?_vpath_builddir:%global _vpath_builddir build}
 %global systemd_dir %{_prefix}/lib/systemd
 %global modules_file %{_prefix}/lib/modules-load.d/%{name}.conf
 
@@ -39,13 +40,13 @@ writes only what differs, and records each change in the journal.
 
 %build
 %set_build_flags
-cmake -B build -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DBUILD_TESTING=OFF \
+cmake -B "%{_vpath_builddir}" -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DBUILD_TESTING=OFF \
     -DCMAKE_INSTALL_PREFIX=%{_prefix} -DCMAKE_INSTALL_SBINDIR=%{_sbindir} \
     -DRDMA_QOS_PROFILE_DIR=%{_sysconfdir}
-%make_build -C build
+%make_build -C "%{_vpath_builddir}"
 
 %install
-DESTDIR=%{buildroot} cmake --install build
+DESTDIR=%{buildroot} cmake --install "%{_vpath_builddir}" --prefix %{_prefix}
 
 %post
 # No preset is applied: a daemon that was started before the profile is written would make

@@ -4,6 +4,9 @@ add_subdirectory(unit)
 if(RDMA_QOS_LAB)
   add_subdirectory(lab)
   add_subdirectory(system)
+  add_subdirectory(packaging)
 endif()
 
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_PREFIX})
+add_test(NAME completion COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check-completion
+  ${PROJECT_SOURCE_DIR}/packaging/bash-completion $<TARGET_FILE:rdma-qosd>)

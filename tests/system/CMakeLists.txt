@@ -8,7 +8,7 @@ add_library(lab_support STATIC ${support_sources})
 target_include_directories(lab_support PUBLIC .)
 target_link_libraries(lab_support
   PUBLIC GTest::gtest
-  PRIVATE PkgConfig::systemd nlohmann_json::nlohmann_json util)
+  PRIVATE PkgConfig::systemd PkgConfig::yaml nlohmann_json::nlohmann_json util)
 # The harness polls inside an emulator, where its speed does show.
 target_compile_options(lab_support PRIVATE -O1)
 
@@ -33,15 +33,7 @@ add_test(NAME lab.lockdown
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} --gtest_filter=Lockdown.*)
 set_tests_properties(lab.lockdown PROPERTIES LABELS lab TIMEOUT 1200)
 
-set(package_dir ${CMAKE_CURRENT_BINARY_DIR}/deb)
-add_test(NAME lab.package.build COMMAND sh -c [[rm -rf "$1" && mkdir "$1" && exec "$0" "$1"]]
-  ${PROJECT_SOURCE_DIR}/packaging/build-deb ${package_dir})
-set_tests_properties(lab.package.build PROPERTIES LABELS lab TIMEOUT 1200 FIXTURES_SETUP package)
-
-add_test(NAME lab.package.lintian
-  COMMAND sh -c [[lintian --allow-root --fail-on error,warning "$0"/rdma-qosd_*.deb]] ${package_dir})
-set_tests_properties(lab.package.lintian PROPERTIES LABELS lab FIXTURES_REQUIRED package)
-
-add_test(NAME lab.package COMMAND ${PROJECT_BINARY_DIR}/lab-run $<TARGET_FILE:package_tests>)
-set_tests_properties(lab.package PROPERTIES LABELS lab TIMEOUT 1200 FIXTURES_REQUIRED package
-  ENVIRONMENT RDMA_QOS_PACKAGE_DIR=${package_dir})
+add_test(NAME lab.ansible CONFIGURATIONS OnDemand
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} --gtest_filter=AnsibleOnDemand.*)
+set_tests_properties(lab.ansible PROPERTIES LABELS on-demand TIMEOUT 3600
+  ENVIRONMENT RDMA_QOS_LAB_TIMEOUT=3000)

@@ -34,7 +34,8 @@
 
 - name: Write the files
   ansible.builtin.copy:
-    content: "{{ item.value }}"
+    # Without the filter, a profile in JSON would be parsed and written anew.
+    content: "{{ item.value | string }}"
     dest: /etc/{{ item.key }}
     owner: root
     group: root
