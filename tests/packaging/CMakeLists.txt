@@ -37,5 +37,5 @@ add_package_test(rpm-from-source.build ON_DEMAND NEEDS clone MAKES source-rpm
   COMMAND ${build_afresh} ${work}/clone/packaging/build-rpm ${work}/from-source/rpm --define "optflags -O0")
 add_package_test(rpm-from-source ON_DEMAND NEEDS source-rpm
   COMMAND env RDMA_QOS_PACKAGE_DIR=${work}/from-source ${in_guest} --gtest_filter=Rpm.*)
-add_package_test(install-from-clone ON_DEMAND NEEDS clone
-  COMMAND ${here}/install-from-clone ${PROJECT_BINARY_DIR} ${work}/clone)
+add_package_test(install-from-clone ON_DEMAND NEEDS deb
+  COMMAND ${here}/install-from-clone ${PROJECT_BINARY_DIR} ${work}/clone ${work}/deb)
