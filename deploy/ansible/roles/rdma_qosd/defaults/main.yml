@@ -7,4 +7,6 @@ rdma_qosd_drop_ins: {}
 # The host fails unless its NICs are in sync within so many seconds. 0 does not look.
 rdma_qosd_wait: 60
 
+# For a build that was installed elsewhere.
+rdma_qosd_directory: /etc
 rdma_qosd_program: /usr/sbin/rdma-qosd

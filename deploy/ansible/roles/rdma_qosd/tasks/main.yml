@@ -21,6 +21,7 @@
       {{ 'remove' if file.value is none else 'write' }} {{ file.key }} {{ (file.value or '') | b64encode }}
       {% endfor %}
   environment:
+    DIRECTORY: "{{ rdma_qosd_directory }}"
     PROGRAM: "{{ rdma_qosd_program }}"
     PREVIEW: "{{ 'yes' if ansible_check_mode else 'no' }}"
   check_mode: false
@@ -36,9 +37,7 @@
   ansible.builtin.copy:
     # Without the filter, a profile in JSON would be parsed and written anew.
     content: "{{ item.value | string }}"
-    dest: /etc/{{ item.key }}
-    owner: root
-    group: root
+    dest: "{{ rdma_qosd_directory }}/{{ item.key }}"
     mode: "0644"
   loop: "{{ _rdma_qosd_files | rejectattr('value', 'none') | list }}"
   loop_control:
@@ -47,7 +46,7 @@
 
 - name: Remove drop-ins
   ansible.builtin.file:
-    path: /etc/{{ item.key }}
+    path: "{{ rdma_qosd_directory }}/{{ item.key }}"
     state: absent
   loop: "{{ _rdma_qosd_files | selectattr('value', 'none') | list }}"
   loop_control:
@@ -60,9 +59,11 @@
     name: rdma-qosd.service
     enabled: true
     state: "{{ 'reloaded' if _rdma_qosd_written is changed or _rdma_qosd_removed is changed else 'started' }}"
+  tags: rdma_qosd_service
 
 - name: Wait until the NICs are in sync
   ansible.builtin.command:
     argv: ["{{ rdma_qosd_program }}", --wait, "{{ rdma_qosd_wait }}"]
   changed_when: false
   when: rdma_qosd_wait | int > 0
+  tags: rdma_qosd_service
