@@ -5,10 +5,12 @@ if(RDMA_QOS_LAB)
   add_subdirectory(lab)
   add_subdirectory(system)
   add_subdirectory(packaging)
+  add_test(NAME lab.ansible COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ansible/check-in-lab ${PROJECT_BINARY_DIR})
+  set_tests_properties(lab.ansible PROPERTIES LABELS lab TIMEOUT 1200)
 endif()
 
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_PREFIX})
-add_test(NAME ansible-role COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check-role
+add_test(NAME ansible COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ansible/check-files
   ${PROJECT_SOURCE_DIR}/deploy/ansible/roles $<TARGET_FILE:rdma-qosd>)
 add_test(NAME completion COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check-completion
   ${PROJECT_SOURCE_DIR}/packaging/bash-completion $<TARGET_FILE:rdma-qosd>)

@@ -32,8 +32,3 @@ endforeach()
 add_test(NAME lab.lockdown
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} --gtest_filter=Lockdown.*)
 set_tests_properties(lab.lockdown PROPERTIES LABELS lab TIMEOUT 1200)
-
-add_test(NAME lab.ansible CONFIGURATIONS OnDemand
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} --gtest_filter=AnsibleOnDemand.*)
-set_tests_properties(lab.ansible PROPERTIES LABELS on-demand TIMEOUT 3600
-  ENVIRONMENT RDMA_QOS_LAB_TIMEOUT=3000)
