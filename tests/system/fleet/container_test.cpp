@@ -78,11 +78,13 @@ TEST_F(Container, AnUpdateIsLoadedWholeOrNotAtAll) {
   ConfigMapVolume config_map({{"gpu.yaml", gpu_profile()}});
   const Pod pod(config_map);
   ASSERT_TRUE(port.reaches(kGpuValues)) << pod.log();
-  ASSERT_TRUE(goes_quiet());
+  // The daemon reads the profile once more at the end of its start, which must be over.
+  ASSERT_TRUE(exits(pod.readiness_probe(), 0));
+  ASSERT_TRUE(eventually([&] { return goes_quiet() && pod.is_asleep(); }));
 
   const std::string log = pod.log();
   config_map.swap_data({{"storage.yaml", kStorageOnEth1}});
-  ASSERT_TRUE(goes_quiet());
+  ASSERT_TRUE(eventually([&] { return goes_quiet() && pod.is_asleep(); }));
   EXPECT_EQ(pod.log(), log) << "the old key's link dangles, and the new key has none";
   config_map.adjust_links();
   EXPECT_TRUE(port.reaches(kStorageValues.substr(0, kStorageValues.find("ecn_np")))) << pod.log();

@@ -158,6 +158,10 @@ Pod::~Pod() {
   }
 }
 
+bool Pod::is_asleep() const {
+  return read_file("/proc/" + std::to_string(pid_) + "/stat").find(") S ") != std::string::npos;
+}
+
 Outcome Pod::exec(const std::string& command) const {
   return run("nsenter --pid --mount --net --root --wd --target " + std::to_string(pid_) +
              confinement() + command);

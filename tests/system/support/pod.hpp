@@ -44,8 +44,8 @@ class Pod {
   Pod& operator=(const Pod&) = delete;
   ~Pod();
 
-  // Of the container's first process, as the host numbers it.
-  pid_t pid() const { return pid_; }
+  // goes_quiet() knows only the unit's daemon, and so misses this one's work between two commands.
+  bool is_asleep() const;
   std::string log() const { return runtime_.text_so_far(); }
   Outcome exec(const std::string& command) const;
   Outcome readiness_probe() const;
