@@ -15,6 +15,10 @@ static const struct model_firmware* firmware_of(struct ib_device* ibdev) {
   return model_firmware_of(lab_function_of(ibdev->dev.parent));
 }
 
+u64 model_counter(const struct model_firmware* firmware, long value) {
+  return firmware->counters_run ? value * ktime_to_ms(ktime_get()) / MSEC_PER_SEC : value;
+}
+
 static struct rdma_hw_stats* alloc_stats(struct ib_device* ibdev, u32 port) {
   return rdma_alloc_hw_stats_struct(descriptions, ARRAY_SIZE(descriptions), 0);
 }
@@ -22,7 +26,7 @@ static struct rdma_hw_stats* alloc_stats(struct ib_device* ibdev, u32 port) {
 static int get_stats(struct ib_device* ibdev, struct rdma_hw_stats* stats, u32 port, int index) {
   const struct model_firmware* firmware = firmware_of(ibdev);
   int count = 0;
-#define FILL(counter) stats->value[count++] = firmware->counter;
+#define FILL(counter) stats->value[count++] = model_counter(firmware, firmware->counter);
   MODEL_HW_COUNTERS(FILL)
   return count;
 }
@@ -36,8 +40,9 @@ static int process_mad(struct ib_device* ibdev, int flags, u32 port, const struc
     info->capability_mask = IB_PMA_CLASS_CAP_EXT_WIDTH;
   } else if (in->mad_hdr.attr_id == IB_PMA_PORT_COUNTERS_EXT) {
     struct ib_pma_portcounters_ext* counters = attribute;
-    counters->port_xmit_packets = cpu_to_be64(firmware_of(ibdev)->port_xmit_packets);
-    counters->port_rcv_packets = cpu_to_be64(firmware_of(ibdev)->port_rcv_packets);
+    const struct model_firmware* firmware = firmware_of(ibdev);
+    counters->port_xmit_packets = cpu_to_be64(model_counter(firmware, firmware->port_xmit_packets));
+    counters->port_rcv_packets = cpu_to_be64(model_counter(firmware, firmware->port_rcv_packets));
   }
   return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
 }

@@ -70,6 +70,9 @@ static const struct ethtool_ops ethtool_ops = {
     .get_link_ksettings = lab_get_link_ksettings,
     .get_pauseparam = get_pause,
     .set_pauseparam = set_pause,
+    .get_sset_count = model_get_sset_count,
+    .get_strings = model_get_strings,
+    .get_ethtool_stats = model_get_ethtool_stats,
 };
 
 static void grant_port_capabilities(struct model_driver* driver) {
@@ -144,8 +147,8 @@ static void negotiate_with_switch(struct lab_function* fn) {
 }
 
 static const char* const registers[] = {
-    "PFCC", "QPTS", "QPDPM",       "QTCT",        "QETCR",  "DCBX",
-    "PBMC", "PPTB", "CONG_PARAMS", "CONG_STATUS", "TCLASS", NULL,
+    "PFCC", "QPTS",        "QPDPM",       "QTCT",   "QETCR", "DCBX", "PBMC",
+    "PPTB", "CONG_PARAMS", "CONG_STATUS", "TCLASS", "PPCNT", NULL,
 };
 
 // In the order in which the real drivers create them.

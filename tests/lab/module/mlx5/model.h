@@ -2,6 +2,7 @@
 // The model of an mlx5 card, beneath the kernel's own DCB and congestion-control code.
 #pragma once
 
+#include <linux/ethtool.h>
 #include <linux/mlx5/driver.h>
 
 #include "lab.h"
@@ -39,8 +40,17 @@
 #define MODEL_PARAMETERS(X) MODEL_ALL_NP_PARAMETERS(X) MODEL_RP_PARAMETERS(X)
 
 #define MODEL_HW_COUNTERS(X) \
-  X(out_of_sequence) X(packet_seq_err) X(implied_nak_seq_err) X(local_ack_timeout_err)
+  X(out_of_sequence)         \
+  X(packet_seq_err)          \
+  X(implied_nak_seq_err)     \
+  X(local_ack_timeout_err) X(np_cnp_sent) X(rp_cnp_handled) X(np_ecn_marked_roce_packets)
 #define MODEL_COUNTERS(X) MODEL_HW_COUNTERS(X) X(port_xmit_packets) X(port_rcv_packets)
+// X(direction, name, whether the driver lists it only for priorities with PFC).
+#define MODEL_PRIORITY_COUNTERS(X) \
+  X(rx, bytes, false)              \
+  X(tx, bytes, false)              \
+  X(rx, discards, false)           \
+  X(rx, pause, true) X(tx, pause, true) X(rx, pause_duration, true) X(tx, pause_duration, true)
 
 enum { MODEL_PROTOCOL_rp = 1, MODEL_PROTOCOL_np = 2 };
 
@@ -63,6 +73,10 @@ struct model_firmware {
   MODEL_PARAMETERS(MODEL_MEMBER)
 #define MODEL_COUNTER_MEMBER(name) long name;
   MODEL_COUNTERS(MODEL_COUNTER_MEMBER)
+#define MODEL_PRIORITY_MEMBER(direction, name, needs_pfc) \
+  long direction##_prio_##name[MODEL_PRIORITIES];
+  MODEL_PRIORITY_COUNTERS(MODEL_PRIORITY_MEMBER)
+  long counters_run;  // each counter's value is its growth in a second
 };
 
 // What lives from probe to remove.
@@ -93,6 +107,11 @@ void model_factory_settings(void* firmware);
 int model_access_register(struct lab_function* fn, u16 id, enum lab_access access, void* data);
 int model_query_congestion(struct lab_function* fn, int protocol, void* parameters);
 int model_modify_congestion(struct lab_function* fn, int protocol, u32 selected, void* parameters);
+
+u64 model_counter(const struct model_firmware* firmware, long value);
+int model_get_sset_count(struct net_device* netdev, int set);
+void model_get_strings(struct net_device* netdev, u32 set, u8* names);
+void model_get_ethtool_stats(struct net_device* netdev, struct ethtool_stats* stats, u64* values);
 
 extern const struct ib_device_ops model_counter_ops;
 extern const struct lab_part model_ecn_part, model_cc_params_part, model_tc_part;

@@ -5,6 +5,7 @@
 #define VALUE(name) LAB_VALUE(#name, struct model_firmware, name)
 #define PARAMETER_VALUE(role, name, bit, factory) VALUE(name),
 #define COUNTER_VALUE(name) VALUE(name),
+#define PRIORITY_VALUE(direction, name, needs_pfc) VALUE(direction##_prio_##name),
 
 // clang-format off
 const struct lab_value model_values[] = {
@@ -15,6 +16,8 @@ const struct lab_value model_values[] = {
     VALUE(buffer_xoff), VALUE(buffer_xon), VALUE(storm_timeout_ms),
     MODEL_PARAMETERS(PARAMETER_VALUE)
     MODEL_COUNTERS(COUNTER_VALUE)
+    MODEL_PRIORITY_COUNTERS(PRIORITY_VALUE)
+    VALUE(counters_run),
     {},
 };
 // clang-format on
