@@ -5,24 +5,25 @@
 namespace rdma_qos {
 namespace {
 
-Counter counter_growth(Counter before, Counter after) {
-  return before && after && *after >= *before ? Counter(*after - *before) : std::nullopt;
-}
-
 CountersByPriority growth_by_priority(const CountersByPriority& before,
                                       const CountersByPriority& after) {
   CountersByPriority grown;
-  std::ranges::transform(before, after, grown.begin(), counter_growth);
+  std::ranges::transform(before, after, grown.begin(),
+                         [](Counter from, Counter to) { return growth(from, to); });
   return grown;
 }
 
 }  // namespace
 
+Counter growth(Counter before, Counter after) {
+  return before && after && *after >= *before ? Counter(*after - *before) : std::nullopt;
+}
+
 LossCounters growth(const LossCounters& before, const LossCounters& after) {
-  return {counter_growth(before.packets_received, after.packets_received),
-          counter_growth(before.out_of_sequence, after.out_of_sequence),
-          counter_growth(before.packets_sent, after.packets_sent),
-          counter_growth(before.retransmissions, after.retransmissions)};
+  return {growth(before.packets_received, after.packets_received),
+          growth(before.out_of_sequence, after.out_of_sequence),
+          growth(before.packets_sent, after.packets_sent),
+          growth(before.retransmissions, after.retransmissions)};
 }
 
 PriorityCounters growth(const PriorityCounters& before, const PriorityCounters& after) {
@@ -34,6 +35,14 @@ PriorityCounters growth(const PriorityCounters& before, const PriorityCounters& 
 
 Counter total_of(Counter first, Counter second) {
   return first || second ? Counter(first.value_or(0) + second.value_or(0)) : std::nullopt;
+}
+
+Counter total_of(const CountersByPriority& counters) {
+  Counter total;
+  for (const Counter counter : counters) {
+    total = total_of(total, counter);
+  }
+  return total;
 }
 
 std::optional<Priority> busiest(const CountersByPriority& counters) {

@@ -5,8 +5,11 @@
 #include <linux/sockios.h>
 #include <sys/ioctl.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
+#include <memory>
 #include <vector>
 
 namespace rdma_qos {
@@ -20,8 +23,12 @@ constexpr std::size_t kMostStatistics = 1 << 16;
 template <typename Header>
 Result<std::vector<char>> fetch_ethtool_array(const NetlinkSocket& route,
                                               const std::string& interface, Header& header,
+                                              std::uint32_t Header::*count,
                                               std::size_t entry_size) {
-  std::vector<char> buffer(sizeof header + kMostStatistics * entry_size);
+  // Left uninitialised, the megabytes that the kernel does not fill never become resident.
+  using Room = std::array<char, sizeof header + kMostStatistics * ETH_GSTRING_LEN>;
+  const auto room = std::make_unique_for_overwrite<Room>();
+  Room& buffer = *room;
   std::memcpy(buffer.data(), &header, sizeof header);
   ifreq request{};
   interface.copy(request.ifr_name, IFNAMSIZ - 1);
@@ -30,20 +37,23 @@ Result<std::vector<char>> fetch_ethtool_array(const NetlinkSocket& route,
     return system_error(errno, "ethtool statistics");
   }
   std::memcpy(&header, buffer.data(), sizeof header);
-  buffer.erase(buffer.begin(), buffer.begin() + sizeof header);
-  return buffer;
+  const char* const entries = buffer.data() + sizeof header;
+  return std::vector<char>(
+      entries, entries + std::min<std::size_t>(header.*count, kMostStatistics) * entry_size);
 }
 
 }  // namespace
 
 Result<Statistics> get_statistics(NetlinkSocket& route, const std::string& interface) {
   ethtool_gstrings strings{.cmd = ETHTOOL_GSTRINGS, .string_set = ETH_SS_STATS};
-  const auto names = fetch_ethtool_array(route, interface, strings, ETH_GSTRING_LEN);
+  const auto names =
+      fetch_ethtool_array(route, interface, strings, &ethtool_gstrings::len, ETH_GSTRING_LEN);
   if (!names) {
     return names.error();
   }
   ethtool_stats stats{.cmd = ETHTOOL_GSTATS};
-  const auto values = fetch_ethtool_array(route, interface, stats, sizeof(std::uint64_t));
+  const auto values =
+      fetch_ethtool_array(route, interface, stats, &ethtool_stats::n_stats, sizeof(std::uint64_t));
   if (!values) {
     return values.error();
   }

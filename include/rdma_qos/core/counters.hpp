@@ -33,12 +33,49 @@ struct PriorityCounters {
   bool operator==(const PriorityCounters&) const = default;
 };
 
+template <typename T>
+struct BothWays {
+  T received{};
+  T sent{};
+
+  bool operator==(const BothWays&) const = default;
+};
+
+/// What an operator follows of an Ethernet port.
+struct EthernetCounters {
+  /// bnxt gives each priority the count of its whole queue, so these must not be added up.
+  BothWays<CountersByPriority> bytes;
+  BothWays<CountersByPriority> pauses;
+  BothWays<CountersByPriority> pause_microseconds;
+  /// Received packets for which there was no buffer.
+  CountersByPriority discards;
+  BothWays<Counter> all_bytes;
+  BothWays<Counter> global_pauses;
+  Counter all_discards;
+};
+
+/// Likewise of an RDMA port.
+struct RdmaCounters {
+  LossCounters loss;
+  /// Those received are the ones that the NIC acted on.
+  BothWays<Counter> cnps;
+  /// Received packets that a switch had marked.
+  Counter ecn_marks;
+};
+
+struct PortCounters {
+  EthernetCounters ethernet;
+  RdmaCounters rdma;
+};
+
 /// Empty where either reading is missing, or the counter was reset in between.
+Counter growth(Counter before, Counter after);
 LossCounters growth(const LossCounters& before, const LossCounters& after);
 PriorityCounters growth(const PriorityCounters& before, const PriorityCounters& after);
 
 /// The sum of those that there are.
 Counter total_of(Counter first, Counter second);
+Counter total_of(const CountersByPriority& counters);
 
 /// The priority with the highest count, unless none has counted anything.
 std::optional<Priority> busiest(const CountersByPriority& counters);
