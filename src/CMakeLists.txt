@@ -20,8 +20,9 @@ add_component(daemon USES rdma_qos::reconcile rdma_qos::output)
 add_component(doctor USES rdma_qos::reconcile)
 add_component(probe USES rdma_qos::reconcile PkgConfig::verbs)
 add_component(capture USES rdma_qos::reconcile)
+add_component(watch USES rdma_qos::drivers rdma_qos::output)
 add_component(cli USES rdma_qos::daemon rdma_qos::doctor rdma_qos::probe rdma_qos::capture
-  rdma_qos::import CLI11::CLI11)
+  rdma_qos::import rdma_qos::watch CLI11::CLI11)
 set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_DEFINITIONS
   "RDMA_QOS_VERSION=\"${PROJECT_VERSION}\";RDMA_QOS_DEFAULT_PROFILE=\"${RDMA_QOS_PROFILE_DIR}/rdma-qos.yaml\"")
 

@@ -19,10 +19,6 @@ bool starts_character(char byte) {
   return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80;
 }
 
-std::size_t width_of(std::string_view text) {
-  return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), starts_character));
-}
-
 /// The position after the first `count` characters.
 std::size_t offset_of(std::string_view text, std::size_t count) {
   std::size_t offset = 0;
@@ -32,7 +28,12 @@ std::size_t offset_of(std::string_view text, std::size_t count) {
   return offset;
 }
 
-/// Cuts out the middle, because names tend to differ at their ends.
+}  // namespace
+
+std::size_t width_of(std::string_view text) {
+  return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), starts_character));
+}
+
 std::string shorten(const std::string& text, std::size_t width) {
   const std::size_t whole = width_of(text);
   if (whole <= width) {
@@ -42,8 +43,6 @@ std::string shorten(const std::string& text, std::size_t width) {
   return text.substr(0, offset_of(text, head)) + "~" +
          text.substr(offset_of(text, whole - (width - 1 - head)));
 }
-
-}  // namespace
 
 Ink ink_for(Status status, bool counts) {
   if (status == Status::kOk) {

@@ -30,6 +30,12 @@ class Pen {
   bool colour_;
 };
 
+/// In characters, not bytes.
+std::size_t width_of(std::string_view text);
+
+/// Cuts out the middle, because names tend to differ at their ends. `width` is at least 1.
+std::string shorten(const std::string& text, std::size_t width);
+
 struct Cell {
   std::string text;
   Ink ink = Ink::kPlain;
