@@ -9,6 +9,8 @@ foreach(unit rdma-qosd.service rdma-qosd-wait.service)
 endforeach()
 install(FILES systemd/modules-load.conf DESTINATION lib/modules-load.d RENAME rdma-qosd.conf)
 install(FILES systemd/rdma-qosd.catalog DESTINATION lib/systemd/catalog)
+# The unit lets the daemon keep its metrics here. An installation without root does without it.
+install(CODE [[execute_process(COMMAND install -d -m 755 "$ENV{DESTDIR}/var/lib/rdma-qosd" ERROR_QUIET)]])
 
 install(FILES docs/man/rdma-qosd.8 DESTINATION ${CMAKE_INSTALL_MANDIR}/man8)
 install(FILES docs/man/rdma-qos.yaml.5 DESTINATION ${CMAKE_INSTALL_MANDIR}/man5)

@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
 add_subdirectory(unit)
+add_subdirectory(monitoring)
 if(RDMA_QOS_LAB)
   add_subdirectory(lab)
   add_subdirectory(system)

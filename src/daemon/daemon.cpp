@@ -9,6 +9,7 @@
 #include "rdma_qos/daemon/config_map_watch.hpp"
 #include "rdma_qos/daemon/event_loop.hpp"
 #include "rdma_qos/daemon/kernel_events.hpp"
+#include "rdma_qos/daemon/metrics_keeper.hpp"
 #include "rdma_qos/daemon/profile_source.hpp"
 #include "rdma_qos/daemon/service_notifier.hpp"
 #include "rdma_qos/drivers/host_settings.hpp"
@@ -67,6 +68,7 @@ class Daemon {
         }
       });
     }
+    metrics_.note_profile(profile_);
     start_full_pass(Trigger::kStart);
     loop_.run();
     ServiceNotifier::stopping();
@@ -81,7 +83,10 @@ class Daemon {
     profile_was_rejected_ = !profile;
     if (profile) {
       profile_ = *profile;
+      metrics_.note_profile(profile_);
       start_full_pass(Trigger::kReload);
+    } else {
+      metrics_.note_rejected_profile();
     }
   }
 
@@ -106,6 +111,7 @@ class Daemon {
         visit(*task);
       }
     }
+    metrics_.publish(!agenda_.has_marks());
     announce();
     const Time wake = std::min({next_check_, scan_at_.value_or(Time::max()),
                                 notifier_.is_ready() ? Time::max() : ready_by_});
@@ -169,6 +175,7 @@ class Daemon {
     scan_at_ = gate_.is_holding() ? std::optional(now + kUdevPoll) : std::nullopt;
     events_.watch(reconciler_.topology(), *assignment);
     adopt(*assignment, now);
+    metrics_.note_scan(*assignment, full_pass_.has_value());
     if (const std::optional<Trigger> trigger = std::exchange(full_pass_, std::nullopt)) {
       // A reload is the operator's way to say "try again now".
       const std::set<Scope> afresh = trigger == Trigger::kReload
@@ -227,6 +234,7 @@ class Daemon {
     log_.write({Severity::kDebug, fmt::format("visited {} ({}): {}", task.id, name_of(task.trigger),
                                               name_of(visit.report.status()))});
     audit(task.id, visit.report, task.trigger);
+    metrics_.note_visit(is_host ? host_member() : member->second, visit);
     agenda_.note(task, visit, is_writing(), Clock::now());
     if (visit.stale) {
       scan_at_ = Clock::now();
@@ -307,6 +315,7 @@ class Daemon {
   Agenda agenda_;
   AuditTrail audit_;
   ServiceNotifier notifier_;
+  MetricsKeeper metrics_{log_};
 
   std::map<std::string, Member> members_;
   std::map<std::string, NicReport> reports_;

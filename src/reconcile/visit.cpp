@@ -249,7 +249,9 @@ class Visitor {
       history.failure = "the write was accepted, but did not stick";
     } else if (history.was_right) {
       ++memory_.repairs;
+      ++visit_.repairs;
     }
+    visit_.failed_writes += outcome == WriteOutcome::kAccepted ? 0 : 1;
     if (!attempt.refusal.empty() && is_right) {
       visit_.report.warning =
           attempt.refusal + fmt::format("; yet {} now reads as desired", name_of(before.setting));

@@ -29,6 +29,9 @@ struct Visit {
   bool waits_for_bond = false;
   bool worth_rereading = false;
   std::vector<AwaitedPath> awaited;
+  /// Of this visit alone: settings put right again, and those whose write was refused or lost.
+  unsigned repairs = 0;
+  unsigned failed_writes = 0;
 };
 
 using Planner = std::function<Plan(const Recollection&)>;

@@ -1,0 +1,204 @@
+#include "rdma_qos/output/metrics.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "rdma_qos/output/exposition.hpp"
+
+namespace rdma_qos {
+namespace {
+
+// Dashboards and alerts depend on these names, so they are fixed for life.
+namespace metric {
+constexpr MetricFamily kInSync{"rdma_qos_in_sync",
+                               "Whether the whole host is as the profile says."};
+constexpr MetricFamily kLastPass{"rdma_qos_last_pass_timestamp_seconds",
+                                 "When the daemon last finished checking every device."};
+constexpr MetricFamily kCheckInterval{"rdma_qos_check_interval_seconds",
+                                      "The time between periodic checks."};
+constexpr MetricFamily kProfile{"rdma_qos_profile_info", "The profile in force."};
+constexpr MetricFamily kReloadSuccess{"rdma_qos_profile_reload_success",
+                                      "Whether the profile was accepted when it was last loaded."};
+constexpr MetricFamily kGroupComplete{"rdma_qos_group_complete",
+                                      "Whether the group has the right number of ports."};
+constexpr MetricFamily kPort{"rdma_qos_port_info", "What the port is."};
+constexpr MetricFamily kPortStatus{"rdma_qos_port_status",
+                                   "The port's present status, as in --query."};
+constexpr MetricFamily kPortInSync{"rdma_qos_port_in_sync",
+                                   "Whether the port is as the profile says."};
+constexpr MetricFamily kSettingInSync{"rdma_qos_setting_in_sync",
+                                      "Whether the setting is as the profile says."};
+constexpr MetricFamily kContested{"rdma_qos_contested_settings",
+                                  "Settings that something else keeps changing back."};
+constexpr MetricFamily kVfs{"rdma_qos_vfs", "The port's managed VFs."};
+constexpr MetricFamily kVfsInSync{"rdma_qos_vfs_in_sync",
+                                  "The port's VFs that were read to be as the profile says."};
+constexpr MetricFamily kChanges{"rdma_qos_changes_total", "Settings that the daemon changed."};
+constexpr MetricFamily kRepairs{"rdma_qos_repairs_total",
+                                "Settings that had been right and were put right again."};
+constexpr MetricFamily kFailures{"rdma_qos_write_failures_total",
+                                 "Writes of a setting that were refused or did not stick."};
+constexpr MetricFamily kPriorityBytes{"rdma_qos_priority_bytes_total", "Bytes in one priority."};
+constexpr MetricFamily kPriorityPauses{"rdma_qos_priority_pause_frames_total",
+                                       "PFC pause frames for one priority."};
+constexpr MetricFamily kPriorityPaused{"rdma_qos_priority_paused_seconds_total",
+                                       "Time for which one priority was paused."};
+constexpr MetricFamily kPriorityDiscards{
+    "rdma_qos_priority_discards_total",
+    "Received packets of one priority dropped for want of a buffer."};
+constexpr MetricFamily kPortBytes{"rdma_qos_port_bytes_total", "Bytes in all priorities."};
+constexpr MetricFamily kGlobalPauses{"rdma_qos_port_global_pause_frames_total",
+                                     "Pause frames for the whole link."};
+constexpr MetricFamily kPortDiscards{"rdma_qos_port_discards_total",
+                                     "Received packets dropped for want of a buffer."};
+constexpr MetricFamily kRdmaPackets{"rdma_qos_rdma_packets_total", "RDMA packets."};
+constexpr MetricFamily kCnps{"rdma_qos_cnps_total",
+                             "Congestion notification packets sent, or received and acted on."};
+constexpr MetricFamily kEcnMarks{"rdma_qos_ecn_marked_packets_total",
+                                 "Received RDMA packets that a switch had marked."};
+constexpr MetricFamily kOutOfSequence{"rdma_qos_out_of_sequence_total",
+                                      "Times that an RDMA packet arrived out of sequence."};
+constexpr MetricFamily kRetransmissions{"rdma_qos_retransmissions_total",
+                                        "Times that a sender had to go back and send again."};
+}  // namespace metric
+
+Labels with_label(Labels labels, std::string_view name, std::string value) {
+  labels.emplace_back(name, std::move(value));
+  return labels;
+}
+
+std::string microseconds_as_seconds(std::uint64_t microseconds) {
+  return fmt::format("{}.{:06}", microseconds / 1'000'000, microseconds % 1'000'000);
+}
+
+/// A setting that is absent or unread is neither right nor wrong, unless its absence is a fault.
+Verdict verdict_on_setting(const Row& row) {
+  const bool is_harmless = !row.counts || row.status() == Status::kPending;
+  return row.status() != Status::kOk && !is_known(row.actual) && is_harmless
+             ? Verdict::kUnknown
+             : verdict_of(row.status());
+}
+
+class MetricsWriter {
+ public:
+  std::string write(const Metrics& metrics) {
+    add(metric::kInSync, {}, metrics.verdict);
+    add(metric::kLastPass, {}, metrics.last_pass.time_since_epoch());
+    add(metric::kCheckInterval, {}, metrics.check_interval);
+    add(metric::kProfile,
+        {{"hash", metrics.profile_hash}, {"mode", metrics.observing ? "observe" : "enforce"}}, 1);
+    add(metric::kReloadSuccess, {}, metrics.profile_was_rejected ? 0 : 1);
+    for (const auto& [group, is_complete] : metrics.complete_groups) {
+      add(metric::kGroupComplete, {{"group", group}}, is_complete ? 1 : 0);
+    }
+    add_compliance(metrics.host);
+    for (const PortMetrics& port : metrics.ports) {
+      add_status(port);
+      add_compliance(port);
+      add_ethernet(labels_of(port), port.counters.ethernet);
+      // Not by interface: the ports of a RoCE LAG share these counters.
+      add_rdma({{"rdma_device", port.report.rdma_device}, {"port", std::to_string(port.rdma_port)}},
+               port.counters.rdma);
+    }
+    return exposition_.text();
+  }
+
+ private:
+  static Labels labels_of(const PortMetrics& port) {
+    return {{"interface", port.report.name}, {"group", port.report.group}};
+  }
+
+  void add_status(const PortMetrics& port) {
+    const NicReport& nic = port.report;
+    Labels labels = labels_of(port);
+    add(metric::kPortStatus, with_label(labels, "status", std::string(name_of(nic.status()))), 1);
+    add(metric::kPortInSync, labels, verdict_of(nic.status()));
+    labels.insert(
+        labels.end(),
+        {{"driver", nic.driver},
+         {"pci", nic.pci},
+         {"rdma_device", nic.rdma_device},
+         {"rdma_priority", port.rdma_priority ? std::to_string(port.rdma_priority->value()) : ""}});
+    add(metric::kPort, labels, 1);
+  }
+
+  void add_compliance(const PortMetrics& port) {
+    const Labels labels = labels_of(port);
+    std::map<Setting, Verdict> worst;
+    for (const Row& row : port.report.findings.rows) {
+      Verdict& verdict = worst.try_emplace(row.setting, Verdict::kInSync).first->second;
+      verdict = std::max(verdict, verdict_on_setting(row));
+    }
+    for (const auto& [setting, verdict] : worst) {
+      add(metric::kSettingInSync, with_label(labels, "setting", std::string(name_of(setting))),
+          verdict);
+    }
+    add(metric::kContested, labels, port.contested_settings);
+    add(metric::kVfs, labels, port.vfs);
+    add(metric::kVfsInSync, labels, port.vfs_in_sync);
+    add(metric::kChanges, labels, port.writes.changes);
+    add(metric::kRepairs, labels, port.writes.repairs);
+    add(metric::kFailures, labels, port.writes.failures);
+  }
+
+  void add_ethernet(const Labels& labels, const EthernetCounters& counters) {
+    add(metric::kPriorityBytes, labels, counters.bytes);
+    add(metric::kPriorityPauses, labels, counters.pauses);
+    add(metric::kPriorityPaused, labels, counters.pause_microseconds);
+    add(metric::kPriorityDiscards, labels, counters.discards);
+    add(metric::kPortBytes, labels, counters.all_bytes);
+    add(metric::kGlobalPauses, labels, counters.global_pauses);
+    add(metric::kPortDiscards, labels, counters.all_discards);
+  }
+
+  void add_rdma(const Labels& labels, const RdmaCounters& counters) {
+    const LossCounters& loss = counters.loss;
+    add(metric::kRdmaPackets, labels, BothWays<Counter>{loss.packets_received, loss.packets_sent});
+    add(metric::kCnps, labels, counters.cnps);
+    add(metric::kEcnMarks, labels, counters.ecn_marks);
+    add(metric::kOutOfSequence, labels, loss.out_of_sequence);
+    add(metric::kRetransmissions, labels, loss.retransmissions);
+  }
+
+  /// Drivers count time in microseconds, and Prometheus in seconds.
+  void add(const MetricFamily& family, const Labels& labels, Counter counter) {
+    if (counter) {
+      const bool is_time = family.name.find("_seconds") != std::string_view::npos;
+      exposition_.add(family, labels,
+                      is_time ? microseconds_as_seconds(*counter) : std::to_string(*counter));
+    }
+  }
+
+  void add(const MetricFamily& family, const Labels& labels, std::chrono::nanoseconds time) {
+    add(family, labels, static_cast<std::uint64_t>(time / std::chrono::microseconds(1)));
+  }
+
+  void add(const MetricFamily& family, const Labels& labels, Verdict verdict) {
+    if (verdict != Verdict::kUnknown) {
+      add(family, labels, verdict == Verdict::kInSync ? 1 : 0);
+    }
+  }
+
+  void add(const MetricFamily& family, const Labels& labels, const CountersByPriority& counters) {
+    for (std::size_t priority = 0; priority < counters.size(); ++priority) {
+      add(family, with_label(labels, "priority", std::to_string(priority)), counters[priority]);
+    }
+  }
+
+  template <typename T>
+  void add(const MetricFamily& family, const Labels& labels, const BothWays<T>& counters) {
+    add(family, with_label(labels, "direction", "rx"), counters.received);
+    add(family, with_label(labels, "direction", "tx"), counters.sent);
+  }
+
+  Exposition exposition_;
+};
+
+}  // namespace
+
+std::string metrics_text(const Metrics& metrics) {
+  return MetricsWriter().write(metrics);
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,20 @@
+// Prints the metrics of a host that has every series, and something wrong for each panel to show.
+#include <cstdio>
+
+#include "rdma_qos/output/metrics.hpp"
+
+int main() {  // NOLINT(bugprone-exception-escape): that fails the test, as it should
+  using rdma_qos::Status;
+  const rdma_qos::CountersByPriority each{1, 1, 1, 1, 1, 1, 1, 1};
+  rdma_qos::PortMetrics port{
+      .report = {.name = "eth1", .group = "gpu", .rdma_device = "mlx5_0"},
+      .rdma_priority = rdma_qos::Priority(3),
+      .counters = {.ethernet = {{each, each}, {each, each}, {each, each}, each, {1, 1}, {1, 1}, 1},
+                   .rdma = {{1, 1, 1, 1}, {1, 1}, 1}}};
+  port.report.findings.rows.push_back({.condition = {Status::kDrift}});
+  const rdma_qos::Metrics metrics{.verdict = rdma_qos::Verdict::kWrong,
+                                  .profile_hash = "0123456789abcdef",
+                                  .complete_groups = {{"gpu", true}},
+                                  .ports = {port}};
+  return std::fputs(rdma_qos::metrics_text(metrics).c_str(), stdout) < 0 ? 1 : 0;
+}

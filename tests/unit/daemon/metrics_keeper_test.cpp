@@ -1,0 +1,100 @@
+#include "rdma_qos/daemon/metrics_keeper.hpp"
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "rdma_qos/drivers/host_settings.hpp"
+#include "rdma_qos/kernel/files.hpp"
+
+namespace rdma_qos {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+/// Its NICs have neither an interface nor an RDMA device, so no counter is read.
+class KeptMetrics : public testing::Test {
+ protected:
+  void SetUp() override {
+    ASSERT_NE(::mkdtemp(directory_.data()), nullptr);
+    keeper_.note_profile({.metrics_file = path()});
+  }
+  void TearDown() override { std::filesystem::remove_all(directory_); }
+
+  std::string path() const { return directory_ + "/metrics"; }
+  std::string text() const { return value_or_throw(read_file(path())); }
+
+  void visit(const Member& member, Status status = Status::kOk, unsigned repairs = 0) {
+    Visit visit{
+        .report = {.name = member == host_member() ? "" : member.nic.id, .group = member.group},
+        .repairs = repairs};
+    visit.report.findings.rows.push_back({.setting = Setting::kPfc, .condition = {status}});
+    keeper_.note_visit(member, visit);
+    keeper_.publish(false);
+  }
+
+  void pass(const std::vector<Member>& members) {
+    keeper_.note_scan({.members = members}, true);
+    for (const Member& member : members) {
+      visit(member);
+    }
+    visit(host_member());
+  }
+
+  std::string directory_ = testing::TempDir() + "rdma-qos-XXXXXX";
+  Log log_{Log::Destination::kStderr, Severity::kError};
+  MetricsKeeper keeper_{log_};
+  Member port_{.nic = {.id = "pf"}, .group = "g"};
+  Member vf_{.nic = {.id = "vf", .function = {.parent_path = "/pf"}, .parent_id = "pf"},
+             .group = "g"};
+};
+
+TEST_F(KeptMetrics, APassThatOutlastsTheIntervalStillEnds) {
+  keeper_.note_scan({.members = {port_}}, true);
+  visit(port_);
+  keeper_.publish(true);
+  EXPECT_FALSE(path_exists(path()));
+  keeper_.note_scan({.members = {port_}}, true);
+  visit(host_member());
+  EXPECT_THAT(text(), HasSubstr("\nrdma_qos_in_sync 1\n"));
+  EXPECT_THAT(text(), Not(HasSubstr("bytes_total")));
+}
+
+TEST_F(KeptMetrics, AVfCountsUnderItsPortAndItsRepairsOutliveIt) {
+  pass({port_, vf_});
+  visit(vf_, Status::kContested, 2);
+  keeper_.publish(true);
+  EXPECT_THAT(text(), HasSubstr(R"(contested_settings{interface="pf",group="g"} 1)"));
+  EXPECT_THAT(text(), HasSubstr("\nrdma_qos_in_sync 0\n"));
+  EXPECT_THAT(text(), Not(HasSubstr(R"("vf")")));
+  pass({port_});
+  EXPECT_THAT(text(), HasSubstr(R"(repairs_total{interface="pf",group="g"} 2)"));
+}
+
+TEST_F(KeptMetrics, AVfWithoutAPortCountsUnderTheHost) {
+  pass({vf_});
+  EXPECT_THAT(text(), HasSubstr(R"(vfs_in_sync{interface="",group=""} 1)"));
+}
+
+TEST_F(KeptMetrics, ANicNamedTwiceGivesOneSeries) {
+  const NicReport absent{.name = "eth7", .group = "g", .condition = {Status::kMissing}};
+  keeper_.note_scan({.absent = {absent, absent}}, true);
+  visit(host_member());
+  EXPECT_NE(text().find("port_in_sync{"), std::string::npos);
+  EXPECT_EQ(text().find("port_in_sync{"), text().rfind("port_in_sync{"));
+}
+
+TEST_F(KeptMetrics, SomeoneElsesFileOrLinkIsLeftAlone) {
+  std::ofstream(path()) << "precious\n";
+  pass({port_});
+  keeper_.note_profile({.metrics_file = directory_ + "/link.prom"});
+  std::filesystem::create_symlink(path(), directory_ + "/link.prom");
+  pass({port_});
+  EXPECT_TRUE(std::filesystem::is_symlink(directory_ + "/link.prom"));
+  EXPECT_EQ(text(), "precious\n");
+}
+
+}  // namespace
+}  // namespace rdma_qos
