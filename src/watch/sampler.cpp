@@ -138,8 +138,8 @@ WatchSample Sampler::sample() {
   for (const NicReport& absent : absent_) {
     const bool has_row = std::ranges::any_of(ports_, [&](const auto& entry) {
       const Nic& nic = entry.second.member.nic;
-      return absent.name == nic.name() || absent.name == nic.function.pci ||
-             (nic.rdma && absent.name == nic.rdma->device);
+      return std::set{nic.name(), nic.function.pci, nic.rdma ? nic.rdma->device : ""}.contains(
+          absent.name);
     });
     if (absent.counts && absent.status() == Status::kMissing && !has_row) {
       sample.ports.push_back(
