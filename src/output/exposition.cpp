@@ -24,10 +24,10 @@ std::string label_set(const Labels& labels) {
 
 }  // namespace
 
-void Exposition::add(const MetricFamily& family, const Labels& labels, std::string value) {
+void Exposition::add(const MetricFamily& family, const Labels& labels, const std::string& value) {
   Samples& samples = families_[family.name];
   samples.help = family.help;
-  samples.by_labels.try_emplace(label_set(labels), std::move(value));
+  samples.by_labels.try_emplace(label_set(labels), value);
 }
 
 std::string Exposition::text() const {

@@ -21,7 +21,7 @@ class Exposition {
  public:
   /// Label values may be outside text. A series that is there already keeps its value, because one
   /// duplicate would spoil the scrape.
-  void add(const MetricFamily& family, const Labels& labels, std::string value);
+  void add(const MetricFamily& family, const Labels& labels, const std::string& value);
 
   std::string text() const;
 
