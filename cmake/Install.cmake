@@ -21,7 +21,8 @@ install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN man EXCLUDE)
 
 install(FILES packaging/bash-completion
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME rdma-qosd)
-install(DIRECTORY deploy/ansible deploy/kubernetes DESTINATION ${CMAKE_INSTALL_DATADIR}/rdma-qosd)
+install(DIRECTORY deploy/ansible deploy/kubernetes monitoring
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/rdma-qosd)
 
 install(DIRECTORY DESTINATION ${RDMA_QOS_PROFILE_DIR}/rdma-qos.d)
 # The profile is the operator's file. A dangling link counts too: it may lead to an unmounted disk.

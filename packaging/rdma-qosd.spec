@@ -79,6 +79,7 @@ fi
 %license LICENSE
 %config(noreplace) %{_sysconfdir}/rdma-qos.yaml
 %dir %{_sysconfdir}/rdma-qos.d
+%dir /var/lib/rdma-qosd
 %{_sbindir}/rdma-qosd
 %{systemd_dir}/system/rdma-qosd.service
 %{systemd_dir}/system/rdma-qosd-wait.service

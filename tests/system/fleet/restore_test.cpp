@@ -27,8 +27,7 @@ TEST_F(Restore, PutsBackEveryKindOfSettingOnMlx5) {
                     "buffers: [{size: 128KiB}, {priorities: 5, size: 256KiB}], traffic_classes: "
                     "[{share: 20}, {priorities: 5, share: 80, max_rate: 10Gbit}]");
   EXPECT_EQ(read_file("/sys/class/net/eth1/mtu"), "1500\n");
-  EXPECT_FALSE(
-      journal_.entries({{"TRIGGER", "restore"}, {"SETTING", "pfc"}}).empty());
+  EXPECT_FALSE(journal_.entries({{"TRIGGER", "restore"}, {"SETTING", "pfc"}}).empty());
 
   port.control("clear");
   EXPECT_TRUE(contains(qosd("--restore").out, "Nothing has been changed"));
