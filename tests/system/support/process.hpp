@@ -29,6 +29,7 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
+  [[nodiscard]] pid_t pid() const { return pid_; }
   void signal(int number) const;
   std::string text_so_far() const;
   Outcome wait();

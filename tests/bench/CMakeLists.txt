@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(bench EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(bench PRIVATE lab_support fmt::fmt)
+target_compile_definitions(bench PRIVATE BASELINE="${CMAKE_CURRENT_SOURCE_DIR}/baseline")
+target_compile_options(bench PRIVATE -O0 -U_FORTIFY_SOURCE)

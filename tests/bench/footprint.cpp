@@ -1,0 +1,70 @@
+#include <fmt/format.h>
+#include "measuring.hpp"
+
+namespace lab {
+namespace {
+
+using Footprint = LabTest;
+
+// The heap's last page or two come and go.
+constexpr long kNoiseKib = 16;
+
+TEST_F(Footprint, Veths) {
+  const std::vector<Nic> ports = plug_fleet_ports(8);
+  write_profile(kNoPeriodicCheck + fleet_profile(8));
+  Process daemon("/usr/sbin/rdma-qosd --verbose");
+  ASSERT_TRUE(eventually([&] { return are_configured(ports); }));
+  ASSERT_TRUE(goes_quiet(3s));
+  const auto scans = [&] {
+    const std::vector<std::string> lines = split(daemon.text_so_far(), '\n');
+    return std::ranges::count_if(lines, [](const std::string& line) {
+      return line.find("listed the devices") != std::string::npos;
+    });
+  };
+  const long scans_before = scans();
+  ASSERT_GT(scans_before, 0);
+  const long commands_before = total_reads() + total_writes();
+  const Usage before = usage_of(daemon.pid());
+
+  churn_veths(500);
+  must("udevadm settle --timeout 600");
+  ASSERT_TRUE(goes_quiet(3s));
+  const Usage after = usage_of(daemon.pid());
+  const long commands = total_reads() + total_writes() - commands_before;
+  const long rescans = scans() - scans_before;
+  const long growth = after.own_kib - before.own_kib;
+  report("500 veth pairs",
+         fmt::format("{} firmware commands, {} rescans, {:+} KiB, {:.0f} ms of CPU", commands,
+                     rescans, growth, after.cpu_ms - before.cpu_ms),
+         "0 commands, 1 rescan, no growth", commands == 0 && rescans <= 1 && growth <= kNoiseKib);
+}
+
+TEST_F(Footprint, Idle) {
+  const std::vector<Nic> ports = plug_fleet_ports(8);
+  write_profile(kNoPeriodicCheck + fleet_profile(8));
+  start_and_settle();
+  const pid_t daemon = unit::main_pid();
+  const long sleeps = usage_of(daemon).sleeps;
+  pause_for(20s);
+  const long wakes = usage_of(daemon).sleeps - sleeps;
+  report("idle for 20 s between checks", fmt::format("{} wake-ups", wakes), "0", wakes == 0);
+
+  const auto after_events = [&](std::size_t count) {
+    for (std::size_t event = 0; event < count; ++event) {
+      ports[event % ports.size()].control("link_event");
+    }
+    EXPECT_TRUE(goes_quiet());
+    return usage_of(daemon);
+  };
+  const Usage warm = after_events(1000);
+  const Usage later = after_events(10'000);
+  const long growth = later.own_kib - warm.own_kib;
+  report("memory",
+         fmt::format("{:.1f} MiB resident, {} KiB of it private; {:+} KiB over 10,000 events",
+                     static_cast<double>(later.resident_kib) / 1024, later.own_kib, growth),
+         "12 MiB, flat", later.resident_kib <= 12L * 1024 && growth <= kNoiseKib);
+}
+
+}  // namespace
+
+}  // namespace lab

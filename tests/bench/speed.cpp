@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+#include "measuring.hpp"
+
+namespace lab {
+namespace {
+
+using Speed = LabTest;
+
+constexpr int kPorts = 8;
+
+double median_ms_of(const std::string& command) {
+  std::vector<double> samples(11);
+  for (double& sample : samples) {
+    sample = ms_taken_by([&] { must(command); });
+  }
+  return median(samples);
+}
+
+struct FirstApply {
+  std::vector<double> ms;
+  long reads = 0;
+  long writes = 0;
+  long bounces = 0;
+
+  void measure(const std::function<std::string(const std::vector<Nic>&)>& command_for) {
+    unplug_all();
+    remove_tree("/run/rdma-qosd");
+    const std::vector<Nic> ports = plug_fleet_ports(kPorts);
+    const std::string command = command_for(ports);
+    ASSERT_TRUE(goes_quiet());
+    for (const Nic& port : ports) {
+      port.control("clear");
+    }
+    ms.push_back(ms_taken_by([&] { must(command); }));
+    ASSERT_TRUE(are_configured(ports));
+    for (const Nic& port : ports) {
+      reads = std::max(reads, port.reads());
+      writes = std::max(writes, port.writes());
+      bounces = std::max(bounces, port.bounces());
+    }
+  }
+};
+
+std::string baseline_command(const std::vector<Nic>& ports) {
+  std::string command = BASELINE;
+  for (std::size_t index = 0; index < ports.size(); ++index) {
+    command += fmt::format(" {}:{}:{}", ports[index].text("netdev"), ports[index].text("rdma"),
+                           index % 2 == 0 ? 5 : 2);
+  }
+  return command;
+}
+
+TEST_F(Speed, FirstApply) {
+  write_profile(fleet_profile(kPorts));
+  FirstApply loop;
+  FirstApply once;
+  for (int round = 0; round < 5; ++round) {
+    loop.measure(baseline_command);
+    once.measure([](const std::vector<Nic>&) { return "/usr/sbin/rdma-qosd --once"; });
+  }
+  report("first apply, a port",
+         fmt::format("{} reads, {} writes, {} bounce; the shell loop {}, {} and {}", once.reads,
+                     once.writes, once.bounces, loop.reads, loop.writes, loop.bounces),
+         "160 reads, 1 bounce", once.reads <= 160 && once.bounces <= 1);
+  const double ratio = median(loop.ms) / median(once.ms);
+  report(
+      "--once on 8 unconfigured ports",
+      fmt::format(
+          "{:.0f} ms, of which {:.0f} to start; the shell loop {:.0f} ms, {:.1f} times that",
+          median(once.ms), median_ms_of("/usr/sbin/rdma-qosd --version"), median(loop.ms), ratio),
+      "10 times", ratio >= 10);
+
+  ASSERT_TRUE(goes_quiet());
+  const long reads = total_reads();
+  const long writes = total_writes();
+  const long tasks = tasks_started_by("/usr/sbin/rdma-qosd --once");
+  const long reads_each = (total_reads() - reads) / kPorts;
+  report(
+      "pass over a correct port",
+      fmt::format("{} writes, {} processes, {} reads", total_writes() - writes, tasks, reads_each),
+      "0, 0, 40", total_writes() == writes && tasks == 0 && reads_each <= 40);
+}
+
+TEST_F(Speed, Repair) {
+  const std::vector<Nic> ports = plug_fleet_ports(kPorts);
+  const Nic& port = ports.front();
+  write_profile(kNoPeriodicCheck + fleet_profile(kPorts));
+  start_and_settle();
+  const auto commands_elsewhere = [&] {
+    return total_reads() + total_writes() - port.reads() - port.writes();
+  };
+
+  std::vector<double> samples(11);
+  long elsewhere = 0;
+  for (double& sample : samples) {
+    // Or else the daemon would take these losses for a fight, and back off.
+    checked(kill(unit::main_pid(), SIGHUP), "reloading");
+    ASSERT_TRUE(goes_quiet());
+    const long before = commands_elsewhere();
+    port.control("forget");
+    const double start = now_ms();
+    port.control("link_event");
+    // Polling would take the only processor from the daemon.
+    pause_for(1s);
+    ASSERT_TRUE(goes_quiet());
+    ASSERT_TRUE(port.has(kGpuValues));
+    sample = static_cast<double>(port.value("last_write_ns")) / 1e6 - start;
+    elsewhere += commands_elsewhere() - before;
+  }
+  const double dcb_call = median_ms_of("dcb pfc show dev gpu0");
+  report("link event to last repairing write",
+         fmt::format("{:.0f} ms; one dcb call {:.0f} ms", median(samples), dcb_call),
+         "less than one dcb call", median(samples) < dcb_call);
+  report("an event on one port", fmt::format("{} firmware commands on others", elsewhere), "0",
+         elsewhere == 0);
+}
+
+}  // namespace
+
+}  // namespace lab
