@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <algorithm>
 #include "measuring.hpp"
 
 namespace lab {

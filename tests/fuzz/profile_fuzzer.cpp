@@ -1,0 +1,12 @@
+#include <cstdint>
+#include <cstdlib>
+#include "profile_property.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string_view text(reinterpret_cast<const char*>(data), size);
+  if (!is_refused_or_round_trips(rdma_qos::parse_profile(text, "fuzz.yaml"))) {
+    std::abort();
+  }
+  return 0;
+}
