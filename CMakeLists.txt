@@ -5,6 +5,7 @@ option(BUILD_TESTING "Build the unit tests" ON)
 option(RDMA_QOS_LAB "With BUILD_TESTING, also build the tests that boot a kernel" ON)
 option(RDMA_QOS_WERROR "Treat warnings as errors" OFF)
 option(RDMA_QOS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(RDMA_QOS_FUZZ "Instrument for libFuzzer; needs clang" OFF)
 
 set(RDMA_QOS_PROFILE_DIR /etc CACHE PATH "Where rdma-qos.yaml lives, whatever the prefix")
 

@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 
 add_subdirectory(unit)
 add_subdirectory(monitoring)
+add_subdirectory(fuzz)
 if(RDMA_QOS_LAB)
   add_subdirectory(lab)
   add_subdirectory(system)

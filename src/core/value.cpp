@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <functional>
+#include <numeric>
+#include <tuple>
 #include "rdma_qos/core/text.hpp"
 
 namespace rdma_qos {
@@ -18,14 +21,19 @@ std::vector<std::string> differences(const DscpMap& map, const DscpMap& base) {
   return pairs;
 }
 
+std::size_t count_differences(const DscpMap& map, const DscpMap& base) {
+  return std::inner_product(map.begin(), map.end(), base.begin(), std::size_t{0}, std::plus(),
+                            std::not_equal_to());
+}
+
 /// Names the rule that covers most of the 64 entries, then the exceptions: "DSCP/8 48:7".
 std::string describe(const DscpMap& map) {
-  std::vector<std::string> shortest = differences(map, DscpMap{});
+  DscpMap best;
+  std::string best_rule;
+  std::size_t fewest_parts = count_differences(map, best);
   const auto consider = [&](const DscpMap& base, const std::string& rule) {
-    std::vector<std::string> parts = differences(map, base);
-    parts.insert(parts.begin(), rule);
-    if (parts.size() < shortest.size()) {
-      shortest = parts;
+    if (const std::size_t parts = 1 + count_differences(map, base); parts < fewest_parts) {
+      std::tie(best, best_rule, fewest_parts) = std::tie(base, rule, parts);
     }
   };
   DscpMap base;
@@ -35,9 +43,13 @@ std::string describe(const DscpMap& map) {
   consider(base, "DSCP/8");
   for (const Priority priority : Priority::all()) {
     base.fill(priority);
-    consider(base, fmt::format("default:{}", priority.value()));
+    consider(base, "default:" + std::to_string(priority.value()));
   }
-  return shortest.empty() ? "none" : join(shortest, " ");
+  std::vector<std::string> parts = differences(map, best);
+  if (!best_rule.empty()) {
+    parts.insert(parts.begin(), best_rule);
+  }
+  return parts.empty() ? "none" : join(parts, " ");
 }
 
 std::string describe(const PrioritySwitches& switches) {

@@ -98,7 +98,7 @@ void plan_mlx5_port(const Survey& survey, PlanBuilder& plan) {
     plan.add_rival("firmware DCBX, which follows the switch", "set dcbx: host in the group");
   }
   plan_mlx5_classes(port, plan);
-  plan_mlx5_lossless(port, read_mlx5_link(survey), plan);
+  plan_mlx5_lossless(port, read_mlx5_link(survey, port), plan);
   plan_storm_timeout(port, StormLimits{80ms, 8000ms, 100ms}, plan);
   plan_mlx5_congestion(read_mlx5_congestion(survey), plan);
   plan_mlx5_dscp(port.dcb, plan);

@@ -205,8 +205,14 @@ bool plan_buffers(const Journey& journey, std::optional<Step>& pfc, StepChain& c
 
 }  // namespace
 
-Mlx5Link read_mlx5_link(const Survey& survey) {
+Mlx5Link read_mlx5_link(const Survey& survey, const PortSnapshot& port) {
   Mlx5Link link;
+  const Targets& targets = survey.targets;
+  const Reading<Pfc> pfc = port.part(&DcbState::pfc);
+  if (!targets.buffers && !targets.cable_length &&
+      (!pfc || targets.pfc.value_or(pfc->enabled) == pfc->enabled)) {
+    return link;
+  }
   if (const Result<LinkState> state = get_link(survey.kernel.route, survey.nic.link->index)) {
     link = {.mtu = survey.targets.mtu.value_or(state->mtu), .max_mtu = state->max_mtu};
   }

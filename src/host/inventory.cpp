@@ -36,22 +36,22 @@ Function read_function(const std::string& device_path) {
     pci_path = directory_name(pci_path);
   }
   function.pci = base_name(pci_path);
-  function.driver = base_name(resolve_path(function.path + "/driver"));
+  function.driver = base_name(follow_sysfs_link(function.path + "/driver"));
   if (const Result<std::uint64_t> id = read_number(function.path + "/device")) {
     function.pci_device_id = static_cast<std::uint16_t>(*id);
   }
   if (const Result<std::uint64_t> number = read_number(function.path + "/sfnum")) {
     function.subfunction = "sf" + std::to_string(*number);
     function.parent_path = pci_path;
-    function.driver = base_name(resolve_path(pci_path + "/driver"));
+    function.driver = base_name(follow_sysfs_link(pci_path + "/driver"));
   } else {
-    function.parent_path = resolve_path(function.path + "/physfn");
+    function.parent_path = follow_sysfs_link(function.path + "/physfn");
   }
   return function;
 }
 
 std::optional<Interface> read_interface(const Link& link) {
-  const std::string path = resolve_path("/sys/class/net/" + link.name);
+  const std::string path = follow_sysfs_link("/sys/class/net/" + link.name);
   const Result<std::uint64_t> index = read_number(path + "/ifindex");
   const Result<std::uint64_t> port = read_number(path + "/dev_port");
   if (!index || !port || *index != static_cast<std::uint64_t>(link.index)) {
@@ -61,7 +61,7 @@ std::optional<Interface> read_interface(const Link& link) {
 }
 
 std::optional<RdmaDevice> read_rdma_device(const RdmaDeviceInfo& info) {
-  const std::string path = resolve_path("/sys/class/infiniband/" + info.name);
+  const std::string path = follow_sysfs_link("/sys/class/infiniband/" + info.name);
   RdmaDevice device{.generation = info.index};
   const bool is_roce_family = info.protocol != "iw" && info.protocol != "usnic";
   for (unsigned port = 1; port <= std::min(info.port_count, kMostPhysicalPorts); ++port) {
@@ -99,7 +99,7 @@ void add_devices_in_pods(std::vector<RdmaDevice>& devices) {
     if (name.empty() || visible.contains(name)) {
       continue;
     }
-    const std::string path = resolve_path(nodes + node);
+    const std::string path = follow_sysfs_link(nodes + node);
     const Function function = read_function(path);
     struct stat status {};
     if (!function.parent_path.empty() && list_directory(function.path + "/infiniband").empty() &&

@@ -4,8 +4,6 @@
 #include <linux/rtnetlink.h>
 
 namespace rdma_qos {
-namespace {
-
 void add_address(Bytes payload, AddressTable& table) {
   const std::optional<ifaddrmsg> header = decode_as<ifaddrmsg>(payload);
   if (!header) {
@@ -24,8 +22,6 @@ void add_address(Bytes payload, AddressTable& table) {
     }
   }
 }
-
-}  // namespace
 
 Result<AddressTable> list_addresses(NetlinkSocket& route) {
   NetlinkRequest request(RTM_GETADDR, NLM_F_DUMP);

@@ -111,6 +111,20 @@ std::string resolve_path(const std::string& path) {
   return ::realpath(path.c_str(), resolved.data()) == nullptr ? "" : resolved.data();
 }
 
+std::string follow_sysfs_link(const std::string& path) {
+  std::array<char, PATH_MAX> buffer{};
+  const ssize_t size = ::readlink(path.c_str(), buffer.data(), buffer.size());
+  if (size <= 0) {
+    return "";
+  }
+  std::string_view target(buffer.data(), static_cast<std::size_t>(size));
+  std::string directory = directory_name(path);
+  for (; target.starts_with("../"); target.remove_prefix(3)) {
+    directory = directory_name(directory);
+  }
+  return directory.append("/").append(target);
+}
+
 std::string base_name(const std::string& path) {
   return path.substr(path.rfind('/') + 1);
 }

@@ -4,9 +4,11 @@
 #include <netlink/netlink.h>
 #include <sys/socket.h>
 
+#include <unistd.h>
 #include <cerrno>
 #include <cstdlib>
 #include <new>
+#include <utility>
 
 namespace rdma_qos {
 namespace {
@@ -60,16 +62,23 @@ int NetlinkSocket::descriptor() const {
 }
 
 int NetlinkSocket::receive(const std::function<void(Bytes)>& on_datagram) {
-  sockaddr_nl sender{};
-  unsigned char* data = nullptr;
-  errno = 0;
-  const int size = nl_recv(socket_.get(), &sender, &data, nullptr);
-  if (size <= 0) {
-    return errno != 0 ? errno : EIO;
+  // nl_recv would peek at each datagram first, and allocate for it.
+  if (!buffer_) {
+    buffer_ = std::make_unique_for_overwrite<Buffer>();
   }
-  const std::unique_ptr<unsigned char, decltype(&std::free)> owner(data, &std::free);
+  sockaddr_nl sender{};
+  socklen_t sender_size = sizeof(sender);
+  const ssize_t size =
+      TEMP_FAILURE_RETRY(::recvfrom(descriptor(), buffer_->data(), buffer_->size(), MSG_TRUNC,
+                                    reinterpret_cast<sockaddr*>(&sender), &sender_size));
+  if (size < 0) {
+    return errno;
+  }
+  if (std::cmp_greater(size, buffer_->size())) {
+    return EMSGSIZE;
+  }
   if (sender.nl_pid == 0) {
-    on_datagram(std::as_bytes(std::span(data, static_cast<std::size_t>(size))));
+    on_datagram(Bytes(*buffer_).first(static_cast<std::size_t>(size)));
   }
   return 0;
 }

@@ -3,10 +3,13 @@
 #include <string>
 
 #include "import_property.hpp"
+#include "profile_property.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  if (!rdma_qos::imports_soundly(std::string(data, data + size))) {
+  const std::string_view text(reinterpret_cast<const char*>(data), size);
+  if (!rdma_qos::imports_soundly(text) ||
+      !is_refused_or_round_trips(rdma_qos::import_environment(rdma_qos::split(text, "\n")))) {
     std::abort();
   }
   return 0;

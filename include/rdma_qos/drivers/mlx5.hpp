@@ -24,7 +24,8 @@ struct Mlx5Link {
   unsigned max_mtu = 0;
 };
 
-Mlx5Link read_mlx5_link(const Survey& survey);
+/// Empty if nothing is to be checked against it.
+Mlx5Link read_mlx5_link(const Survey& survey, const PortSnapshot& port);
 std::uint32_t mlx5_lossless_bytes(const Mlx5Link& link, unsigned cable_metres);
 /// Plans pause, PFC, the cable length and the buffers, each of which limits the others.
 void plan_mlx5_lossless(const PortSnapshot& port, const Mlx5Link& link, PlanBuilder& plan);

@@ -18,6 +18,9 @@ struct LinkAddresses {
 /// By interface index; an interface without any address has no entry.
 using AddressTable = std::map<int, LinkAddresses>;
 
+/// Decodes the payload of RTM_NEWADDR.
+void add_address(Bytes payload, AddressTable& table);
+
 Result<AddressTable> list_addresses(NetlinkSocket& route);
 
 }  // namespace rdma_qos

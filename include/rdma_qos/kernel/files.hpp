@@ -25,6 +25,9 @@ bool path_exists(const std::string& path);
 std::vector<std::string> list_directory(const std::string& path);
 /// The absolute path without symbolic links; empty if there is nothing there.
 std::string resolve_path(const std::string& path);
+/// The same in one system call, for a link in sysfs whose own directory has no link in its path.
+std::string follow_sysfs_link(const std::string& path);
+
 std::string base_name(const std::string& path);
 std::string directory_name(const std::string& path);
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string_view>
 
+#include <array>
 #include "rdma_qos/core/result.hpp"
 #include "rdma_qos/kernel/netlink_message.hpp"
 
@@ -40,7 +41,11 @@ class NetlinkSocket {
   /// Waits for one datagram; one that is not from the kernel is dropped. Returns 0 or an errno.
   int receive(const std::function<void(Bytes)>& on_datagram);
 
+  /// A dump comes in pieces of 32 KiB, and a link's altnames are limited to 64 KiB.
+  using Buffer = std::array<std::byte, std::size_t{96} * 1024>;
+
   std::unique_ptr<nl_sock, Deleter> socket_;
+  std::unique_ptr<Buffer> buffer_;
 };
 
 }  // namespace rdma_qos
