@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 #include "rdma_qos/capture/description.hpp"
+#include "rdma_qos/capture/retreats.hpp"
 #include "rdma_qos/core/text.hpp"
 #include "rdma_qos/drivers/factory.hpp"
 #include "rdma_qos/host/selection.hpp"

@@ -1,6 +1,7 @@
 #include "rdma_qos/capture/description.hpp"
 
 #include <algorithm>
+#include "rdma_qos/capture/retreats.hpp"
 #include "rdma_qos/drivers/driver.hpp"
 #include "rdma_qos/drivers/factory.hpp"
 #include "rdma_qos/profile/load.hpp"
@@ -9,11 +10,6 @@
 
 namespace rdma_qos {
 namespace {
-
-template <typename T>
-void keep(Keepable<T>& key) {
-  key = {.keep = true};
-}
 
 Marking shortest_marking(Priority priority, Tos tos) {
   const Dscp dscp = dscp_of(tos);
@@ -30,19 +26,6 @@ DscpMap in_force(const Nic& nic, const DscpMap& listed) {
     map[dscp] = listed[dscp] ? listed[dscp] : map[dscp];
   }
   return map;
-}
-
-/// Writes out what `rdma` gave a default to.
-void keep_rdma(Group& group) {
-  const Targets before = targets_of(group);
-  keep(group.rdma);
-  if (before.pfc) {
-    group.pfc.value = before.pfc;
-  }
-  if (!group.ecn.value) {
-    keep(group.ecn);
-  }
-  group.force_tos = {};
 }
 
 class Describer {
@@ -249,67 +232,6 @@ class Describer {
   Group group_;
 };
 
-/// Leaves a setting to someone else.
-Group without(Group group, Setting setting) {
-  switch (setting) {
-    case Setting::kTrust:
-      keep(group.trust);
-      group.dscp_map = {};
-      break;
-    case Setting::kDscpMap:
-      keep(group.dscp_map);
-      break;
-    case Setting::kPfc:
-      keep(group.pfc);
-      break;
-    case Setting::kGlobalPause:
-      keep(group.global_pause);
-      break;
-    case Setting::kPfcStormTimeout:
-      group.pfc_storm_timeout = {};
-      break;
-    case Setting::kCableLength:
-      group.cable_length = {};
-      break;
-    case Setting::kTrafficClasses:
-      keep(group.traffic_classes);
-      break;
-    case Setting::kBuffers:
-      group.buffers = {};
-      break;
-    case Setting::kMtu:
-      group.mtu = {};
-      break;
-    case Setting::kSourceRouting:
-      group.source_routing = {};
-      break;
-    case Setting::kEcnNp:
-    case Setting::kEcnRp:
-      keep(group.ecn);
-      break;
-    case Setting::kCnpDscp:
-    case Setting::kCnpPriority:
-      keep(group.cnp);
-      break;
-    case Setting::kDcqcn:
-      group.dcqcn = {};
-      break;
-    case Setting::kCmaRoceTos:
-      keep_rdma(group);
-      break;
-    case Setting::kRoceMode:
-      keep(group.roce_mode);
-      break;
-    case Setting::kForceTos:
-      keep(group.force_tos);
-      break;
-    case Setting::kDcbx:
-    case Setting::kTcpEcn:
-      break;
-  }
-  return group;
-}
-
 }  // namespace
 
 Group describe_device(const Nic& nic, const Readings& readings) {
@@ -324,20 +246,6 @@ bool comes_by_itself(const Nic& nic, const Group& group, Setting setting, const 
   const bool is_lossless = !targets_of(group).pfc.value_or(PrioritySet()).empty();
   return (setting == Setting::kGlobalPause && is_lossless) ? value == Value(false)
                                                            : is_factory_value(nic, setting, value);
-}
-
-std::vector<Group> retreats_from(const Group& group, Setting setting) {
-  std::vector<Group> retreats;
-  // Some drivers derive table entries and classes from the RDMA marking.
-  if (setting == Setting::kDscpMap && !group.rdma.keep) {
-    Group unmarked = without(group, Setting::kCmaRoceTos);
-    if (const Targets targets = targets_of(group); targets.dscp_map) {
-      unmarked.dscp_map.value = targets.dscp_map;
-      retreats.push_back(unmarked);
-    }
-  }
-  retreats.push_back(without(group, setting));
-  return retreats;
 }
 
 }  // namespace rdma_qos

@@ -9,7 +9,7 @@ using namespace std::chrono_literals;
 
 /// How long a new device is watched for files that its driver is not known to have.
 constexpr Duration kSettlingTime = 30s;
-constexpr Duration kBondPoll = 400ms;
+
 constexpr Duration kSlowestReread = 1min;
 
 void keep_earlier(std::optional<Time>& time, std::optional<Time> other) {

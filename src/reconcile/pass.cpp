@@ -12,7 +12,7 @@ namespace rdma_qos {
 namespace {
 
 constexpr Duration kPause = std::chrono::milliseconds(100);
-constexpr Duration kPauseForBond = std::chrono::milliseconds(400);
+
 constexpr int kMostRereads = 3;
 
 struct Progress {
@@ -95,7 +95,7 @@ Duration visit_member(Reconciler& reconciler, const Member& member, VisitOptions
                  progress.report.findings.changes.end());
   progress.report = std::move(visit.report);
   if (options.write && visit.waits_for_bond) {
-    return kPauseForBond;
+    return kBondPoll;
   }
   const bool reread = (visit.stale || visit.worth_rereading) && progress.rereads++ < kMostRereads;
   progress.done = !reread && member.condition.status != Status::kPending;

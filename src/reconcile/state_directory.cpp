@@ -88,4 +88,11 @@ void StateDirectory::save(const std::string& id, const NicMemory& memory) {
   }
 }
 
+void KeptMemory::save() {
+  if (current_ != saved_) {
+    state_.save(id_, current_);
+    saved_ = current_;
+  }
+}
+
 }  // namespace rdma_qos

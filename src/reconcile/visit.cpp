@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
 
 #include "rdma_qos/reconcile/admission.hpp"
 #include "rdma_qos/reconcile/backoff.hpp"
-#include "rdma_qos/reconcile/executor.hpp"
 #include "rdma_qos/reconcile/restoration.hpp"
+#include "rdma_qos/reconcile/round.hpp"
 #include "rdma_qos/reconcile/trouble.hpp"
 
 namespace rdma_qos {
@@ -17,13 +16,11 @@ namespace {
 /// One write can undo another setting, as a PFC change does global pause.
 constexpr int kMostRounds = 3;
 
-/// What became of the steps that serve one setting.
-struct Attempt {
-  std::string refusal;
-  bool may_interrupt = false;
-  /// A step of it reached the kernel and was accepted.
-  bool wrote = false;
-};
+/// Until these have been read, nobody can tell whether a port has had its first bounce.
+bool is_lossless_core(Setting setting) {
+  return setting == Setting::kDcbx || setting == Setting::kTrust || setting == Setting::kDscpMap ||
+         setting == Setting::kPfc;
+}
 
 class Visitor {
  public:
@@ -34,8 +31,8 @@ class Visitor {
         member_(member),
         planner_(planner),
         options_(options),
-        saved_(state.load(member.nic.id)),
-        memory_(saved_) {}
+        kept_(state, member.nic.id),
+        memory_(kept_.current()) {}
 
   Visit run() {
     forget_what_was_reset();
@@ -49,7 +46,9 @@ class Visitor {
         break;
       }
       record(originals_in(plan_, attempted_));
-      const std::map<Setting, Attempt> attempts = run_steps(admitted);
+      const auto [attempts, was_cut_short] =
+          run_steps(kernel_, member_, plan_.steps, admitted, kept_);
+      visit_.stale = visit_.stale || was_cut_short;
       for (const auto& [setting, attempt] : attempts) {
         attempted_.insert(setting);
         if (attempt.refusal.empty()) {
@@ -65,7 +64,7 @@ class Visitor {
     }
     if (options_.write) {
       note_if_configured();
-      save();
+      kept_.save();
     }
     return conclude();
   }
@@ -123,18 +122,11 @@ class Visitor {
 
   void note_if_configured() {
     const bool was_read = std::none_of(plan_.rows.begin(), plan_.rows.end(), [](const Row& row) {
-      return row.setting <= Setting::kPfc && row.counts && !is_known(row.actual);
+      return is_lossless_core(row.setting) && row.counts && !is_known(row.actual);
     });
     const bool is_done = std::none_of(plan_.steps.begin(), plan_.steps.end(),
                                       [](const Step& step) { return step.may_interrupt; });
     memory_.configured = memory_.configured || (!plan_.stale && was_read && is_done);
-  }
-
-  void save() {
-    if (memory_ != saved_) {
-      state_.save(member_.nic.id, memory_);
-      saved_ = memory_;
-    }
   }
 
   void admit() {
@@ -149,79 +141,6 @@ class Visitor {
     admission_ = admit_steps(
         plan_.steps, backing_off_,
         interrupts ? reason_to_wait(member_, memory_, kernel_.route, state_) : std::nullopt);
-  }
-
-  std::map<Setting, Attempt> run_steps(const std::vector<bool>& admitted) {
-    std::map<Setting, Attempt> attempts;
-    std::vector<std::string> failures(admitted.size());
-    // Noted before any step, because an earlier one may remove the sign that this one is needed.
-    for (const Step& step : plan_.steps) {
-      if (step.is_staged) {
-        memory_.unapplied.insert(step.serves.begin(), step.serves.end());
-      }
-    }
-    Executor executor(kernel_, member_.nic);
-    for (std::size_t index = 0; index < admitted.size(); ++index) {
-      const Step& step = plan_.steps[index];
-      if (!admitted[index]) {
-        continue;
-      }
-      for (const std::size_t need : step.needs) {
-        failures[index] = failures[index].empty() ? failures[need] : failures[index];
-      }
-      if (failures[index].empty()) {
-        const Result<> result = run_step(step, executor);
-        if (result.failed_with(ESTALE)) {
-          visit_.stale = true;
-          break;
-        }
-        failures[index] =
-            result ? ""
-                   : fmt::format("could not {}: {}{}", step.description, result.error().message,
-                                 step.hint.empty() ? "" : "; " + step.hint);
-      }
-      for (const Setting setting : step.serves) {
-        Attempt& attempt = attempts[setting];
-        attempt.refusal = attempt.refusal.empty() ? failures[index] : attempt.refusal;
-        attempt.may_interrupt = attempt.may_interrupt || step.may_interrupt;
-        attempt.wrote = attempt.wrote || failures[index].empty();
-      }
-    }
-    return attempts;
-  }
-
-  /// Whatever must survive a kill in the middle of the step is saved before it.
-  Result<> run_step(const Step& step, Executor& executor) {
-    const Doubt doubt_before = memory_.doubt;
-    const bool interrupts_bond = step.may_interrupt && !member_.bond_peers.empty();
-    if (step.doubt_if_refused != Doubt::kNone) {
-      memory_.doubt = std::max(memory_.doubt, Doubt::kRewrite);
-    }
-    if (interrupts_bond) {
-      const Result<LinkState> link = get_link(kernel_.route, memory_.link_index);
-      memory_.interruption = Interruption{Clock::now(), link ? link->carrier_changes : 0};
-    }
-    if (memory_.doubt != saved_.doubt || memory_.unapplied != saved_.unapplied || interrupts_bond) {
-      save();
-    }
-
-    Result<> result = executor.run(step);
-
-    if (interrupts_bond) {
-      memory_.interruption->time = Clock::now();
-    }
-    if (result && step.is_staged) {
-      memory_.unapplied.clear();
-    }
-    if (result.failed_with(ESTALE)) {
-      memory_.doubt = doubt_before;
-    } else if (result && step.settles_doubt && memory_.doubt == Doubt::kRewrite) {
-      memory_.doubt = Doubt::kNone;
-    } else if (!result && !result.failed_with(ENOENT) && !result.failed_with(EPERM)) {
-      // Those two come from the kernel, before the firmware is asked.
-      memory_.doubt = std::max(memory_.doubt, step.doubt_if_refused);
-    }
-    return result;
   }
 
   void judge(const Row& before, const Attempt& attempt) {
@@ -308,8 +227,8 @@ class Visitor {
   const Member& member_;
   const Planner& planner_;
   const VisitOptions& options_;
-  NicMemory saved_;
-  NicMemory memory_;
+  KeptMemory kept_;
+  NicMemory& memory_;
   Plan plan_;
   SettingSet changed_;
   SettingSet attempted_;

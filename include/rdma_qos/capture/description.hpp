@@ -20,7 +20,4 @@ Group describe_device(const Nic& nic, const Readings& readings);
 /// Whether a new card would have this value although the group leaves the setting alone.
 bool comes_by_itself(const Nic& nic, const Group& group, Setting setting, const Value& value);
 
-/// The ways to stop asking for a setting, the one that gives up least first.
-std::vector<Group> retreats_from(const Group& group, Setting setting);
-
 }  // namespace rdma_qos

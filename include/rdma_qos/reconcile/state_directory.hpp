@@ -64,4 +64,23 @@ class StateDirectory {
   std::string trouble_;
 };
 
+/// One device's memory during a visit.
+class KeptMemory {
+ public:
+  KeptMemory(StateDirectory& state, std::string id)
+      : state_(state), id_(std::move(id)), saved_(state.load(id_)), current_(saved_) {}
+
+  NicMemory& current() { return current_; }
+  [[nodiscard]] const NicMemory& saved() const { return saved_; }
+
+  /// Writes only a difference.
+  void save();
+
+ private:
+  StateDirectory& state_;
+  std::string id_;
+  NicMemory saved_;
+  NicMemory current_;
+};
+
 }  // namespace rdma_qos

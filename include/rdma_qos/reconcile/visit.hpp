@@ -10,6 +10,9 @@
 
 namespace rdma_qos {
 
+/// How soon a device that waits for its bond is looked at again.
+inline constexpr Duration kBondPoll = std::chrono::milliseconds(400);
+
 struct VisitOptions {
   bool write = false;
   Depth depth = Depth::kManaged;

@@ -1,0 +1,81 @@
+#include "rdma_qos/host/relations.hpp"
+
+#include <fmt/format.h>
+#include <map>
+
+namespace rdma_qos {
+namespace {
+
+void add_bond_peer(Member& member, const Member& peer) {
+  member.bond_peers.push_back(peer.nic.id);
+  if (member.targets.mtu) {
+    member.mtu_peers.push_back(peer.nic.link->index);
+  }
+  if (member.targets.mtu && peer.targets.mtu != member.targets.mtu) {
+    member.mtu_dissenter = peer.nic.name();
+  }
+}
+
+bool agree_on_rdma_device(const Targets& left, const Targets& right) {
+  const auto agree = [](const auto& one, const auto& other) {
+    return !one || !other || one == other;
+  };
+  return agree(left.tos, right.tos) && agree(left.force_tos, right.force_tos) &&
+         agree(left.roce_mode, right.roce_mode);
+}
+
+std::string lossy_warning(const Member& vf, const Member& pf) {
+  if (!vf.targets.rdma || !pf.targets.dscp_map || !pf.targets.pfc) {
+    return {};
+  }
+  const Dscp dscp = vf.targets.rdma->dscp;
+  const Priority priority = pf.targets.dscp_map->priority_of(dscp);
+  if (pf.targets.pfc->contains(priority)) {
+    return {};
+  }
+  return fmt::format(
+      "DSCP {} is not lossless on its PF {}, which puts it on priority {} and has PFC on {}",
+      dscp.value(), pf.nic.name(), priority.value(), to_string(*pf.targets.pfc));
+}
+
+void find_rdma_conflict(Member& member, const std::vector<Member*>& sharers) {
+  for (const Member* other : sharers) {
+    if (!agree_on_rdma_device(member.targets, other->targets)) {
+      member.rdma_conflict = fmt::format("{} is shared with {}, whose group {} wants other values",
+                                         member.nic.rdma->device, other->nic.name(), other->group);
+    }
+  }
+}
+
+}  // namespace
+
+void relate_members(std::vector<Member>& members) {
+  std::map<std::string, Member*> by_id;
+  std::map<std::pair<std::string, unsigned>, std::vector<Member*>> by_rdma_port;
+  std::map<int, std::vector<Member*>> by_bond;
+  for (Member& member : members) {
+    by_id[member.nic.id] = &member;
+    if (member.nic.rdma) {
+      by_rdma_port[{member.nic.rdma->device, member.nic.rdma->port}].push_back(&member);
+    }
+    if (member.nic.bond != 0) {
+      by_bond[member.nic.bond].push_back(&member);
+    }
+  }
+  for (Member& member : members) {
+    if (const auto parent = by_id.find(member.nic.parent_id);
+        parent != by_id.end() && parent->second->group != member.group) {
+      member.warning = lossy_warning(member, *parent->second);
+    }
+    for (const Member* peer : by_bond[member.nic.bond]) {
+      if (peer != &member) {
+        add_bond_peer(member, *peer);
+      }
+    }
+    if (member.nic.rdma) {
+      find_rdma_conflict(member, by_rdma_port[{member.nic.rdma->device, member.nic.rdma->port}]);
+    }
+  }
+}
+
+}  // namespace rdma_qos
