@@ -13,6 +13,10 @@ if(RDMA_QOS_LAB)
 endif()
 
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_PREFIX})
+# Fortification needs an optimised build.
+if(CMAKE_BUILD_TYPE MATCHES "Rel")
+  add_test(NAME hardening COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check-hardening $<TARGET_FILE:rdma-qosd>)
+endif()
 add_test(NAME ansible COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ansible/check-files
   ${PROJECT_SOURCE_DIR}/deploy/ansible/roles $<TARGET_FILE:rdma-qosd>)
 add_test(NAME completion COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check-completion
