@@ -11,6 +11,7 @@
 #include "rdma_qos/daemon/kernel_events.hpp"
 #include "rdma_qos/daemon/metrics_keeper.hpp"
 #include "rdma_qos/daemon/profile_source.hpp"
+#include "rdma_qos/daemon/roster.hpp"
 #include "rdma_qos/daemon/service_notifier.hpp"
 #include "rdma_qos/drivers/host_settings.hpp"
 #include "rdma_qos/kernel/files.hpp"
@@ -27,12 +28,6 @@ using namespace std::chrono_literals;
 constexpr Duration kReadinessPatience = 10s;
 constexpr Duration kUdevPoll = 100ms;
 constexpr Duration kAfterFailedScan = 250ms;
-
-bool is_new_device(const Nic& before, const Nic& after) {
-  const bool new_link = after.link && (!before.link || before.link->index != after.link->index);
-  return new_link ||
-         (after.rdma && (!before.rdma || before.rdma->generation != after.rdma->generation));
-}
 
 /// Events mark devices; each turn of the loop visits one of those that are marked.
 class Daemon {
@@ -81,6 +76,7 @@ class Daemon {
     notifier_.reloading();
     const std::optional<Profile> profile = load_and_log(profile_path_, log_, true);
     profile_was_rejected_ = !profile;
+    has_news_ = true;
     if (profile) {
       profile_ = *profile;
       metrics_.note_profile(profile_);
@@ -105,7 +101,7 @@ class Daemon {
     if (scan_at_ && *scan_at_ <= Clock::now()) {
       scan();
     }
-    mark(suspicions);
+    roster_.mark(suspicions, Clock::now());
     if (scan_trouble_.empty()) {
       if (const std::optional<Agenda::Task> task = agenda_.take(Clock::now(), path_exists)) {
         visit(*task);
@@ -133,35 +129,6 @@ class Daemon {
     }
   }
 
-  void mark(const Suspicions& suspicions) {
-    const Time now = Clock::now();
-    if (suspicions.routing_changed) {
-      // Clearing up after each change of address is no fight.
-      agenda_.mark(host_member().nic.id, Trigger::kLinkEvent, now, {Scope::kPort});
-    }
-    for (const auto& [id, member] : members_) {
-      const Nic& nic = member.nic;
-      const auto has_changed = [&](const Link& link) {
-        return suspicions.changed_links.contains(link.index);
-      };
-      if ((nic.link && has_changed(*nic.link)) ||
-          (member.targets.source_routing && suspicions.routing_changed) ||
-          ((member.targets.mtu || member.targets.source_routing) &&
-           std::any_of(nic.uppers.begin(), nic.uppers.end(), has_changed))) {
-        agenda_.mark(id, Trigger::kLinkEvent, now);
-      }
-      if (nic.link && suspicions.dcb_interfaces.contains(nic.link->name)) {
-        agenda_.mark(id, Trigger::kDcbEvent, now);
-      }
-      if (nic.rdma && (suspicions.rdma_cm_reloaded ||
-                       suspicions.reset_functions.contains(nic.rdma->function_path))) {
-        agenda_.mark(id, Trigger::kDeviceAdded, now, {Scope::kRdmaDevice});
-      } else if (nic.rdma && suspicions.renamed_functions.contains(nic.rdma->function_path)) {
-        agenda_.mark(id, Trigger::kLinkEvent, now);
-      }
-    }
-  }
-
   void scan() {
     const Result<Assignment> assignment = reconciler_.scan(profile_, &gate_);
     const Time now = Clock::now();
@@ -174,48 +141,30 @@ class Daemon {
     scan_trouble_.clear();
     scan_at_ = gate_.is_holding() ? std::optional(now + kUdevPoll) : std::nullopt;
     events_.watch(reconciler_.topology(), *assignment);
-    adopt(*assignment, now);
+    log_.write({Severity::kDebug, "listed the devices"});
+    roster_.adopt(*assignment,
+                  std::max(full_pass_.value_or(Trigger::kDeviceAdded), Trigger::kDeviceAdded), now);
+    audit_what_is_lacking(*assignment);
+    has_news_ = true;
     metrics_.note_scan(*assignment, full_pass_.has_value());
     if (const std::optional<Trigger> trigger = std::exchange(full_pass_, std::nullopt)) {
       // A reload is the operator's way to say "try again now".
       const std::set<Scope> afresh = trigger == Trigger::kReload
                                          ? std::set{Scope::kPort, Scope::kRdmaDevice, Scope::kHost}
                                          : std::set<Scope>{};
-      for (const auto& [id, member] : members_) {
-        agenda_.mark(id, *trigger, now, afresh);
-      }
-      agenda_.mark(host_member().nic.id, *trigger, now, afresh);
+      roster_.mark_all(*trigger, now, afresh);
       next_check_ = now + profile_.check_interval.value_or(kDefaultCheckInterval);
     }
   }
 
-  /// Marks the members that differ from the last scan, and lets go of those that have left.
-  void adopt(const Assignment& assignment, Time now) {
-    const Trigger arrival =
-        std::max(full_pass_.value_or(Trigger::kDeviceAdded), Trigger::kDeviceAdded);
-    std::map<std::string, Member> before = std::exchange(members_, {});
+  /// Also ends the trail of whatever has left.
+  void audit_what_is_lacking(const Assignment& assignment) {
     std::set<std::string> audited{host_member().nic.id};
     for (const Member& member : assignment.members) {
-      const std::string& id = member.nic.id;
-      const auto known = before.find(id);
-      if (known == before.end() || is_new_device(known->second.nic, member.nic)) {
-        agenda_.mark_new(id, arrival, now);
-      } else if (known->second != member) {
-        const bool was_being_named = known->second.condition.status == Status::kPending;
-        agenda_.mark(id, was_being_named ? arrival : Trigger::kLinkEvent, now);
-      }
-      before.erase(id);
-      members_[id] = member;
-      audited.insert(id);
+      audited.insert(member.nic.id);
     }
-    for (const auto& [id, member] : before) {
-      agenda_.forget(id);
-      reports_.erase(id);
-    }
-    absent_ = assignment.absent;
-    problems_ = assignment.problems;
-    std::vector<NicReport> lacking = absent_;
-    for (const GroupProblem& problem : problems_) {
+    std::vector<NicReport> lacking = assignment.absent;
+    for (const GroupProblem& problem : assignment.problems) {
       lacking.push_back({.group = problem.group, .condition = problem.condition});
     }
     for (const NicReport& report : lacking) {
@@ -227,23 +176,19 @@ class Daemon {
 
   void visit(const Agenda::Task& task) {
     const VisitOptions options{.write = is_writing(), .reset_scopes = task.reset_scopes};
-    const auto member = members_.find(task.id);
-    const bool is_host = member == members_.end();
-    const Visit visit = is_host ? reconciler_.visit_host(profile_, options)
-                                : reconciler_.visit(member->second, options);
+    const Member* const member = roster_.find(task.id);
+    const Visit visit = member != nullptr ? reconciler_.visit(*member, options)
+                                          : reconciler_.visit_host(profile_, options);
     log_.write({Severity::kDebug, fmt::format("visited {} ({}): {}", task.id, name_of(task.trigger),
                                               name_of(visit.report.status()))});
     audit(task.id, visit.report, task.trigger);
-    metrics_.note_visit(is_host ? host_member() : member->second, visit);
+    metrics_.note_visit(member != nullptr ? *member : host_member(), visit);
     agenda_.note(task, visit, is_writing(), Clock::now());
     if (visit.stale) {
       scan_at_ = Clock::now();
     }
-    if (is_host) {
-      host_ = visit.report.findings;
-    } else {
-      reports_[task.id] = {.parent = visit.report.parent, .condition = {visit.report.status()}};
-    }
+    roster_.note(task.id, visit.report);
+    has_news_ = true;
     const std::string& trouble = reconciler_.state().trouble();
     log_once(state_trouble_,
              trouble.empty()
@@ -267,13 +212,12 @@ class Daemon {
   void announce() {
     const bool out_of_patience = Clock::now() >= ready_by_;
     const bool all_visited = !full_pass_ && !agenda_.has_marks();
-    if (!all_visited && (notifier_.is_ready() || !out_of_patience)) {
+    if (notifier_.is_ready() ? !all_visited || !has_news_ : !all_visited && !out_of_patience) {
       return;
     }
-    Report report{.host = host_, .nics = absent_, .groups = problems_, .observing = !is_writing()};
-    for (const auto& [id, nic] : reports_) {
-      report.nics.push_back(nic);
-    }
+    has_news_ = false;
+    Report report = roster_.report();
+    report.observing = !is_writing();
     notifier_.status(summary(report) +
                      (profile_was_rejected_ ? "; the edited profile was rejected" : ""));
     if (!notifier_.is_ready() && (out_of_patience || !is_still_arriving(report))) {
@@ -292,17 +236,6 @@ class Daemon {
     notifier_.ready();
   }
 
-  static bool is_still_arriving(const Report& report) {
-    return std::any_of(report.nics.begin(), report.nics.end(),
-                       [](const NicReport& nic) {
-                         return nic.counts && (nic.status() == Status::kPending ||
-                                               nic.status() == Status::kMissing);
-                       }) ||
-           std::any_of(report.groups.begin(), report.groups.end(), [](const GroupProblem& group) {
-             return group.condition.status == Status::kMissing;
-           });
-  }
-
   Reconciler& reconciler_;
   std::string profile_path_;
   Profile profile_;
@@ -313,21 +246,18 @@ class Daemon {
   EventLoop loop_;
   NamingGate gate_{true};
   Agenda agenda_;
+  Roster roster_{agenda_};
   AuditTrail audit_;
   ServiceNotifier notifier_;
   MetricsKeeper metrics_{log_};
-
-  std::map<std::string, Member> members_;
-  std::map<std::string, NicReport> reports_;
-  Findings host_;
-  std::vector<NicReport> absent_;
-  std::vector<GroupProblem> problems_;
 
   std::optional<Trigger> full_pass_;
   std::optional<Time> scan_at_;
   Time next_check_ = Time::max();
   Time ready_by_ = Clock::now() + kReadinessPatience;
   bool has_started_ = false;
+  /// The status line may be out of date. Most events, such as a pod's, change nothing.
+  bool has_news_ = false;
   bool profile_was_rejected_ = false;
   std::string scan_trouble_;
   std::string state_trouble_;
