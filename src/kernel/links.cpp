@@ -161,8 +161,12 @@ bool still_has_name(const NetlinkSocket& route, const Link& link) {
 }
 
 NamePin::NamePin(NetlinkSocket& route, const Link& link) : route_(route), index_(link.index) {
-  remove_from(route, index_);
-  name_ = change_pin(route, RTM_NEWLINKPROP, index_) ? pin_name(index_) : link.name;
+  bool is_pinned = change_pin(route, RTM_NEWLINKPROP, index_);
+  if (!is_pinned) {
+    remove_from(route, index_);
+    is_pinned = change_pin(route, RTM_NEWLINKPROP, index_);
+  }
+  name_ = is_pinned ? pin_name(index_) : link.name;
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only if memory has run out

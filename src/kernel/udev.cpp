@@ -18,8 +18,13 @@ bool udev_is_busy() {
 }
 
 bool udev_has_named(int link_index) {
+  // A record and an empty queue settle it in two system calls, where the library makes dozens.
+  const std::string id = "n" + std::to_string(link_index);
+  if (path_exists("/run/udev/data/" + id) && !udev_is_busy()) {
+    return true;
+  }
   sd_device* device = nullptr;
-  if (sd_device_new_from_device_id(&device, ("n" + std::to_string(link_index)).c_str()) < 0) {
+  if (sd_device_new_from_device_id(&device, id.c_str()) < 0) {
     return false;
   }
   const std::unique_ptr<sd_device, decltype(&sd_device_unref)> owner(device, &sd_device_unref);

@@ -41,8 +41,8 @@ struct FirstApply {
   }
 };
 
-std::string baseline_command(const std::vector<Nic>& ports) {
-  std::string command = BASELINE;
+std::string baseline_command(const std::string& mode, const std::vector<Nic>& ports) {
+  std::string command = BASELINE " " + mode;
   for (std::size_t index = 0; index < ports.size(); ++index) {
     command += fmt::format(" {}:{}:{}", ports[index].text("netdev"), ports[index].text("rdma"),
                            index % 2 == 0 ? 5 : 2);
@@ -53,9 +53,11 @@ std::string baseline_command(const std::vector<Nic>& ports) {
 TEST_F(Speed, FirstApply) {
   write_profile(fleet_profile(kPorts));
   FirstApply loop;
+  FirstApply blind;
   FirstApply once;
   for (int round = 0; round < 5; ++round) {
-    loop.measure(baseline_command);
+    loop.measure([](const std::vector<Nic>& ports) { return baseline_command("checked", ports); });
+    blind.measure([](const std::vector<Nic>& ports) { return baseline_command("blind", ports); });
     once.measure([](const std::vector<Nic>&) { return "/usr/sbin/rdma-qosd --once"; });
   }
   report("first apply, a port",
@@ -63,12 +65,12 @@ TEST_F(Speed, FirstApply) {
                      once.writes, once.bounces, loop.reads, loop.writes, loop.bounces),
          "160 reads, 1 bounce", once.reads <= 160 && once.bounces <= 1);
   const double ratio = median(loop.ms) / median(once.ms);
-  report(
-      "--once on 8 unconfigured ports",
-      fmt::format(
-          "{:.0f} ms, of which {:.0f} to start; the shell loop {:.0f} ms, {:.1f} times that",
-          median(once.ms), median_ms_of("/usr/sbin/rdma-qosd --version"), median(loop.ms), ratio),
-      "10 times", ratio >= 10);
+  report("--once on 8 unconfigured ports",
+         fmt::format("{:.0f} ms, of which {:.0f} to start; the shell loop {:.0f} ms, {:.1f} times "
+                     "that; without its reads {:.0f} ms, {:.1f} times",
+                     median(once.ms), median_ms_of("/usr/sbin/rdma-qosd --version"),
+                     median(loop.ms), ratio, median(blind.ms), median(blind.ms) / median(once.ms)),
+         "10 times", ratio >= 10);
 
   ASSERT_TRUE(goes_quiet());
   const long reads = total_reads();
