@@ -66,6 +66,9 @@ template <auto Pass>
 ExitCode report_on_host(const Options& options, const Profile& profile) {
   Reconciler reconciler;
   const Result<Report> report = Pass(reconciler, profile, options);
+  if (const std::string trouble = reconciler.state().trouble(); !trouble.empty()) {
+    say(trouble);
+  }
   return print_report(report, options);
 }
 

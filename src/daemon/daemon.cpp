@@ -189,12 +189,7 @@ class Daemon {
     }
     roster_.note(task.id, visit.report);
     has_news_ = true;
-    const std::string& trouble = reconciler_.state().trouble();
-    log_once(state_trouble_,
-             trouble.empty()
-                 ? ""
-                 : "cannot save state, so a restart will forget failed writes: " + trouble,
-             Severity::kWarning);
+    log_once(state_trouble_, reconciler_.state().trouble(), Severity::kWarning);
   }
 
   void audit(const std::string& key, const NicReport& report, Trigger trigger) {

@@ -32,25 +32,26 @@ Result<Originals> OriginalsStore::load(const std::string& id) const {
   }
 }
 
-Result<> OriginalsStore::add(const std::string& id, const Originals& found) {
+void OriginalsStore::add(const std::string& id, const Originals& found) {
   const Result<Originals> known = load(id);
   if (!known) {
     // What is found now may be our own earlier work, so it must not take a damaged file's place.
-    return known.error();
+    trouble_ = known.error().message;
+    return;
   }
   Originals all = *known;
   all.add(found.numbers());
   if (all == *known && !unsaved_.contains(id)) {
-    return {};
+    return;
   }
   const nlohmann::json document{{"version", kOriginalsVersion}, {"values", all.numbers()}};
-  Result<> saved = replace_file(file_of(id), document.dump() + "\n");
-  if (saved) {
+  if (const Result<> saved = replace_file(file_of(id), document.dump() + "\n"); saved) {
     unsaved_.erase(id);
+    trouble_.clear();
   } else {
     unsaved_[id] = all;
+    trouble_ = saved.error().message;
   }
-  return saved;
 }
 
 Result<> OriginalsStore::forget(const std::string& id) {

@@ -99,7 +99,7 @@ void record_originals(const Member& member, Originals found, OriginalsStore& sto
       number = earlier && is_about_a_link(name) ? earlier->number(name).value_or(number) : number;
     }
   }
-  static_cast<void>(store.add(member.nic.id, Originals(numbers)));
+  store.add(member.nic.id, Originals(numbers));
 }
 
 Originals originals_in(const Plan& plan, const SettingSet& written) {

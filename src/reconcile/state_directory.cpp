@@ -88,6 +88,14 @@ void StateDirectory::save(const std::string& id, const NicMemory& memory) {
   }
 }
 
+std::string StateDirectory::trouble() const {
+  const std::string& cause = trouble_.empty() ? originals_.trouble() : trouble_;
+  return cause.empty() ? ""
+                       : "cannot save state, so failed writes and the values for --restore may be "
+                         "forgotten: " +
+                             cause;
+}
+
 void KeptMemory::save() {
   if (current_ != saved_) {
     state_.save(id_, current_);

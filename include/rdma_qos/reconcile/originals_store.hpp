@@ -17,7 +17,10 @@ class OriginalsStore {
   [[nodiscard]] Result<Originals> load(const std::string& id) const;
 
   /// Adds what is not known yet. What cannot be written is kept in this process, and tried again.
-  Result<> add(const std::string& id, const Originals& found);
+  void add(const std::string& id, const Originals& found);
+
+  /// Why the last addition was not written; empty if it was.
+  [[nodiscard]] const std::string& trouble() const { return trouble_; }
 
   Result<> forget(const std::string& id);
 
@@ -29,6 +32,7 @@ class OriginalsStore {
 
   std::string directory_;
   std::map<std::string, Originals> unsaved_;
+  std::string trouble_;
 };
 
 }  // namespace rdma_qos

@@ -49,8 +49,8 @@ class StateDirectory {
   void save(const std::string& id, const NicMemory& memory);
   OriginalsStore& originals() { return originals_; }
 
-  /// Why the last save failed; empty if it did not.
-  const std::string& trouble() const { return trouble_; }
+  /// Why the last save failed, and what that means; empty if it did not.
+  [[nodiscard]] std::string trouble() const;
 
  private:
   void make_directory() const;

@@ -74,6 +74,29 @@ groups:
 )");
 }
 
+TEST_F(Capture, ACnpDscpThatWasMovedWithoutItsPriority) {
+  plug(kFirstCard);
+  write_profile(profile_with("rdma: {priority: 2}, cnp: keep"));
+  ASSERT_TRUE(exits(qosd("--once"), 0));
+  write_file("/sys/class/net/eth1/ecn/roce_np/cnp_dscp", "24");
+  EXPECT_TRUE(contains(expect_reproduced({kFirstCard}), "cnp: {priority: 6, dscp: 24}"));
+}
+
+TEST_F(Capture, OwnsUpToTheOneWriteThatCompletesATable) {
+  const Nic port = plug(kFirstCard);
+  tune_by_hand("eth1", "mlx5_0");
+  must("dcb app add dev eth1 dscp-prio 46:1");
+  const std::string before = settings_of(port);
+  const Outcome captured = qosd("--capture");
+  EXPECT_TRUE(contains(captured.out, "dscp_map: {46: 1}"));
+  EXPECT_TRUE(contains(captured.err, "applying this writes dscp_map once"));
+  write_profile(captured.out);
+  port.control("clear");
+  EXPECT_TRUE(exits(qosd("--once"), 0));
+  EXPECT_EQ(settings_of(port), before);
+  EXPECT_EQ(port.bounces(), 0);
+}
+
 TEST_F(Capture, ReproducesEachFamily) {
   for (const auto& [card, keys] : std::vector<std::pair<std::string, std::string>>{
            {"mlx5 vendor=1",

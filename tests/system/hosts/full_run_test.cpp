@@ -33,6 +33,11 @@ class UnwritableRun : public LabTest {
     const std::string log = daemon.text_so_far();
     ASSERT_TRUE(contains(log, cause));
     EXPECT_EQ(log.find(cause), log.rfind(cause)) << log;
+
+    const Nic other = plug_wrong_port("eth2", "mlx5_1");
+    write_file("/run/other.yaml", "groups: {gpu: {nics: eth2}}");
+    EXPECT_TRUE(contains(qosd("--once --config /run/other.yaml").err, cause));
+    EXPECT_TRUE(other.has(kGpuValues));
   }
 };
 
