@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Plugs cards into PCI functions and binds their drivers.
+#include "kernel_versions.h"
 #include "lab.h"
 
 #define DEFAULT_BOUNCE_MS 50
@@ -34,10 +35,6 @@ static void unlink_from_pf(struct lab_function* vf) {
   sysfs_remove_link(&vf->pdev->dev.kobj, "physfn");
 }
 
-static int set_driver_override(struct pci_dev* pdev, const char* name) {
-  return driver_set_override(&pdev->dev, &pdev->driver_override, name, strlen(name));
-}
-
 int lab_insert(struct lab_function* fn, const struct lab_model* model) {
   const struct lab_family* family = model->family;
   char* copies = kcalloc(3, family->firmware_size, GFP_KERNEL);
@@ -65,12 +62,12 @@ int lab_insert(struct lab_function* fn, const struct lab_model* model) {
   mutex_unlock(&lab_topology_lock);
 
   return lab_ledger_clear(fn)
-             ?: link_to_pf(fn) ?: set_driver_override(fn->pdev, family->driver.name);
+             ?: link_to_pf(fn) ?: lab_set_driver_override(fn->pdev, family->driver.name);
 }
 
 void lab_unplug(struct lab_function* fn) {
   lab_unbind(fn);
-  set_driver_override(fn->pdev, "");
+  lab_set_driver_override(fn->pdev, "");
   unlink_from_pf(fn);
 
   mutex_lock(&lab_topology_lock);

@@ -2,6 +2,7 @@
 // As much of bnxt_en as its DCB code needs.
 #include <linux/ethtool.h>
 
+#include "kernel_versions.h"
 #include "model.h"
 
 #define HWRM_VERSION_WITH_DSCP 0x10a02
@@ -24,6 +25,7 @@ int bnxt_setup_mq_tc(struct net_device* netdev, u8 count) {
     bnxt_close_nic(bp, true, false);
     bnxt_open_nic(bp, true, false);
   }
+  LAB_SINCE_6_12(bp->num_tc = count);
   return netdev_set_num_tc(netdev, count);
 }
 

@@ -74,11 +74,17 @@ int ice_query_port_ets(struct ice_port_info* port, struct ice_aqc_port_ets_elem*
   return 0;
 }
 
-// No switch speaks LLDP to the model, so these two are only needed to link.
+// No switch speaks LLDP to the model, so the rest are only needed to link.
 int ice_cfg_lldp_mib_change(struct ice_hw* hw, bool enable) {
   return 0;
 }
 
 int ice_aq_get_dcb_cfg(struct ice_hw* hw, u8 mib, u8 bridge, struct ice_dcbx_cfg* config) {
+  return -EOPNOTSUPP;
+}
+
+void ice_get_dcb_cfg_from_mib_change(struct ice_port_info* port, struct ice_rq_event_info* event) {}
+
+int ice_lldp_execute_pending_mib(struct ice_hw* hw) {
   return -EOPNOTSUPP;
 }

@@ -58,10 +58,11 @@ static int probe(struct lab_function* fn) {
   fn->card.probing = true;
   int err = ice_init_pf_dcb(&driver->pf, false);
   fn->card.probing = false;
-  return err ?: lab_netdevs_register(fn);
+  return err ?: lab_ice_watch_bonds(driver) ?: lab_netdevs_register(fn);
 }
 
 static void remove(struct lab_function* fn) {
+  lab_ice_unwatch_bonds(fn->card.driver_data);
   kvfree(fn->card.driver_data);
   fn->card.driver_data = NULL;
 }

@@ -20,6 +20,7 @@ struct lab_ice_driver {
   struct ice_port_info port;
   struct ice_vsi vsi;
   struct ice_vsi* vsis[1];
+  struct ice_lag lag;
   u32 pfc_delay_register;
   struct list_head configfs_node;
 };
@@ -31,5 +32,7 @@ static inline struct lab_function* lab_ice_function_of(struct ice_hw* hw) {
 extern const struct lab_value lab_ice_values[];
 void lab_ice_factory_settings(void* memory);
 void lab_ice_close_for_bounce(struct net_device* netdev);
+int lab_ice_watch_bonds(struct lab_ice_driver* driver);
+void lab_ice_unwatch_bonds(struct lab_ice_driver* driver);
 extern const struct ethtool_ops lab_ice_ethtool_ops;
 extern const struct lab_part lab_irdma_root_part, lab_irdma_device_part;

@@ -3,6 +3,7 @@
 #include <linux/debugfs.h>
 
 #include "en.h"
+#include "kernel_versions.h"
 #include "model.h"
 
 int mlx5_query_mac_address(struct mlx5_core_dev* mdev, u8* address) {
@@ -89,6 +90,8 @@ static void grant_port_capabilities(struct model_driver* driver) {
   MLX5_SET(qcam_reg, driver->mdev.caps.qcam, qos_access_reg_cap_mask.reg_cap.qpdpm, 1);
   MLX5_SET(pcam_reg, driver->mdev.caps.pcam, port_access_reg_cap_mask.regs_5000_to_507f.pbmc, 1);
   MLX5_SET(pcam_reg, driver->mdev.caps.pcam, port_access_reg_cap_mask.regs_5000_to_507f.pptb, 1);
+  LAB_SINCE_6_12(MLX5_SET(pcam_reg, driver->mdev.caps.pcam,
+                          feature_cap_mask.enhanced_features.buffer_ownership, 1));
 }
 
 static int probe(struct lab_function* fn) {

@@ -67,6 +67,7 @@ struct model_firmware {
   long tc_rate[MODEL_PRIORITIES], tc_rate_unit[MODEL_PRIORITIES];
   long prio_buffer[MODEL_PRIORITIES];
   long buffer_total;
+  long host_owns_buffers;  // since its first write of them; only the driver of 6.12 asks
   long buffer_size[MODEL_BUFFERS], buffer_lossy[MODEL_BUFFERS];
   long buffer_xoff[MODEL_BUFFERS], buffer_xon[MODEL_BUFFERS];
 #define MODEL_MEMBER(role, name, bit, factory) long name;

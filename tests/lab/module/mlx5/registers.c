@@ -2,6 +2,7 @@
 // The mlx5 port registers. A handler takes a write out of `data`, or puts a read into it.
 #include <linux/mlx5/port.h>
 
+#include "kernel_versions.h"
 #include "model.h"
 
 #define DCBX_VERSION_AUTO 3
@@ -12,6 +13,9 @@ static void read_pfcc(struct model_firmware* fw, void* data) {
   MLX5_SET(pfcc_reg, data, pptx, fw->tx_pause);
   MLX5_SET(pfcc_reg, data, pprx, fw->rx_pause);
   MLX5_SET(pfcc_reg, data, device_stall_critical_watermark, fw->storm_timeout_ms);
+  LAB_SINCE_6_12(
+      MLX5_SET(pfcc_reg, data, buf_ownership,
+               fw->host_owns_buffers ? MLX5_BUF_OWNERSHIP_SW_OWNED : MLX5_BUF_OWNERSHIP_FW_OWNED));
 }
 
 static void write_pfcc(struct model_firmware* fw, void* data) {
@@ -106,6 +110,7 @@ static void read_pbmc(struct model_firmware* fw, void* data) {
 }
 
 static void write_pbmc(struct model_firmware* fw, void* data) {
+  fw->host_owns_buffers = 1;
   for (int i = 0; i < MODEL_BUFFERS; i++) {
     void* buffer = MLX5_ADDR_OF(pbmc_reg, data, buffer[i]);
     fw->buffer_lossy[i] = MLX5_GET(bufferx_reg, buffer, lossy);
@@ -124,6 +129,7 @@ static void read_pptb(struct model_firmware* fw, void* data) {
 }
 
 static void write_pptb(struct model_firmware* fw, void* data) {
+  fw->host_owns_buffers = 1;
   for (int i = 0; i < MODEL_PRIORITIES; i++) {
     if (MLX5_GET(pptb_reg, data, pm) & BIT(i)) {
       fw->prio_buffer[i] = (MLX5_GET(pptb_reg, data, prio_x_buff) >> (4 * i)) & 0xf;
