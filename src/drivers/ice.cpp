@@ -123,6 +123,10 @@ void plan_ice_dcb(const PortSnapshot& port, bool is_up, PlanBuilder& plan) {
   const auto with_reset = [&](std::optional<Step> step) {
     if (step) {
       step->may_interrupt = step->needs_link_up = true;
+      // Whether it refuses depends on the kernel and on the card, so the write is still tried.
+      if (plan.nic().bond != 0) {
+        step->hint = "newer kernels take no DCB change while an ice port is in a bond";
+      }
     }
     chain.then(std::move(step));
   };

@@ -34,10 +34,9 @@ std::vector<Step> ice_table_steps(const TableChange& change) {
   std::vector<AppEntry> table = change.listed;
   std::vector<AppEntry> lacking = change.lacking();
   const auto add = [&](const AppEntry& entry) {
-    steps.push_back(
-        {.description = "add the entry " + to_string(std::vector{entry}),
-         .action = AddApps{{entry}},
-         .hint = "not every E810 has DSCP mode, and newer kernels refuse it in a bond"});
+    steps.push_back({.description = "add the entry " + to_string(std::vector{entry}),
+                     .action = AddApps{{entry}},
+                     .hint = "not every E810 has DSCP mode"});
     table.push_back(entry);
     std::erase(lacking, entry);
   };
