@@ -105,7 +105,7 @@ class DropInFiles : public LabTest {
 TEST_F(DropInFiles, AreSeenByAReloadAndABadOneFailsIt) {
   const Nic storage = plug_wrong_port("eno1", "mlx5_1");
   const Nic gpu = configured_port();
-  must("mkdir /etc/rdma-qos.d");
+  must("mkdir -p /etc/rdma-qos.d");
   write_file("/etc/rdma-qos.d/storage.yaml",
              "groups: {storage: {nics: eno1, rdma: {priority: 2}, cnp: {priority: 3}}}");
   ASSERT_TRUE(exits(unit::systemctl("reload"), 0));
