@@ -255,7 +255,8 @@ Result<Capture> capture_host(Reconciler& reconciler, const std::vector<Selector>
     }
   }
   // A VF needs no group of its own if it has what its port hands down.
-  std::ranges::stable_partition(members, [](const Member& member) { return !member.nic.is_vf(); });
+  std::stable_partition(members.begin(), members.end(),
+                        [](const Member& member) { return !member.nic.is_vf(); });
   for (const Member& member : members) {
     if (only.empty() || chosen.contains(member.nic.id) || chosen.contains(member.nic.parent_id)) {
       if (const Result<> added = capturer.add(member); !added) {
