@@ -21,6 +21,9 @@ foreach(folder core kernel host drivers reconcile output daemon doctor probe cli
   add_unit_tests(${folder})
 endforeach()
 
-add_test(NAME unit.hostile-files
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hostile-files $<TARGET_FILE:rdma-qosd>)
-set_tests_properties(unit.hostile-files PROPERTIES LABELS unit)
+# AddressSanitizer cannot start under this test's cap on address space.
+if(NOT RDMA_QOS_SANITIZE)
+  add_test(NAME unit.hostile-files
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hostile-files $<TARGET_FILE:rdma-qosd>)
+  set_tests_properties(unit.hostile-files PROPERTIES LABELS unit)
+endif()
