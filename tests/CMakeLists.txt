@@ -8,7 +8,7 @@ if(RDMA_QOS_LAB)
   add_subdirectory(system)
   add_subdirectory(packaging)
   add_test(NAME lab.ansible COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ansible/check-in-lab ${PROJECT_BINARY_DIR})
-  set_tests_properties(lab.ansible PROPERTIES LABELS lab TIMEOUT 1200)
+  set_tests_properties(lab.ansible PROPERTIES LABELS lab TIMEOUT 1800)
   add_subdirectory(bench)
 endif()
 

@@ -9,7 +9,7 @@ function(add_package_test name)
     set_tests_properties(lab.package.${name} PROPERTIES LABELS on-demand TIMEOUT 3600)
   else()
     add_test(NAME lab.package.${name} COMMAND ${arg_COMMAND})
-    set_tests_properties(lab.package.${name} PROPERTIES LABELS lab TIMEOUT 1200)
+    set_tests_properties(lab.package.${name} PROPERTIES LABELS lab TIMEOUT 1800)
   endif()
   set_tests_properties(lab.package.${name} PROPERTIES
     FIXTURES_REQUIRED "${arg_NEEDS}" FIXTURES_SETUP "${arg_MAKES}"

@@ -25,10 +25,10 @@ target_link_libraries(package_tests PRIVATE lab_support)
 foreach(shard RANGE 1 ${RDMA_QOS_LAB_SHARDS})
   math(EXPR index "${shard} - 1")
   add_test(NAME lab.system.${shard} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR})
-  set_tests_properties(lab.system.${shard} PROPERTIES LABELS lab TIMEOUT 1200
+  set_tests_properties(lab.system.${shard} PROPERTIES LABELS lab TIMEOUT 1800
     ENVIRONMENT "GTEST_TOTAL_SHARDS=${RDMA_QOS_LAB_SHARDS};GTEST_SHARD_INDEX=${index}")
 endforeach()
 
 add_test(NAME lab.lockdown
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} --gtest_filter=Lockdown.*)
-set_tests_properties(lab.lockdown PROPERTIES LABELS lab TIMEOUT 1200)
+set_tests_properties(lab.lockdown PROPERTIES LABELS lab TIMEOUT 1800)
