@@ -9,6 +9,8 @@ if(RDMA_QOS_LAB)
   add_subdirectory(packaging)
   add_test(NAME lab.ansible COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ansible/check-in-lab ${PROJECT_BINARY_DIR})
   set_tests_properties(lab.ansible PROPERTIES LABELS lab TIMEOUT 1800)
+  add_test(NAME lab.release COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/release/check lab ${PROJECT_BINARY_DIR})
+  set_tests_properties(lab.release PROPERTIES LABELS lab TIMEOUT 1800)
   add_subdirectory(bench)
 endif()
 
@@ -21,3 +23,4 @@ add_test(NAME ansible COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ansible/check-files
   ${PROJECT_SOURCE_DIR}/deploy/ansible/roles $<TARGET_FILE:rdma-qosd>)
 add_test(NAME completion COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check-completion
   ${PROJECT_SOURCE_DIR}/packaging/bash-completion $<TARGET_FILE:rdma-qosd>)
+add_test(NAME release COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/release/check host ${PROJECT_BINARY_DIR})
