@@ -1,7 +1,7 @@
 #include <cstdio>
 #include <exception>
 
-#include "rdma_qos/cli/commands.hpp"
+#include "rdma_qos/commands/common/commands.hpp"
 
 int main(int argc, char** argv) {
   using rdma_qos::ExitCode;

@@ -1,17 +1,14 @@
-#include "rdma_qos/cli/commands.hpp"
-
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 #include <thread>
 
-#include "rdma_qos/cli/reporting.hpp"
-#include "rdma_qos/core/text.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/commands/common/commands.hpp"
+#include "rdma_qos/commands/common/reporting.hpp"
 #include "rdma_qos/daemon/daemon.hpp"
-#include "rdma_qos/output/json.hpp"
-#include "rdma_qos/output/text.hpp"
 #include "rdma_qos/profile/print.hpp"
 #include "rdma_qos/reconcile/pass.hpp"
 
@@ -44,7 +41,7 @@ Result<Report> once(Reconciler& reconciler, const Profile& profile, const Option
 }
 
 Result<Report> wait(Reconciler& reconciler, const Profile& profile, const Options& options) {
-  const Time deadline = Clock::now() + options.patience;
+  const Time deadline = Clock::now() + options.wait;
   while (true) {
     reconciler.scanner().forget_all();
     Result<Report> report = query(reconciler, profile, options);
@@ -66,7 +63,7 @@ template <auto Pass>
 ExitCode report_on_host(const Options& options, const Profile& profile) {
   Reconciler reconciler;
   const Result<Report> report = Pass(reconciler, profile, options);
-  if (const std::string trouble = reconciler.state().trouble(); !trouble.empty()) {
+  if (const std::string trouble = reconciler.state().error(); !trouble.empty()) {
     say(trouble);
   }
   return print_report(report, options);

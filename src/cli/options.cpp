@@ -1,15 +1,14 @@
-#include "rdma_qos/cli/options.hpp"
+#include <array>
+#include <cstdio>
+#include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include <cstdio>
-
-#include <array>
-#include <limits>
-#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/base/text.hpp"
+#include "rdma_qos/commands/common/options.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -158,7 +157,7 @@ std::string take_operands(const ModeFlag& mode, const Flags& flags, Options& opt
 std::variant<Options, ExitCode> interpret(Flags flags, Options options) {
   if (flags.wait) {
     flags.modes.push_back(kWaitMode);
-    options.patience = std::chrono::seconds(*flags.wait);
+    options.wait = std::chrono::seconds(*flags.wait);
   }
   if (flags.modes.size() > 1) {
     return usage_error(fmt::format("choose one mode, not both {} and {}", flags.modes[0].name,

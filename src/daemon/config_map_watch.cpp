@@ -1,6 +1,5 @@
-#include "rdma_qos/daemon/config_map_watch.hpp"
+#include "daemon/config_map_watch.hpp"
 
-#include <fmt/core.h>
 #include <sys/inotify.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -9,10 +8,11 @@
 #include <array>
 #include <cerrno>
 #include <stdexcept>
-#include <utility>
 #include <vector>
 
-#include "rdma_qos/kernel/files.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/base/files.hpp"
 #include "rdma_qos/profile/drop_ins.hpp"
 
 namespace rdma_qos {

@@ -1,23 +1,23 @@
 #include "rdma_qos/daemon/daemon.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <csignal>
 
-#include "rdma_qos/daemon/agenda.hpp"
-#include "rdma_qos/daemon/config_map_watch.hpp"
-#include "rdma_qos/daemon/event_loop.hpp"
-#include "rdma_qos/daemon/kernel_events.hpp"
-#include "rdma_qos/daemon/metrics_keeper.hpp"
-#include "rdma_qos/daemon/profile_source.hpp"
-#include "rdma_qos/daemon/roster.hpp"
-#include "rdma_qos/daemon/service_notifier.hpp"
-#include "rdma_qos/drivers/host_settings.hpp"
-#include "rdma_qos/kernel/files.hpp"
+#include <fmt/format.h>
+
+#include "daemon/config_map_watch.hpp"
+#include "daemon/device_table.hpp"
+#include "daemon/event_loop.hpp"
+#include "daemon/kernel_events.hpp"
+#include "daemon/metrics_keeper.hpp"
+#include "daemon/profile_source.hpp"
+#include "daemon/service_notifier.hpp"
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/drivers/common/host_settings.hpp"
 #include "rdma_qos/output/audit.hpp"
 #include "rdma_qos/output/text.hpp"
 #include "rdma_qos/profile/load.hpp"
+#include "rdma_qos/reconcile/reconciler.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -25,7 +25,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Units ordered after this one wait at most so long for NICs that are still arriving.
-constexpr Duration kReadinessPatience = 10s;
+constexpr Duration kReadyTimeout = 10s;
 constexpr Duration kUdevPoll = 100ms;
 constexpr Duration kAfterFailedScan = 250ms;
 
@@ -96,35 +96,35 @@ class Daemon {
     if (Clock::now() >= next_check_) {
       start_full_pass(Trigger::kPeriodicCheck);
     }
-    const Suspicions suspicions = events_.drain();
-    absorb(suspicions);
+    const KernelChanges changes = events_.drain();
+    absorb(changes);
     if (scan_at_ && *scan_at_ <= Clock::now()) {
       scan();
     }
-    roster_.mark(suspicions, Clock::now());
-    if (scan_trouble_.empty()) {
-      if (const std::optional<Agenda::Task> task = agenda_.take(Clock::now(), path_exists)) {
+    devices_.mark(changes, Clock::now());
+    if (scan_error_.empty()) {
+      if (const std::optional<WorkQueue::Task> task = queue_.take(Clock::now(), path_exists)) {
         visit(*task);
       }
     }
-    metrics_.publish(!agenda_.has_marks());
+    metrics_.publish(!queue_.has_marks());
     announce();
     const Time wake = std::min({next_check_, scan_at_.value_or(Time::max()),
                                 notifier_.is_ready() ? Time::max() : ready_by_});
-    loop_.set_timer(scan_trouble_.empty() ? std::min(wake, agenda_.next_time().value_or(wake))
-                                          : *scan_at_);
+    loop_.set_timer(scan_error_.empty() ? std::min(wake, queue_.next_time().value_or(wake))
+                                        : *scan_at_);
   }
 
-  void absorb(const Suspicions& suspicions) {
-    for (const int index : suspicions.removed_links) {
+  void absorb(const KernelChanges& changes) {
+    for (const int index : changes.removed_links) {
       reconciler_.scanner().forget_link(index);
     }
-    if (suspicions.overrun) {
+    if (changes.overrun) {
       log_.write({Severity::kInfo, "kernel events were lost; reading everything again"});
       reconciler_.scanner().forget_all();
       start_full_pass(Trigger::kLinkEvent);
     }
-    if (suspicions.rescan) {
+    if (changes.rescan) {
       scan_at_ = Clock::now();
     }
   }
@@ -133,17 +133,18 @@ class Daemon {
     const Result<Assignment> assignment = reconciler_.scan(profile_, &gate_);
     const Time now = Clock::now();
     if (!assignment) {
-      log_once(scan_trouble_, assignment.error().message,
+      log_once(scan_error_, assignment.error().message,
                assignment.failed_with(EAGAIN) ? Severity::kDebug : Severity::kError);
       scan_at_ = now + kAfterFailedScan;
       return;
     }
-    scan_trouble_.clear();
+    scan_error_.clear();
     scan_at_ = gate_.is_holding() ? std::optional(now + kUdevPoll) : std::nullopt;
     events_.watch(reconciler_.topology(), *assignment);
     log_.write({Severity::kDebug, "listed the devices"});
-    roster_.adopt(*assignment,
-                  std::max(full_pass_.value_or(Trigger::kDeviceAdded), Trigger::kDeviceAdded), now);
+    devices_.adopt(*assignment,
+                   std::max(full_pass_.value_or(Trigger::kDeviceAdded), Trigger::kDeviceAdded),
+                   now);
     audit_what_is_lacking(*assignment);
     has_news_ = true;
     metrics_.note_scan(*assignment, full_pass_.has_value());
@@ -152,7 +153,7 @@ class Daemon {
       const std::set<Scope> afresh = trigger == Trigger::kReload
                                          ? std::set{Scope::kPort, Scope::kRdmaDevice, Scope::kHost}
                                          : std::set<Scope>{};
-      roster_.mark_all(*trigger, now, afresh);
+      devices_.mark_all(*trigger, now, afresh);
       next_check_ = now + profile_.check_interval.value_or(kDefaultCheckInterval);
     }
   }
@@ -174,22 +175,22 @@ class Daemon {
     audit_.keep_only(audited);
   }
 
-  void visit(const Agenda::Task& task) {
-    const VisitOptions options{.write = is_writing(), .reset_scopes = task.reset_scopes};
-    const Member* const member = roster_.find(task.id);
-    const Visit visit = member != nullptr ? reconciler_.visit(*member, options)
-                                          : reconciler_.visit_host(profile_, options);
+  void visit(const WorkQueue::Task& task) {
+    const ReconcileOptions options{.write = is_writing(), .reset_scopes = task.reset_scopes};
+    const Member* const member = devices_.find(task.id);
+    const ReconcileResult visit = member != nullptr ? reconciler_.visit(*member, options)
+                                                    : reconciler_.visit_host(profile_, options);
     log_.write({Severity::kDebug, fmt::format("visited {} ({}): {}", task.id, name_of(task.trigger),
                                               name_of(visit.report.status()))});
     audit(task.id, visit.report, task.trigger);
     metrics_.note_visit(member != nullptr ? *member : host_member(), visit);
-    agenda_.note(task, visit, is_writing(), Clock::now());
+    queue_.note(task, visit, is_writing(), Clock::now());
     if (visit.stale) {
       scan_at_ = Clock::now();
     }
-    roster_.note(task.id, visit.report);
+    devices_.note(task.id, visit.report);
     has_news_ = true;
-    log_once(state_trouble_, reconciler_.state().trouble(), Severity::kWarning);
+    log_once(state_error_, reconciler_.state().error(), Severity::kWarning);
   }
 
   void audit(const std::string& key, const NicReport& report, Trigger trigger) {
@@ -205,17 +206,17 @@ class Daemon {
   }
 
   void announce() {
-    const bool out_of_patience = Clock::now() >= ready_by_;
-    const bool all_visited = !full_pass_ && !agenda_.has_marks();
-    if (notifier_.is_ready() ? !all_visited || !has_news_ : !all_visited && !out_of_patience) {
+    const bool timed_out = Clock::now() >= ready_by_;
+    const bool all_visited = !full_pass_ && !queue_.has_marks();
+    if (notifier_.is_ready() ? !all_visited || !has_news_ : !all_visited && !timed_out) {
       return;
     }
     has_news_ = false;
-    Report report = roster_.report();
+    Report report = devices_.report();
     report.observing = !is_writing();
     notifier_.status(summary(report) +
                      (profile_was_rejected_ ? "; the edited profile was rejected" : ""));
-    if (!notifier_.is_ready() && (out_of_patience || !is_still_arriving(report))) {
+    if (!notifier_.is_ready() && (timed_out || !is_still_arriving(report))) {
       become_ready();
     }
   }
@@ -239,9 +240,9 @@ class Daemon {
   /// Subscribed before the first scan, so that nothing happens unseen between the two.
   KernelEvents events_;
   EventLoop loop_;
-  NamingGate gate_{true};
-  Agenda agenda_;
-  Roster roster_{agenda_};
+  UdevWait gate_{true};
+  WorkQueue queue_;
+  DeviceTable devices_{queue_};
   AuditTrail audit_;
   ServiceNotifier notifier_;
   MetricsKeeper metrics_{log_};
@@ -249,13 +250,13 @@ class Daemon {
   std::optional<Trigger> full_pass_;
   std::optional<Time> scan_at_;
   Time next_check_ = Time::max();
-  Time ready_by_ = Clock::now() + kReadinessPatience;
+  Time ready_by_ = Clock::now() + kReadyTimeout;
   bool has_started_ = false;
   /// The status line may be out of date. Most events, such as a pod's, change nothing.
   bool has_news_ = false;
   bool profile_was_rejected_ = false;
-  std::string scan_trouble_;
-  std::string state_trouble_;
+  std::string scan_error_;
+  std::string state_error_;
 };
 
 }  // namespace

@@ -1,12 +1,13 @@
-#include "rdma_qos/daemon/event_loop.hpp"
+#include "daemon/event_loop.hpp"
 
 #include <systemd/sd-device.h>
 #include <systemd/sd-event.h>
 
 #include <csignal>
+#include <cstdint>
 #include <stdexcept>
 
-#include "rdma_qos/core/result.hpp"
+#include "rdma_qos/base/result.hpp"
 
 namespace rdma_qos {
 namespace {

@@ -1,27 +1,28 @@
-#include "rdma_qos/daemon/kernel_events.hpp"
+#include "daemon/kernel_events.hpp"
 
 #include <linux/rtnetlink.h>
 
 #include <algorithm>
 
+#include "rdma_qos/base/files.hpp"
 #include "rdma_qos/kernel/dcbnl.hpp"
-#include "rdma_qos/kernel/files.hpp"
 #include "rdma_qos/kernel/routes.hpp"
+#include "rdma_qos/kernel/uevents.hpp"
 
 namespace rdma_qos {
 namespace {
 
-void on_uevent(const Uevent& event, Suspicions& suspicions) {
+void on_uevent(const Uevent& event, KernelChanges& changes) {
   if (event.subsystem == "infiniband" || event.subsystem == "infiniband_verbs") {
-    suspicions.rescan = true;
+    changes.rescan = true;
     std::string function = directory_name(directory_name(event.path));
     if (function == "/sys/devices/virtual") {
       function.clear();
     }
     const bool was_reset = event.action == "add" || event.action == "remove";
-    (was_reset ? suspicions.reset_functions : suspicions.renamed_functions).insert(function);
+    (was_reset ? changes.reset_functions : changes.renamed_functions).insert(function);
   } else if (event.path == "/sys/module/rdma_cm") {
-    suspicions.rdma_cm_reloaded = true;
+    changes.rdma_cm_reloaded = true;
   }
 }
 
@@ -59,7 +60,7 @@ void KernelEvents::watch(const Topology& topology, const Assignment& assignment)
   }
 }
 
-void KernelEvents::on_link(const NetlinkMessage& message, Suspicions& suspicions) const {
+void KernelEvents::on_link(const NetlinkMessage& message, KernelChanges& changes) const {
   const std::optional<LinkState> state = decode_link(message.payload);
   if (!state) {
     return;
@@ -74,28 +75,28 @@ void KernelEvents::on_link(const NetlinkMessage& message, Suspicions& suspicions
     return;
   }
   const bool was_removed = message.type == RTM_DELLINK;
-  (was_removed ? suspicions.removed_links : suspicions.changed_links).insert(link.index);
-  suspicions.rescan =
-      suspicions.rescan || was_removed || known == watched_.end() || known->second != link;
+  (was_removed ? changes.removed_links : changes.changed_links).insert(link.index);
+  changes.rescan =
+      changes.rescan || was_removed || known == watched_.end() || known->second != link;
 }
 
-Suspicions KernelEvents::drain() {
-  Suspicions suspicions;
+KernelChanges KernelEvents::drain() {
+  KernelChanges changes;
   const bool route_complete = route_.drain([&](Bytes datagram) {
     for (const NetlinkMessage& message : messages_in(datagram)) {
       if (message.type == RTM_NEWLINK || message.type == RTM_DELLINK) {
-        on_link(message, suspicions);
+        on_link(message, changes);
       } else if (message.type == RTM_SETDCB || message.type == RTM_GETDCB) {
-        suspicions.dcb_interfaces.insert(decode_dcb_interface(message.payload));
+        changes.dcb_interfaces.insert(decode_dcb_interface(message.payload));
       } else if (concerns_source_routing(message)) {
-        suspicions.routing_changed = true;
+        changes.routing_changed = true;
       }
     }
   });
   const bool uevents_complete =
-      uevents_.drain([&](Bytes datagram) { on_uevent(decode_uevent(datagram), suspicions); });
-  suspicions.overrun = !route_complete || !uevents_complete;
-  return suspicions;
+      uevents_.drain([&](Bytes datagram) { on_uevent(decode_uevent(datagram), changes); });
+  changes.overrun = !route_complete || !uevents_complete;
+  return changes;
 }
 
 }  // namespace rdma_qos

@@ -1,6 +1,5 @@
-#include "rdma_qos/daemon/metrics_file.hpp"
+#include "daemon/metrics_file.hpp"
 
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,7 +7,9 @@
 #include <fstream>
 #include <utility>
 
-#include "rdma_qos/kernel/files.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/base/files.hpp"
 #include "rdma_qos/output/metrics.hpp"
 
 namespace rdma_qos {

@@ -1,13 +1,14 @@
-#include "rdma_qos/daemon/metrics_keeper.hpp"
+#include "daemon/metrics_keeper.hpp"
 
-#include <fmt/core.h>
 #include <linux/netlink.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "rdma_qos/drivers/counters.hpp"
-#include "rdma_qos/drivers/host_settings.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/counters/read.hpp"
+#include "rdma_qos/drivers/common/host_settings.hpp"
 #include "rdma_qos/kernel/netlink_socket.hpp"
 #include "rdma_qos/profile/print.hpp"
 
@@ -38,7 +39,7 @@ PortMetrics metrics_of(const Member& member, const NicReport& report) {
     port.rdma_priority = member.targets.rdma->priority;
   }
   port.contested_settings = static_cast<unsigned>(
-      std::ranges::count(report.findings.rows, Status::kContested, &Row::status));
+      std::ranges::count(report.settings.rows, Status::kContested, &Row::status));
   return port;
 }
 
@@ -101,14 +102,14 @@ void MetricsKeeper::note_scan(const Assignment& assignment, bool starts_pass) {
   finish_pass_if_done();
 }
 
-void MetricsKeeper::note_visit(const Member& member, const Visit& visit) {
+void MetricsKeeper::note_visit(const Member& member, const ReconcileResult& visit) {
   const Nic& nic = member.nic;
   const auto found = devices_.find(nic.id);
   if (found == devices_.end()) {
     return;
   }
   add_to(tallies_[owner_of(nic)],
-         {visit.report.findings.changes.size(), visit.repairs, visit.failed_writes});
+         {visit.report.settings.changes.size(), visit.repairs, visit.failed_writes});
   Device& device = found->second;
   PortMetrics port = metrics_of(member, visit.report);
   if (member.is_managed() && !nic.is_vf()) {

@@ -1,6 +1,6 @@
-#include "rdma_qos/daemon/profile_source.hpp"
+#include "daemon/profile_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "rdma_qos/output/terminal.hpp"
 #include "rdma_qos/profile/load.hpp"

@@ -1,11 +1,13 @@
-#include "rdma_qos/daemon/service_notifier.hpp"
+#include "daemon/service_notifier.hpp"
 
-#include <fmt/core.h>
 #include <systemd/sd-daemon.h>
 
 #include <utility>
 
-#include "rdma_qos/core/text.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/base/clock.hpp"
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
 

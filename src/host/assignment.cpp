@@ -1,13 +1,13 @@
 #include "rdma_qos/host/assignment.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "rdma_qos/core/text.hpp"
-#include "rdma_qos/host/relations.hpp"
+#include <fmt/format.h>
+
+#include "host/relations.hpp"
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/host/selection.hpp"
 
 namespace rdma_qos {

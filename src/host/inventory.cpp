@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <set>
 
-#include "rdma_qos/core/text.hpp"
-#include "rdma_qos/kernel/files.hpp"
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/kernel/nldev.hpp"
 
 namespace rdma_qos {

@@ -1,7 +1,7 @@
 #include "rdma_qos/host/nic.hpp"
 
-#include "rdma_qos/core/text.hpp"
-#include "rdma_qos/kernel/files.hpp"
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
 namespace {

@@ -1,7 +1,8 @@
-#include "rdma_qos/host/relations.hpp"
+#include "host/relations.hpp"
+
+#include <map>
 
 #include <fmt/format.h>
-#include <map>
 
 namespace rdma_qos {
 namespace {
@@ -12,7 +13,7 @@ void add_bond_peer(Member& member, const Member& peer) {
     member.mtu_peers.push_back(peer.nic.link->index);
   }
   if (member.targets.mtu && peer.targets.mtu != member.targets.mtu) {
-    member.mtu_dissenter = peer.nic.name();
+    member.mtu_conflict = peer.nic.name();
   }
 }
 

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <climits>
 
-#include "rdma_qos/kernel/files.hpp"
+#include "rdma_qos/base/files.hpp"
 
 namespace rdma_qos {
 

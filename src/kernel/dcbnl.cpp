@@ -1,6 +1,6 @@
 #include "rdma_qos/kernel/dcbnl.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/dcbnl.h>
 #include <linux/rtnetlink.h>
 

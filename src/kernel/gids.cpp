@@ -1,14 +1,15 @@
 #include "rdma_qos/kernel/gids.hpp"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 
-#include "rdma_qos/core/text.hpp"
-#include "rdma_qos/kernel/files.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
 namespace {

@@ -1,6 +1,6 @@
 #include "rdma_qos/kernel/links.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/if.h>
 #include <linux/if_arp.h>
 #include <linux/if_bonding.h>

@@ -3,12 +3,14 @@
 #include <netlink/msg.h>
 #include <netlink/netlink.h>
 #include <sys/socket.h>
-
 #include <unistd.h>
+
 #include <cerrno>
 #include <cstdlib>
 #include <new>
 #include <utility>
+
+#include "rdma_qos/model/tuning.hpp"
 
 namespace rdma_qos {
 namespace {

@@ -3,7 +3,8 @@
 #include <linux/netlink.h>
 #include <rdma/rdma_netlink.h>
 
-#include "rdma_qos/kernel/files.hpp"
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/kernel/netlink_socket.hpp"
 
 namespace rdma_qos {
 namespace {

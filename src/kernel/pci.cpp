@@ -1,6 +1,6 @@
 #include "rdma_qos/kernel/pci.hpp"
 
-#include "rdma_qos/kernel/files.hpp"
+#include "rdma_qos/base/files.hpp"
 
 namespace rdma_qos {
 namespace {

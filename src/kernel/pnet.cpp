@@ -1,14 +1,15 @@
 #include "rdma_qos/kernel/pnet.hpp"
 
-#include <fmt/core.h>
 #include <linux/genetlink.h>
 #include <linux/smc.h>
 
 #include <array>
 #include <cerrno>
 
-#include "rdma_qos/core/text.hpp"
-#include "rdma_qos/kernel/files.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/kernel/netlink_socket.hpp"
 
 namespace rdma_qos {

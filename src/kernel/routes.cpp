@@ -1,14 +1,16 @@
 #include "rdma_qos/kernel/routes.hpp"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
 #include <linux/fib_rules.h>
 #include <netlink/route/route.h>
 #include <netlink/route/rule.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <new>
+
+#include <fmt/format.h>
 
 namespace rdma_qos {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <string>
 
-#include "rdma_qos/core/text.hpp"
-#include "rdma_qos/kernel/files.hpp"
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "rdma_qos/kernel/files.hpp"
+#include "rdma_qos/base/files.hpp"
 
 namespace rdma_qos {
 

@@ -2,7 +2,7 @@
 
 #include <linux/netlink.h>
 
-#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
 

@@ -1,8 +1,9 @@
 #include "rdma_qos/output/audit.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
 
 namespace rdma_qos {
 namespace {
@@ -80,7 +81,7 @@ LogEntry change_entry(const NicReport& nic, Trigger trigger, const Change& chang
 std::vector<LogEntry> AuditTrail::entries_for(const std::string& key, const NicReport& nic,
                                               Trigger trigger) {
   std::vector<LogEntry> entries;
-  const std::vector<Change>& changes = nic.findings.changes;
+  const std::vector<Change>& changes = nic.settings.changes;
   entries.reserve(changes.size());
   for (const Change& change : changes) {
     entries.push_back(change_entry(nic, trigger, change));
@@ -97,7 +98,7 @@ std::vector<LogEntry> AuditTrail::entries_for(const std::string& key, const NicR
     entries.push_back(entry_about(nic, trigger, Severity::kWarning, {}, nic.warning));
   }
 
-  for (const Row& row : nic.findings.rows) {
+  for (const Row& row : nic.settings.rows) {
     if (row.status() == Status::kOk) {
       const bool is_ours = std::any_of(changes.begin(), changes.end(), [&](const Change& change) {
         return change.setting == row.setting;

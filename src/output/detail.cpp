@@ -1,6 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/output/text.hpp"
 
 namespace rdma_qos {
@@ -20,7 +20,7 @@ std::string spelled_out(const Value& value) {
 }
 
 template <typename T>
-const T* actual_of(const Findings& findings, Setting setting) {
+const T* actual_of(const SettingsReport& findings, Setting setting) {
   if (const Row* const row = find_row(findings.rows, setting)) {
     return std::get_if<T>(&row->actual);
   }
@@ -28,7 +28,7 @@ const T* actual_of(const Findings& findings, Setting setting) {
   return value == findings.unmanaged.end() ? nullptr : std::get_if<T>(&value->second);
 }
 
-std::string settings_table(const Findings& findings, const Pen& pen) {
+std::string settings_table(const SettingsReport& findings, const Pen& pen) {
   Table rows{{{"SETTING", Ink::kBold},
               {"DESIRED", Ink::kBold},
               {"ACTUAL", Ink::kBold},
@@ -73,7 +73,7 @@ std::string describe_holder(const Holders& holders, Priority priority, NumberOf 
   return "?";
 }
 
-std::string priority_table(const Findings& findings, const Pen& pen) {
+std::string priority_table(const SettingsReport& findings, const Pen& pen) {
   Table rows;
   const auto position = [](std::size_t index) { return index; };
   const auto add = [&](const std::string& title, const auto& text_of, Ink ink = Ink::kPlain) {
@@ -121,7 +121,7 @@ std::string heading(const NicReport& nic, const Pen& pen) {
   add("driver ", nic.driver);
   add("PCI ", nic.pci);
   add("",
-      nic.findings.repairs == 0 ? "" : count_of(nic.findings.repairs, "repair") + " since boot");
+      nic.settings.repairs == 0 ? "" : count_of(nic.settings.repairs, "repair") + " since boot");
   return fmt::format("{}: {}\n{}", pen.draw(printable(nic.name), Ink::kBold),
                      pen.draw(name_of(nic.status()), ink_for(nic.status(), nic.counts)),
                      facts.empty() ? "" : wrap(join(facts, ", "), "  ", "  "));
@@ -132,9 +132,9 @@ std::string heading(const NicReport& nic, const Pen& pen) {
 std::string detail_view(const Report& report, const Pen& pen) {
   std::vector<std::string> sections;
   for (const NicReport& nic : report.nics) {
-    const std::string settings = settings_table(nic.findings, pen);
+    const std::string settings = settings_table(nic.settings, pen);
     sections.push_back(heading(nic, pen) + (settings.empty() ? "" : "\n") + settings +
-                       priority_table(nic.findings, pen));
+                       priority_table(nic.settings, pen));
   }
   if (!report.host.rows.empty()) {
     sections.push_back(pen.draw("host", Ink::kBold) + "\n" + settings_table(report.host, pen));

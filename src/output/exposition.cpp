@@ -1,8 +1,8 @@
-#include "rdma_qos/output/exposition.hpp"
+#include "output/exposition.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
 namespace {

@@ -118,7 +118,7 @@ Json row_json(const Row& row) {
   return object;
 }
 
-void add_findings(Json& object, const Findings& findings) {
+void add_findings(Json& object, const SettingsReport& findings) {
   Json& settings = object["settings"] = Json::array();
   for (const Row& row : findings.rows) {
     settings.push_back(row_json(row));
@@ -150,7 +150,7 @@ void add_findings(Json& object, const Findings& findings) {
 
 /// A NIC that owes its status to a setting gives that setting's reason.
 Condition condition_of(const NicReport& nic) {
-  for (const Row& row : nic.findings.rows) {
+  for (const Row& row : nic.settings.rows) {
     if (row.counts && row.status() == nic.status() && row.status() > nic.condition.status &&
         row.status() != Status::kOk) {
       return {row.status(), std::string(name_of(row.setting)) + ": " + row.condition.reason,
@@ -174,7 +174,7 @@ Json nic_json(const NicReport& nic) {
   object["pci"] = text_or_null(nic.pci);
   object["rdma_device"] = text_or_null(nic.rdma_device);
   object["parent"] = text_or_null(nic.parent);
-  add_findings(object, nic.findings);
+  add_findings(object, nic.settings);
   return object;
 }
 

@@ -1,10 +1,10 @@
 #include "rdma_qos/output/metrics.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "rdma_qos/output/exposition.hpp"
+#include <fmt/format.h>
+
+#include "output/exposition.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -126,7 +126,7 @@ class MetricsWriter {
   void add_compliance(const PortMetrics& port) {
     const Labels labels = labels_of(port);
     std::map<Setting, Verdict> worst;
-    for (const Row& row : port.report.findings.rows) {
+    for (const Row& row : port.report.settings.rows) {
       Verdict& verdict = worst.try_emplace(row.setting, Verdict::kInSync).first->second;
       verdict = std::max(verdict, verdict_on_setting(row));
     }

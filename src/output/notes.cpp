@@ -1,8 +1,8 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "rdma_qos/core/text.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/output/audit.hpp"
 #include "rdma_qos/output/text.hpp"
 
@@ -17,7 +17,7 @@ struct Note {
   std::vector<std::string> subjects;
 };
 
-std::vector<Note> notes_on(const Findings& findings) {
+std::vector<Note> notes_on(const SettingsReport& findings) {
   std::vector<Note> notes;
   for (const Row& row : findings.rows) {
     if (row.status() == Status::kOk) {
@@ -88,7 +88,7 @@ std::string format_note(const Note& note, const Pen& pen) {
 template <typename Visitor>
 void for_each_findings(const Report& report, Visitor visit) {
   for (const NicReport& nic : report.nics) {
-    visit(nic.name, nic.findings);
+    visit(nic.name, nic.settings);
   }
   visit("host", report.host);
 }
@@ -98,7 +98,7 @@ void for_each_findings(const Report& report, Visitor visit) {
 std::string problem_notes(const Report& report, const Pen& pen) {
   std::vector<Note> notes;
   std::string warnings;
-  for_each_findings(report, [&](const std::string& subject, const Findings& findings) {
+  for_each_findings(report, [&](const std::string& subject, const SettingsReport& findings) {
     for (const Note& note : notes_on(findings)) {
       merge(notes, subject, note);
     }
@@ -128,7 +128,7 @@ std::string problem_notes(const Report& report, const Pen& pen) {
 
 std::string changes_made(const Report& report) {
   std::string text;
-  for_each_findings(report, [&](const std::string& subject, const Findings& findings) {
+  for_each_findings(report, [&](const std::string& subject, const SettingsReport& findings) {
     for (const Change& change : findings.changes) {
       text += wrap(subject + ": " + describe(change), "", "  ");
     }
@@ -138,7 +138,7 @@ std::string changes_made(const Report& report) {
 
 std::string steps_planned(const Report& report, const Pen& pen) {
   std::string text;
-  for_each_findings(report, [&](const std::string& subject, const Findings& findings) {
+  for_each_findings(report, [&](const std::string& subject, const SettingsReport& findings) {
     for (const Step& step : findings.steps) {
       const std::string line =
           wrap(fmt::format("{}: would {}{}", subject, step.description,

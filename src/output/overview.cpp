@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -28,7 +28,7 @@ std::string brief(const Value& value) {
   return switches != nullptr ? to_string(switches->on) : to_string(value);
 }
 
-Cell cell_for(const Column& column, const Findings& findings) {
+Cell cell_for(const Column& column, const SettingsReport& findings) {
   const Row* shown = nullptr;
   for (const Row& row : findings.rows) {
     if ((row.setting == column.setting || row.setting == column.partner) &&
@@ -55,7 +55,7 @@ std::vector<Cell> row_for(const NicReport& nic, const std::string& indent) {
                         {nic.group.empty() ? "-" : nic.group},
                         {nic.rdma_device.empty() ? "-" : nic.rdma_device}};
   for (const Column& column : kColumns) {
-    row.push_back(cell_for(column, nic.findings));
+    row.push_back(cell_for(column, nic.settings));
   }
   row.push_back({std::string(name_of(nic.status())), ink_for(nic.status(), nic.counts)});
   return row;

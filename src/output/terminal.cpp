@@ -1,13 +1,14 @@
 #include "rdma_qos/output/terminal.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
 
-#include "rdma_qos/core/text.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
 namespace {

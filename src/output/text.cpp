@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -31,7 +31,7 @@ std::string closing_line(const Report& report, const Pen& pen) {
                          : "No NIC here is in a group of the profile";
   unsigned repairs = report.host.repairs;
   for (const NicReport& nic : report.nics) {
-    repairs += nic.findings.repairs;
+    repairs += nic.settings.repairs;
   }
   if (repairs > 0) {
     line += "; " + count_of(repairs, "repair") + " since boot";
@@ -60,7 +60,7 @@ std::string dry_run_text(const Report& report, const Pen& pen) {
   const auto is_drift = [](const Row& row) { return row.status() == Status::kDrift; };
   std::erase_if(rest.host.rows, is_drift);
   for (NicReport& nic : rest.nics) {
-    std::erase_if(nic.findings.rows, is_drift);
+    std::erase_if(nic.settings.rows, is_drift);
   }
   return paragraphs({has_steps(report) ? steps_planned(report, pen) : "Nothing would be changed.\n",
                      problem_notes(rest, pen),

@@ -1,11 +1,10 @@
 #include "rdma_qos/profile/diagnostics.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <utility>
 
-#include "rdma_qos/core/text.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
 

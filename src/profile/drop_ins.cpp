@@ -1,12 +1,12 @@
 #include "rdma_qos/profile/drop_ins.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
 
-#include "rdma_qos/core/text.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/profile/field.hpp"
 
 namespace rdma_qos {

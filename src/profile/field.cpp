@@ -1,11 +1,11 @@
 #include "rdma_qos/profile/field.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 
-#include "rdma_qos/core/text.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/profile/encoding.hpp"
 
 namespace rdma_qos::profile_detail {

@@ -1,16 +1,14 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <utility>
-
-#include "rdma_qos/profile/keys.hpp"
-#include "rdma_qos/profile/read_dcqcn.hpp"
-#include "rdma_qos/profile/read_layouts.hpp"
-#include "rdma_qos/profile/read_map.hpp"
+#include "profile/keys.hpp"
+#include "profile/read_dcqcn.hpp"
+#include "profile/read_layouts.hpp"
+#include "profile/read_map.hpp"
+#include "profile/read_quantities.hpp"
+#include "profile/read_scalars.hpp"
+#include "profile/read_selectors.hpp"
+#include "profile/show_tuning.hpp"
 #include "rdma_qos/profile/read_qos.hpp"
-#include "rdma_qos/profile/read_quantities.hpp"
-#include "rdma_qos/profile/read_scalars.hpp"
-#include "rdma_qos/profile/read_selectors.hpp"
-#include "rdma_qos/profile/show_tuning.hpp"
 #include "rdma_qos/profile/targets.hpp"
 
 namespace rdma_qos::profile_detail {
@@ -188,7 +186,7 @@ Value show_on_or_off(bool on) {
 }
 
 std::optional<unsigned> read_port_count(const Field& field) {
-  return read_number(field, 0, 4096, "a number of ports");
+  return read_integer(field, 0, 4096, "a number of ports");
 }
 
 std::optional<DisruptiveChanges> read_disruptive_changes(const Field& field) {

@@ -1,9 +1,7 @@
 #include "rdma_qos/profile/load.hpp"
 
-#include <utility>
-
+#include "profile/profile_reader.hpp"
 #include "rdma_qos/profile/drop_ins.hpp"
-#include "rdma_qos/profile/profile_reader.hpp"
 #include "rdma_qos/profile/source_file.hpp"
 
 namespace rdma_qos {

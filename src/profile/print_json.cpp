@@ -1,7 +1,6 @@
 #include <nlohmann/json.hpp>
-#include <utility>
 
-#include "rdma_qos/profile/keys.hpp"
+#include "profile/keys.hpp"
 #include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {

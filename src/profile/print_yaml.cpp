@@ -1,11 +1,11 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
-#include "rdma_qos/core/text.hpp"
+#include <fmt/format.h>
+
+#include "profile/keys.hpp"
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/profile/encoding.hpp"
-#include "rdma_qos/profile/keys.hpp"
 #include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {

@@ -1,12 +1,10 @@
-#include "rdma_qos/profile/profile_reader.hpp"
+#include "profile/profile_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <utility>
-
+#include "profile/keys.hpp"
+#include "profile/read_map.hpp"
 #include "rdma_qos/profile/encoding.hpp"
-#include "rdma_qos/profile/keys.hpp"
-#include "rdma_qos/profile/read_map.hpp"
 
 namespace rdma_qos::profile_detail {
 namespace {

@@ -1,11 +1,11 @@
-#include "rdma_qos/profile/read_layouts.hpp"
+#include "profile/read_layouts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "rdma_qos/profile/read_map.hpp"
+#include "profile/read_map.hpp"
+#include "profile/read_quantities.hpp"
+#include "profile/read_scalars.hpp"
 #include "rdma_qos/profile/read_qos.hpp"
-#include "rdma_qos/profile/read_quantities.hpp"
-#include "rdma_qos/profile/read_scalars.hpp"
 #include "rdma_qos/profile/targets.hpp"
 
 namespace rdma_qos::profile_detail {

@@ -1,13 +1,13 @@
-#include "rdma_qos/profile/read_map.hpp"
-
-#include <fmt/core.h>
+#include "profile/read_map.hpp"
 
 #include <algorithm>
 
-#include "rdma_qos/core/text.hpp"
+#include <fmt/format.h>
+
+#include "profile/keys.hpp"
+#include "profile/read_scalars.hpp"
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/profile/encoding.hpp"
-#include "rdma_qos/profile/keys.hpp"
-#include "rdma_qos/profile/read_scalars.hpp"
 #include "rdma_qos/profile/syntax.hpp"
 
 namespace rdma_qos::profile_detail {

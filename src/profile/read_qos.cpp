@@ -1,11 +1,9 @@
 #include "rdma_qos/profile/read_qos.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <algorithm>
-
-#include "rdma_qos/core/text.hpp"
-#include "rdma_qos/profile/read_scalars.hpp"
+#include "profile/read_scalars.hpp"
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/profile/syntax.hpp"
 
 namespace rdma_qos::profile_detail {

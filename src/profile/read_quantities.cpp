@@ -1,11 +1,11 @@
-#include "rdma_qos/profile/read_quantities.hpp"
+#include "profile/read_quantities.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 
-#include "rdma_qos/core/text.hpp"
-#include "rdma_qos/profile/read_scalars.hpp"
+#include "profile/read_scalars.hpp"
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos::profile_detail {
 namespace {

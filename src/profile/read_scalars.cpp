@@ -1,13 +1,13 @@
-#include "rdma_qos/profile/read_scalars.hpp"
-
-#include <fmt/core.h>
+#include "profile/read_scalars.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 
-#include "rdma_qos/core/text.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos::profile_detail {
 namespace {
@@ -93,8 +93,8 @@ std::optional<bool> read_switch(const Field& field, std::string_view allowed) {
   return value;
 }
 
-std::optional<unsigned> read_number(const Field& field, unsigned least, unsigned most,
-                                    std::string_view what) {
+std::optional<unsigned> read_integer(const Field& field, unsigned least, unsigned most,
+                                     std::string_view what) {
   const std::optional<std::uint64_t> number = parse_unsigned(field.node.text);
   if (number && *number >= least && *number <= most) {
     return static_cast<unsigned>(*number);

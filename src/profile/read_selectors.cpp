@@ -1,11 +1,11 @@
-#include "rdma_qos/profile/read_selectors.hpp"
-
-#include <fmt/core.h>
+#include "profile/read_selectors.hpp"
 
 #include <algorithm>
 #include <optional>
 
-#include "rdma_qos/core/text.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/profile/encoding.hpp"
 
 namespace rdma_qos {

@@ -1,6 +1,4 @@
-#include "rdma_qos/profile/show_tuning.hpp"
-
-#include <utility>
+#include "profile/show_tuning.hpp"
 
 namespace rdma_qos::profile_detail {
 

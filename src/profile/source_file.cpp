@@ -1,7 +1,6 @@
 #include "rdma_qos/profile/source_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,7 +8,9 @@
 #include <array>
 #include <cerrno>
 
-#include "rdma_qos/core/descriptor.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/base/descriptor.hpp"
 
 namespace rdma_qos::profile_detail {
 namespace {

@@ -1,12 +1,12 @@
 #include "rdma_qos/profile/syntax.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <optional>
 #include <vector>
 
-#include "rdma_qos/core/text.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/profile/encoding.hpp"
 #include "rdma_qos/profile/yaml_tree.hpp"
 

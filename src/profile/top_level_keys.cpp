@@ -1,9 +1,8 @@
-#include <utility>
-
 #include <climits>
-#include "rdma_qos/core/text.hpp"
-#include "rdma_qos/profile/keys.hpp"
-#include "rdma_qos/profile/read_scalars.hpp"
+
+#include "profile/keys.hpp"
+#include "profile/read_scalars.hpp"
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos::profile_detail {
 namespace {

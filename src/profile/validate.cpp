@@ -1,8 +1,8 @@
-#include "rdma_qos/profile/validate.hpp"
-
-#include <fmt/core.h>
+#include "profile/validate.hpp"
 
 #include <algorithm>
+
+#include <fmt/format.h>
 
 #include "rdma_qos/profile/targets.hpp"
 

@@ -1,6 +1,4 @@
-#include "rdma_qos/profile/value.hpp"
-
-#include <utility>
+#include "profile/value.hpp"
 
 namespace rdma_qos::profile_detail {
 

@@ -1,4 +1,4 @@
-#include "rdma_qos/reconcile/backoff.hpp"
+#include "reconcile/backoff.hpp"
 
 #include <algorithm>
 #include <array>
@@ -32,7 +32,7 @@ void note_reading(SettingHistory& history, const Row& row, Time now) {
     history = {.desired = desired};
   }
 
-  // What is lost while its device is down or away was not taken by a rival.
+  // What is lost while its device is down or away was not taken by a owner.
   history.was_right = history.was_right && row.status() != Status::kPending;
   if (row.status() == Status::kOk) {
     history.was_right = true;

@@ -1,11 +1,11 @@
-#include "rdma_qos/reconcile/executor.hpp"
+#include "reconcile/executor.hpp"
 
 #include <cerrno>
 
-#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/kernel/dcbnl.hpp"
 #include "rdma_qos/kernel/ethtool.hpp"
-#include "rdma_qos/kernel/files.hpp"
 #include "rdma_qos/kernel/routes.hpp"
 
 namespace rdma_qos {

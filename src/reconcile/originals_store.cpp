@@ -1,9 +1,12 @@
 #include "rdma_qos/reconcile/originals_store.hpp"
 
 #include <unistd.h>
+
 #include <cerrno>
+
 #include <nlohmann/json.hpp>
-#include "rdma_qos/kernel/files.hpp"
+
+#include "rdma_qos/base/files.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -26,7 +29,7 @@ Result<Originals> OriginalsStore::load(const std::string& id) const {
     return text.failed_with(ENOENT) ? Result<Originals>() : text.error();
   }
   try {
-    return Originals(nlohmann::json::parse(*text).at("values").get<Particulars>());
+    return Originals(nlohmann::json::parse(*text).at("values").get<Knobs>());
   } catch (const nlohmann::json::exception&) {
     return Error{EINVAL, file_of(id) + " is damaged"};
   }
@@ -36,7 +39,7 @@ void OriginalsStore::add(const std::string& id, const Originals& found) {
   const Result<Originals> known = load(id);
   if (!known) {
     // What is found now may be our own earlier work, so it must not take a damaged file's place.
-    trouble_ = known.error().message;
+    error_ = known.error().message;
     return;
   }
   Originals all = *known;
@@ -47,10 +50,10 @@ void OriginalsStore::add(const std::string& id, const Originals& found) {
   const nlohmann::json document{{"version", kOriginalsVersion}, {"values", all.numbers()}};
   if (const Result<> saved = replace_file(file_of(id), document.dump() + "\n"); saved) {
     unsaved_.erase(id);
-    trouble_.clear();
+    error_.clear();
   } else {
     unsaved_[id] = all;
-    trouble_ = saved.error().message;
+    error_ = saved.error().message;
   }
 }
 

@@ -4,9 +4,9 @@
 #include <map>
 #include <thread>
 
-#include "rdma_qos/drivers/host_settings.hpp"
+#include "rdma_qos/drivers/common/host_settings.hpp"
 #include "rdma_qos/host/selection.hpp"
-#include "rdma_qos/reconcile/restoration.hpp"
+#include "reconcile/restoration.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -54,7 +54,7 @@ void narrow(Assignment& assignment, const Topology& topology,
   assignment.problems.clear();
 }
 
-void suggest_remedy_for_drift(Findings& findings, const Report& report) {
+void suggest_remedy_for_drift(SettingsReport& findings, const Report& report) {
   for (Row& row : findings.rows) {
     if (row.status() != Status::kDrift || !row.condition.remedy.empty()) {
       continue;
@@ -74,7 +74,7 @@ void suggest_remedy_for_drift(Findings& findings, const Report& report) {
 }
 
 void forget_if_restored(Reconciler& reconciler, const std::string& id, NicReport& report,
-                        const VisitOptions& options) {
+                        const ReconcileOptions& options) {
   if (options.restoring && options.write && report.status() == Status::kOk) {
     const Result<> forgotten = reconciler.state().originals().forget(id);
     report.warning = forgotten ? report.warning : forgotten.error().message;
@@ -82,17 +82,17 @@ void forget_if_restored(Reconciler& reconciler, const std::string& id, NicReport
 }
 
 /// Returns how long to pause before the member is visited again, or zero if it is done.
-Duration visit_member(Reconciler& reconciler, const Member& member, VisitOptions options,
+Duration visit_member(Reconciler& reconciler, const Member& member, ReconcileOptions options,
                       const PassOptions& pass, Progress& progress) {
   // A write that this pass has already tried is not tried again at once.
-  options.ignore_backoff = options.ignore_backoff && progress.report.findings.rows.empty();
-  Visit visit = reconciler.visit(member, options);
+  options.ignore_backoff = options.ignore_backoff && progress.report.settings.rows.empty();
+  ReconcileResult visit = reconciler.visit(member, options);
   if (pass.on_visit) {
     pass.on_visit(visit.report);
   }
-  std::vector<Change>& changes = visit.report.findings.changes;
-  changes.insert(changes.begin(), progress.report.findings.changes.begin(),
-                 progress.report.findings.changes.end());
+  std::vector<Change>& changes = visit.report.settings.changes;
+  changes.insert(changes.begin(), progress.report.settings.changes.begin(),
+                 progress.report.settings.changes.end());
   progress.report = std::move(visit.report);
   if (options.write && visit.waits_for_bond) {
     return kBondPoll;
@@ -110,11 +110,11 @@ Result<Report> run_pass(Reconciler& reconciler, const Profile& profile,
                 .observing = profile.mode == Mode::kObserve,
                 .restoring = options.restore};
   const bool write = options.write && !report.observing;
-  const VisitOptions visit_options{.write = write,
-                                   .depth = options.depth,
-                                   .ignore_backoff = write,
-                                   .restoring = options.restore};
-  NamingGate gate(false);
+  const ReconcileOptions visit_options{.write = write,
+                                       .depth = options.depth,
+                                       .ignore_backoff = write,
+                                       .restoring = options.restore};
+  UdevWait gate(false);
   std::map<std::string, Progress> progress;
   Result<Assignment> assignment;
   for (Duration pause = kPause; pause != Duration();) {
@@ -138,18 +138,18 @@ Result<Report> run_pass(Reconciler& reconciler, const Profile& profile,
   }
 
   if (options.only.empty()) {
-    Visit host = reconciler.visit_host(profile, visit_options);
+    ReconcileResult host = reconciler.visit_host(profile, visit_options);
     forget_if_restored(reconciler, host_member().nic.id, host.report, visit_options);
     if (options.on_visit) {
       options.on_visit(host.report);
     }
-    report.host = host.report.findings;
+    report.host = host.report.settings;
     suggest_remedy_for_drift(report.host, report);
   }
   for (const Member& member : assignment->members) {
     NicReport& nic = report.nics.emplace_back(progress[member.nic.id].report);
     forget_if_restored(reconciler, member.nic.id, nic, visit_options);
-    suggest_remedy_for_drift(nic.findings, report);
+    suggest_remedy_for_drift(nic.settings, report);
   }
   report.nics.insert(report.nics.end(), assignment->absent.begin(), assignment->absent.end());
   report.groups = assignment->problems;

@@ -2,7 +2,7 @@
 
 #include <linux/netlink.h>
 
-#include "rdma_qos/drivers/host_settings.hpp"
+#include "rdma_qos/drivers/common/host_settings.hpp"
 
 namespace rdma_qos {
 Reconciler::Reconciler()
@@ -10,7 +10,7 @@ Reconciler::Reconciler()
       kernel_{value_or_throw(NetlinkSocket::open(NETLINK_ROUTE)),
               Configfs(state_.configfs_note())} {}
 
-Result<Assignment> Reconciler::scan(const Profile& profile, NamingGate* gate) {
+Result<Assignment> Reconciler::scan(const Profile& profile, UdevWait* gate) {
   const Result<Inventory> inventory = scanner_.scan(kernel_.route);
   if (!inventory) {
     return inventory.error();
@@ -24,8 +24,8 @@ Result<Assignment> Reconciler::scan(const Profile& profile, NamingGate* gate) {
   return assignment;
 }
 
-Visit Reconciler::visit_locked(const Member& member, const Planner& planner,
-                               const VisitOptions& options) {
+ReconcileResult Reconciler::visit_locked(const Member& member, const Planner& planner,
+                                         const ReconcileOptions& options) {
   const VisitLock lock = state_.lock_visit();
   if (lock.is_held()) {
     kernel_.configfs.remove_leftover();
@@ -33,22 +33,20 @@ Visit Reconciler::visit_locked(const Member& member, const Planner& planner,
   if (options.write && member.nic.is_pinned) {
     NamePin::remove_from(kernel_.route, member.nic.link->index);
   }
-  return run_visit(kernel_, state_, member, planner, options);
+  return reconcile_device(kernel_, state_, member, planner, options);
 }
 
-Visit Reconciler::visit(const Member& member, const VisitOptions& options) {
+ReconcileResult Reconciler::visit(const Member& member, const ReconcileOptions& options) {
   const Nic& nic = member.nic;
   const bool only_shown =
       member.condition.status == Status::kUnmanaged && options.depth >= Depth::kEverything;
-  Visit visit;
+  ReconcileResult visit;
   if (member.is_managed() || only_shown) {
-    VisitOptions allowed = options;
+    ReconcileOptions allowed = options;
     allowed.write = options.write && member.is_managed();
     visit = visit_locked(
         member,
-        [&](const Recollection& recollection) {
-          return plan_member(kernel_, member, options.depth, recollection);
-        },
+        [&](const PriorState& prior) { return plan_member(kernel_, member, options.depth, prior); },
         allowed);
   }
   NicReport& report = visit.report;
@@ -65,12 +63,12 @@ Visit Reconciler::visit(const Member& member, const VisitOptions& options) {
   return visit;
 }
 
-Visit Reconciler::visit_host(const Profile& profile, const VisitOptions& options) {
+ReconcileResult Reconciler::visit_host(const Profile& profile, const ReconcileOptions& options) {
   HostTargets targets;
   if (options.restoring) {
     const Result<Originals> originals = state_.originals().load(host_member().nic.id);
     if (!originals) {
-      return {.report = {.findings = {.rows = {{.setting = Setting::kTcpEcn,
+      return {.report = {.settings = {.rows = {{.setting = Setting::kTcpEcn,
                                                 .condition = {Status::kUnreadable,
                                                               originals.error().message, ""}}}}}};
     }
@@ -80,9 +78,7 @@ Visit Reconciler::visit_host(const Profile& profile, const VisitOptions& options
   }
   return visit_locked(
       host_member(),
-      [&](const Recollection& recollection) {
-        return plan_host(kernel_, targets, members_, recollection);
-      },
+      [&](const PriorState& prior) { return plan_host(kernel_, targets, members_, prior); },
       options);
 }
 

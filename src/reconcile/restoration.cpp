@@ -1,9 +1,10 @@
-#include "rdma_qos/reconcile/restoration.hpp"
+#include "reconcile/restoration.hpp"
 
 #include <algorithm>
-#include "rdma_qos/drivers/driver.hpp"
-#include "rdma_qos/drivers/host_settings.hpp"
-#include "rdma_qos/kernel/files.hpp"
+
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
+#include "rdma_qos/drivers/common/host_settings.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -69,7 +70,7 @@ Member member_to_restore(const Nic& nic, const Topology& topology, Originals ori
   Member member{.nic = nic, .targets = targets_from(originals, nic)};
   std::copy_if(nic.uppers.begin(), nic.uppers.end(), std::back_inserter(member.named_uppers),
                [&](const Link& upper) {
-                 return originals.number(link_particular(upper.index, "mtu")).has_value();
+                 return originals.number(link_knob(upper.index, "mtu")).has_value();
                });
   for (const Nic& other : topology.nics) {
     if (other.id == nic.parent_id) {
@@ -92,7 +93,7 @@ void record_originals(const Member& member, Originals found, OriginalsStore& sto
     return;
   }
   // A bond and its VLANs may have been changed through another member already.
-  Particulars numbers = found.numbers();
+  Knobs numbers = found.numbers();
   for (const std::string& peer : member.bond_peers) {
     const Result<Originals> earlier = store.load(peer);
     for (auto& [name, number] : numbers) {
@@ -103,7 +104,7 @@ void record_originals(const Member& member, Originals found, OriginalsStore& sto
 }
 
 Originals originals_in(const Plan& plan, const SettingSet& written) {
-  Originals originals(plan.particulars);
+  Originals originals(plan.knobs);
   for (const Row& row : plan.rows) {
     if (!written.contains(row.setting)) {
       originals.add(row.setting, row.actual);

@@ -1,6 +1,6 @@
-#include "rdma_qos/reconcile/safe_moment.hpp"
+#include "reconcile/safe_moment.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace rdma_qos {
 namespace {
@@ -19,7 +19,7 @@ bool has_recovered(const Interruption& interruption, const LinkState& link, Time
          (drop_is_past && link.has_carrier && link.usable_by_bond);
 }
 
-std::optional<Wait> reason_to_wait(const Member& member, const NicMemory& memory,
+std::optional<Wait> reason_to_wait(const Member& member, const SavedState& memory,
                                    NetlinkSocket& route, const StateDirectory& state) {
   const bool waits_for_down =
       member.targets.disruptive_changes == DisruptiveChanges::kWhenDown && memory.configured;
@@ -36,7 +36,7 @@ std::optional<Wait> reason_to_wait(const Member& member, const NicMemory& memory
                  "take the link down when it suits you, and it is applied"}};
   }
   for (const std::string& id : member.bond_peers) {
-    const NicMemory peer = state.load(id);
+    const SavedState peer = state.load(id);
     if (!peer.interruption) {
       continue;
     }

@@ -6,7 +6,7 @@
 
 #include <cerrno>
 
-#include "rdma_qos/kernel/files.hpp"
+#include "rdma_qos/base/files.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -70,33 +70,33 @@ std::optional<bool> StateDirectory::daemon_is_running() const {
   return lock.l_type != F_UNLCK;
 }
 
-NicMemory StateDirectory::load(const std::string& id) const {
+SavedState StateDirectory::load(const std::string& id) const {
   if (const auto found = unsaved_.find(id); found != unsaved_.end()) {
     return found->second;
   }
   const Result<std::string> text = read_file(file_of(id));
-  return text ? parse_memory(*text).value_or(NicMemory{}) : NicMemory{};
+  return text ? parse_saved_state(*text).value_or(SavedState{}) : SavedState{};
 }
 
-void StateDirectory::save(const std::string& id, const NicMemory& memory) {
+void StateDirectory::save(const std::string& id, const SavedState& memory) {
   if (const Result<> saved = replace_file(file_of(id), serialize(memory)); saved) {
     unsaved_.erase(id);
-    trouble_.clear();
+    error_.clear();
   } else {
     unsaved_[id] = memory;
-    trouble_ = saved.error().message;
+    error_ = saved.error().message;
   }
 }
 
-std::string StateDirectory::trouble() const {
-  const std::string& cause = trouble_.empty() ? originals_.trouble() : trouble_;
+std::string StateDirectory::error() const {
+  const std::string& cause = error_.empty() ? originals_.error() : error_;
   return cause.empty() ? ""
                        : "cannot save state, so failed writes and the values for --restore may be "
                          "forgotten: " +
                              cause;
 }
 
-void KeptMemory::save() {
+void StateFile::save() {
   if (current_ != saved_) {
     state_.save(id_, current_);
     saved_ = current_;

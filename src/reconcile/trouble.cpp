@@ -1,25 +1,25 @@
-#include "rdma_qos/reconcile/trouble.hpp"
+#include "reconcile/trouble.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "rdma_qos/reconcile/backoff.hpp"
-#include "rdma_qos/reconcile/rivals.hpp"
+#include "rdma_qos/reconcile/other_owners.hpp"
+#include "reconcile/backoff.hpp"
 
 namespace rdma_qos {
 namespace {
 
 Condition with_suspects(Condition condition, const std::vector<Condition>& known_to_driver) {
-  const Condition rivals = suspect_rivals(known_to_driver);
-  if (rivals.reason.empty()) {
+  const Condition other_owners = find_other_owners(known_to_driver);
+  if (other_owners.reason.empty()) {
     return condition;
   }
-  return {condition.status, fmt::format("{}; suspect {}", condition.reason, rivals.reason),
-          rivals.remedy};
+  return {condition.status, fmt::format("{}; suspect {}", condition.reason, other_owners.reason),
+          other_owners.remedy};
 }
 
 }  // namespace
 
-std::optional<Condition> trouble_in(const SettingHistory& history,
+std::optional<Condition> failure_in(const SettingHistory& history,
                                     const std::vector<Condition>& known_to_driver, Time now) {
   if (history.refusals > 0) {
     // Another program cannot make a driver refuse, but a firmware agent can.

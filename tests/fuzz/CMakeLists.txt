@@ -6,11 +6,6 @@ function(add_fuzzer name)
 endfunction()
 
 add_fuzzer(profile rdma_qos::profile)
-add_fuzzer(import rdma_qos::import)
+add_fuzzer(import rdma_qos::commands)
 add_fuzzer(netlink rdma_qos::kernel)
-add_fuzzer(lldp rdma_qos::core)
-if(RDMA_QOS_FUZZ)
-  # The rest of the doctor would bring in most of the product.
-  target_sources(lldp_fuzzer PRIVATE
-    ${PROJECT_SOURCE_DIR}/src/doctor/lldp.cpp ${PROJECT_SOURCE_DIR}/src/doctor/switch_comparison.cpp)
-endif()
+add_fuzzer(lldp rdma_qos::commands)

@@ -1,9 +1,10 @@
 #include <cstdint>
 #include <cstdlib>
-#include <string>
 
+#include "commands/import/import.hpp"
 #include "import_property.hpp"
 #include "profile_property.hpp"
+#include "rdma_qos/base/text.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

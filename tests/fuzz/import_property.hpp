@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "rdma_qos/import/import.hpp"
+#include "commands/import/import.hpp"
 #include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "rdma_qos/core/text.hpp"
-#include "rdma_qos/doctor/switch_comparison.hpp"
+#include "commands/doctor/switch_comparison.hpp"
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
 

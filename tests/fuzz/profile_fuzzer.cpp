@@ -1,6 +1,8 @@
 #include <cstdint>
 #include <cstdlib>
+
 #include "profile_property.hpp"
+#include "rdma_qos/profile/load.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

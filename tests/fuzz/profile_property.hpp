@@ -1,7 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include "rdma_qos/core/text.hpp"
+
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/profile/load.hpp"
 #include "rdma_qos/profile/print.hpp"
 

@@ -1,6 +1,7 @@
 // Prints the metrics of a host that has every series, and something wrong for each panel to show.
 #include <cstdio>
 
+#include "rdma_qos/model/plan.hpp"
 #include "rdma_qos/output/metrics.hpp"
 
 int main() {  // NOLINT(bugprone-exception-escape): that fails the test, as it should
@@ -11,7 +12,7 @@ int main() {  // NOLINT(bugprone-exception-escape): that fails the test, as it s
       .rdma_priority = rdma_qos::Priority(3),
       .counters = {.ethernet = {{each, each}, {each, each}, {each, each}, each, {1, 1}, {1, 1}, 1},
                    .rdma = {{1, 1, 1, 1}, {1, 1}, 1}}};
-  port.report.findings.rows.push_back({.condition = {Status::kDrift}});
+  port.report.settings.rows.push_back({.condition = {Status::kDrift}});
   const rdma_qos::Metrics metrics{.verdict = rdma_qos::Verdict::kWrong,
                                   .profile_hash = "0123456789abcdef",
                                   .complete_groups = {{"gpu", true}},

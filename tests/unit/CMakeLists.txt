@@ -16,8 +16,8 @@ function(add_unit_tests name)
 endfunction()
 
 add_unit_tests(profile rapidcheck)
-add_unit_tests(import)
-foreach(folder core kernel host drivers reconcile output daemon doctor probe cli)
+
+foreach(folder model kernel host drivers counters reconcile output daemon commands cli)
   add_unit_tests(${folder})
 endforeach()
 

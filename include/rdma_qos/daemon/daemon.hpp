@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "rdma_qos/core/exit_code.hpp"
-#include "rdma_qos/output/log.hpp"
+#include "rdma_qos/base/exit_code.hpp"
+#include "rdma_qos/base/log.hpp"
 
 namespace rdma_qos {
 

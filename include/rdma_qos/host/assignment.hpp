@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "rdma_qos/core/report.hpp"
 #include "rdma_qos/host/topology.hpp"
+#include "rdma_qos/model/report.hpp"
 #include "rdma_qos/profile/targets.hpp"
 
 namespace rdma_qos {
@@ -31,7 +31,7 @@ struct Member {
   /// Where the group has an MTU: the interface index of each other member of its bond.
   std::vector<int> mtu_peers;
   /// A member of its bond for which the profile does not want the same MTU.
-  std::string mtu_dissenter;
+  std::string mtu_conflict;
 
   bool is_managed() const { return condition.status == Status::kOk; }
   bool operator==(const Member&) const = default;

@@ -3,8 +3,8 @@
 #include <map>
 #include <vector>
 
-#include "rdma_qos/core/ipv4.hpp"
 #include "rdma_qos/kernel/netlink_socket.hpp"
+#include "rdma_qos/model/ipv4.hpp"
 
 namespace rdma_qos {
 

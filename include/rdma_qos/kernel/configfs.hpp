@@ -2,9 +2,8 @@
 
 #include <functional>
 #include <string>
-#include <utility>
 
-#include "rdma_qos/core/result.hpp"
+#include "rdma_qos/base/result.hpp"
 
 namespace rdma_qos {
 

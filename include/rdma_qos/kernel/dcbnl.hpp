@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "rdma_qos/core/dcb.hpp"
 #include "rdma_qos/kernel/netlink_socket.hpp"
+#include "rdma_qos/model/dcb.hpp"
 
 namespace rdma_qos {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "rdma_qos/core/dcb.hpp"
 #include "rdma_qos/kernel/netlink_socket.hpp"
+#include "rdma_qos/model/dcb.hpp"
 
 namespace rdma_qos {
 

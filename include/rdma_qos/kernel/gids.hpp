@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "rdma_qos/core/ipv4.hpp"
-#include "rdma_qos/core/result.hpp"
+#include "rdma_qos/base/result.hpp"
+#include "rdma_qos/model/ipv4.hpp"
 
 namespace rdma_qos {
 

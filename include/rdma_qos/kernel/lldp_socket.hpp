@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "rdma_qos/core/descriptor.hpp"
-#include "rdma_qos/core/result.hpp"
+#include "rdma_qos/base/descriptor.hpp"
+#include "rdma_qos/base/result.hpp"
 
 namespace rdma_qos {
 

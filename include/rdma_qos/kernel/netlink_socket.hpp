@@ -1,12 +1,12 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <initializer_list>
 #include <memory>
 #include <string_view>
 
-#include <array>
-#include "rdma_qos/core/result.hpp"
+#include "rdma_qos/base/result.hpp"
 #include "rdma_qos/kernel/netlink_message.hpp"
 
 struct nl_sock;

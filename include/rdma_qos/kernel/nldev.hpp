@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "rdma_qos/kernel/netlink_socket.hpp"
+#include "rdma_qos/base/result.hpp"
+#include "rdma_qos/kernel/netlink_message.hpp"
 
 namespace rdma_qos {
 

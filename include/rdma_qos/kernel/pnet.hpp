@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "rdma_qos/core/result.hpp"
+#include "rdma_qos/base/result.hpp"
 
 namespace rdma_qos {
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "rdma_qos/core/routing.hpp"
 #include "rdma_qos/kernel/netlink_socket.hpp"
+#include "rdma_qos/model/routing.hpp"
 
 namespace rdma_qos {
 

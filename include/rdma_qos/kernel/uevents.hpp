@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "rdma_qos/kernel/netlink_socket.hpp"

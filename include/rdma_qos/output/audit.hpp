@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "rdma_qos/core/report.hpp"
-#include "rdma_qos/output/log.hpp"
+#include "rdma_qos/model/report.hpp"
 
 namespace rdma_qos {
 

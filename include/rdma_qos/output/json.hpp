@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "rdma_qos/core/report.hpp"
+#include "rdma_qos/model/report.hpp"
 
 namespace rdma_qos {
 

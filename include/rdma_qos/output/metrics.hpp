@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "rdma_qos/core/counters.hpp"
-#include "rdma_qos/core/report.hpp"
+#include "rdma_qos/model/counters.hpp"
+#include "rdma_qos/model/report.hpp"
 
 namespace rdma_qos {
 

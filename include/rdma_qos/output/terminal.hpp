@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rdma_qos/core/plan.hpp"
+#include "rdma_qos/model/plan.hpp"
 
 namespace rdma_qos {
 

@@ -6,9 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "rdma_qos/core/qos.hpp"
-#include "rdma_qos/core/setting.hpp"
-#include "rdma_qos/core/tuning.hpp"
+#include "rdma_qos/model/settings.hpp"
+#include "rdma_qos/model/tuning.hpp"
 
 namespace rdma_qos {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "rdma_qos/core/result.hpp"
+#include "rdma_qos/base/result.hpp"
 
 namespace rdma_qos::profile_detail {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "rdma_qos/core/originals.hpp"
+#include "rdma_qos/model/originals.hpp"
 #include "rdma_qos/profile/profile.hpp"
 
 namespace rdma_qos {

@@ -3,8 +3,9 @@
 #include <map>
 #include <string>
 #include <vector>
-#include "rdma_qos/core/originals.hpp"
-#include "rdma_qos/core/result.hpp"
+
+#include "rdma_qos/base/result.hpp"
+#include "rdma_qos/model/originals.hpp"
 
 namespace rdma_qos {
 
@@ -20,7 +21,7 @@ class OriginalsStore {
   void add(const std::string& id, const Originals& found);
 
   /// Why the last addition was not written; empty if it was.
-  [[nodiscard]] const std::string& trouble() const { return trouble_; }
+  [[nodiscard]] const std::string& error() const { return error_; }
 
   Result<> forget(const std::string& id);
 
@@ -32,7 +33,7 @@ class OriginalsStore {
 
   std::string directory_;
   std::map<std::string, Originals> unsaved_;
-  std::string trouble_;
+  std::string error_;
 };
 
 }  // namespace rdma_qos

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rdma_qos/host/naming_gate.hpp"
-#include "rdma_qos/reconcile/visit.hpp"
+#include "rdma_qos/host/udev_wait.hpp"
+#include "rdma_qos/reconcile/device_reconciler.hpp"
 
 namespace rdma_qos {
 
@@ -12,9 +12,9 @@ class Reconciler {
   Reconciler();
 
   /// With a gate, members that udev is still naming are `pending`.
-  Result<Assignment> scan(const Profile& profile, NamingGate* gate = nullptr);
-  Visit visit(const Member& member, const VisitOptions& options);
-  Visit visit_host(const Profile& profile, const VisitOptions& options);
+  Result<Assignment> scan(const Profile& profile, UdevWait* gate = nullptr);
+  ReconcileResult visit(const Member& member, const ReconcileOptions& options);
+  ReconcileResult visit_host(const Profile& profile, const ReconcileOptions& options);
 
   InventoryScanner& scanner() { return scanner_; }
   StateDirectory& state() { return state_; }
@@ -22,7 +22,8 @@ class Reconciler {
   const Topology& topology() const { return topology_; }
 
  private:
-  Visit visit_locked(const Member& member, const Planner& planner, const VisitOptions& options);
+  ReconcileResult visit_locked(const Member& member, const Planner& planner,
+                               const ReconcileOptions& options);
 
   StateDirectory state_;
   Kernel kernel_;

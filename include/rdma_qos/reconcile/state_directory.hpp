@@ -5,10 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "rdma_qos/core/descriptor.hpp"
-#include "rdma_qos/core/result.hpp"
-#include "rdma_qos/reconcile/memory.hpp"
+#include "rdma_qos/base/descriptor.hpp"
 #include "rdma_qos/reconcile/originals_store.hpp"
+#include "rdma_qos/reconcile/saved_state.hpp"
 
 namespace rdma_qos {
 
@@ -44,13 +43,13 @@ class StateDirectory {
   /// Empty for anyone but root.
   std::optional<bool> daemon_is_running() const;
 
-  NicMemory load(const std::string& id) const;
+  SavedState load(const std::string& id) const;
   /// What cannot be written is kept in this process, so that a full /run stops no repair.
-  void save(const std::string& id, const NicMemory& memory);
+  void save(const std::string& id, const SavedState& memory);
   OriginalsStore& originals() { return originals_; }
 
   /// Why the last save failed, and what that means; empty if it did not.
-  [[nodiscard]] std::string trouble() const;
+  [[nodiscard]] std::string error() const;
 
  private:
   void make_directory() const;
@@ -60,18 +59,18 @@ class StateDirectory {
   std::string path_;
   OriginalsStore originals_;
   Descriptor daemon_lock_;
-  std::map<std::string, NicMemory> unsaved_;
-  std::string trouble_;
+  std::map<std::string, SavedState> unsaved_;
+  std::string error_;
 };
 
 /// One device's memory during a visit.
-class KeptMemory {
+class StateFile {
  public:
-  KeptMemory(StateDirectory& state, std::string id)
+  StateFile(StateDirectory& state, std::string id)
       : state_(state), id_(std::move(id)), saved_(state.load(id_)), current_(saved_) {}
 
-  NicMemory& current() { return current_; }
-  [[nodiscard]] const NicMemory& saved() const { return saved_; }
+  SavedState& current() { return current_; }
+  [[nodiscard]] const SavedState& saved() const { return saved_; }
 
   /// Writes only a difference.
   void save();
@@ -79,8 +78,8 @@ class KeptMemory {
  private:
   StateDirectory& state_;
   std::string id_;
-  NicMemory saved_;
-  NicMemory current_;
+  SavedState saved_;
+  SavedState current_;
 };
 
 }  // namespace rdma_qos

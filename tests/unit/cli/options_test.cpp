@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "rdma_qos/cli/options.hpp"
-#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/base/text.hpp"
+#include "rdma_qos/commands/common/options.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -25,7 +25,7 @@ TEST(Options, ModesAndOperands) {
   EXPECT_EQ(std::get<Options>(parse("--import old.sh")).import_path, "old.sh");
   EXPECT_EQ(std::get<Options>(parse("--watch --count 3")).count, 3U);
   EXPECT_EQ(std::get<Options>(parse("--check --json my.yaml")).profile_path, "my.yaml");
-  EXPECT_EQ(std::get<Options>(parse("--wait=08")).patience, std::chrono::seconds(8));
+  EXPECT_EQ(std::get<Options>(parse("--wait=08")).wait, std::chrono::seconds(8));
   EXPECT_THAT(std::get<Options>(parse("--query eth1,eth2 --json [ab]")).nics,
               testing::ElementsAre("eth1", "eth2", "[ab]"));
 }

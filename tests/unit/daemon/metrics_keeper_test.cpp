@@ -1,12 +1,11 @@
-#include "rdma_qos/daemon/metrics_keeper.hpp"
-
-#include <gmock/gmock.h>
-
 #include <filesystem>
 #include <fstream>
 
-#include "rdma_qos/drivers/host_settings.hpp"
-#include "rdma_qos/kernel/files.hpp"
+#include <gmock/gmock.h>
+
+#include "daemon/metrics_keeper.hpp"
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/drivers/common/host_settings.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -27,10 +26,10 @@ class KeptMetrics : public testing::Test {
   std::string text() const { return value_or_throw(read_file(path())); }
 
   void visit(const Member& member, Status status = Status::kOk, unsigned repairs = 0) {
-    Visit visit{
+    ReconcileResult visit{
         .report = {.name = member == host_member() ? "" : member.nic.id, .group = member.group},
         .repairs = repairs};
-    visit.report.findings.rows.push_back({.setting = Setting::kPfc, .condition = {status}});
+    visit.report.settings.rows.push_back({.setting = Setting::kPfc, .condition = {status}});
     keeper_.note_visit(member, visit);
     keeper_.publish(false);
   }

@@ -1,8 +1,8 @@
-#include <gtest/gtest.h>
-
 #include <algorithm>
 
-#include "rdma_qos/drivers/ice.hpp"
+#include <gtest/gtest.h>
+
+#include "rdma_qos/drivers/ice/ice.hpp"
 
 namespace rdma_qos {
 namespace {

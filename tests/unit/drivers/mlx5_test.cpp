@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "planning.hpp"
-#include "rdma_qos/drivers/mlx5.hpp"
-#include "rdma_qos/drivers/rdma_cm.hpp"
+#include "rdma_qos/drivers/common/rdma_cm.hpp"
+#include "rdma_qos/drivers/mlx5/mlx5.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -19,9 +19,10 @@ DcbState with_default_map() {
   return dcb;
 }
 
-Plan dscp_plan(const std::string& keys, const DcbState& dcb, Doubt doubt = Doubt::kNone) {
+Plan dscp_plan(const std::string& keys, const DcbState& dcb,
+               AppTableState app_table = AppTableState::kValid) {
   const Member member = member_with(keys);
-  PlanBuilder plan(member, {doubt});
+  PlanBuilder plan(member, {app_table});
   plan_mlx5_dscp(dcb, plan);
   return plan.take();
 }
@@ -36,17 +37,18 @@ TEST(Mlx5Dscp, AllEntriesGoInOneStepAndOnlyATrustChangeMayInterrupt) {
 }
 
 TEST(Mlx5Dscp, ADoubtedTableIsWrittenFromScratchOnceTheFirmwareTakesWrites) {
-  EXPECT_THAT(descriptions_of(dscp_plan("", with_default_map(), Doubt::kRewrite)),
+  EXPECT_THAT(descriptions_of(dscp_plan("", with_default_map(), AppTableState::kNeedsRewrite)),
               ElementsAre(StartsWith("delete"), StartsWith("trust dscp")));
-  const Plan plan = dscp_plan("dscp_map: {46: 6}", with_default_map(), Doubt::kRewrite);
+  const Plan plan =
+      dscp_plan("dscp_map: {46: 6}", with_default_map(), AppTableState::kNeedsRewrite);
   EXPECT_THAT(descriptions_of(plan), ElementsAre(StartsWith("set dscp_map"), StartsWith("delete"),
                                                  StartsWith("trust dscp")));
   EXPECT_THAT(plan.steps.at(1).needs, ElementsAre(0));
-  EXPECT_FALSE(plan.steps.at(0).settles_doubt);
+  EXPECT_FALSE(plan.steps.at(0).makes_table_valid);
 }
 
 TEST(Mlx5Dscp, AfterARefusedDeleteTrustIsNeverCalledOk) {
-  const Plan plan = dscp_plan("", with_default_map(), Doubt::kUntilReload);
+  const Plan plan = dscp_plan("", with_default_map(), AppTableState::kNeedsReload);
   EXPECT_EQ(plan.rows.at(0).status(), Status::kFailed);
   EXPECT_THAT(plan.steps, IsEmpty());
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "rdma_qos/drivers/plan_builder.hpp"
+#include "rdma_qos/host/assignment.hpp"
 #include "rdma_qos/profile/load.hpp"
 
 namespace rdma_qos {

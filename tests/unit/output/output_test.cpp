@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "rdma_qos/core/text.hpp"
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/output/audit.hpp"
 #include "rdma_qos/output/json.hpp"
 #include "rdma_qos/output/text.hpp"
@@ -21,7 +21,7 @@ NicReport port(const std::string& name, Status status) {
   return {.name = name,
           .group = "gpu",
           .rdma_device = "mlx5_0",
-          .findings = {.rows = {pfc, {Setting::kCmaRoceTos, name, Tos(104), Tos(106)}}}};
+          .settings = {.rows = {pfc, {Setting::kCmaRoceTos, name, Tos(104), Tos(106)}}}};
 }
 
 TEST(Overview, AWrongValueStandsOutAndVfsAreSummedUp) {

@@ -1,10 +1,12 @@
-#include "rdma_qos/profile/drop_ins.hpp"
-
-#include <fmt/core.h>
-#include <gmock/gmock.h>
 #include <sys/stat.h>
 
+#include <filesystem>
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
 #include "../scratch_folder.hpp"
+#include "rdma_qos/profile/drop_ins.hpp"
 #include "rdma_qos/profile/load.hpp"
 #include "rdma_qos/profile/print.hpp"
 

@@ -1,14 +1,13 @@
-#include "rdma_qos/profile/print.hpp"
+#include <fstream>
+#include <sstream>
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-#include <fstream>
-#include <sstream>
-
-#include "rdma_qos/core/text.hpp"
+#include "profile/keys.hpp"
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/profile/dcqcn_parameters.hpp"
-#include "rdma_qos/profile/keys.hpp"
+#include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {
 namespace {

@@ -1,15 +1,17 @@
 // config/rdma-qos.schema.json says what the parser does.
-#include <fmt/core.h>
-#include <gmock/gmock.h>
-
 #include <cstdlib>
-#include <nlohmann/json.hpp>
+#include <filesystem>
+#include <fstream>
 #include <sstream>
 
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
 #include "../scratch_folder.hpp"
-#include "rdma_qos/core/text.hpp"
+#include "profile/keys.hpp"
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/profile/dcqcn_parameters.hpp"
-#include "rdma_qos/profile/keys.hpp"
 #include "rdma_qos/profile/load.hpp"
 
 namespace rdma_qos {

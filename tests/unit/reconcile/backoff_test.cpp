@@ -1,9 +1,9 @@
-#include <gtest/gtest.h>
-
 #include <algorithm>
 
-#include "rdma_qos/reconcile/backoff.hpp"
-#include "rdma_qos/reconcile/safe_moment.hpp"
+#include <gtest/gtest.h>
+
+#include "reconcile/backoff.hpp"
+#include "reconcile/safe_moment.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -91,18 +91,18 @@ TEST(Memory, FormatOneOpensWhole) {
       R"({"desired":"5","failure":"no","last_write_may_interrupt":true,)"
       R"("last_write_ns":3600000000000,"refusals":1,"strikes":2,"was_right":true}},"version":1,)"
       R"("last_values":{"pfc":"3"}})";
-  const NicMemory memory{7,
-                         9,
-                         Doubt::kUntilReload,
-                         true,
-                         Interruption{kStart, 4},
-                         3,
-                         {{Setting::kPfc, {"5", true, 2, 1, kStart, true, "no"}}},
-                         {{Setting::kPfc, "3"}}};
-  EXPECT_EQ(parse_memory(saved), memory);
-  EXPECT_EQ(parse_memory(serialize(memory)), memory);
-  EXPECT_EQ(parse_memory(saved.substr(0, 40)), std::nullopt);
-  EXPECT_EQ(parse_memory(R"({"later":1,"settings":{"later":{}}})"), NicMemory{});
+  const SavedState memory{7,
+                          9,
+                          AppTableState::kNeedsReload,
+                          true,
+                          Interruption{kStart, 4},
+                          3,
+                          {{Setting::kPfc, {"5", true, 2, 1, kStart, true, "no"}}},
+                          {{Setting::kPfc, "3"}}};
+  EXPECT_EQ(parse_saved_state(saved), memory);
+  EXPECT_EQ(parse_saved_state(serialize(memory)), memory);
+  EXPECT_EQ(parse_saved_state(saved.substr(0, 40)), std::nullopt);
+  EXPECT_EQ(parse_saved_state(R"({"later":1,"settings":{"later":{}}})"), SavedState{});
 }
 
 }  // namespace

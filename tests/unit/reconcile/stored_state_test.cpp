@@ -1,8 +1,10 @@
-#include <gtest/gtest.h>
 #include <filesystem>
 #include <fstream>
-#include "rdma_qos/reconcile/memory.hpp"
+
+#include <gtest/gtest.h>
+
 #include "rdma_qos/reconcile/originals_store.hpp"
+#include "rdma_qos/reconcile/saved_state.hpp"
 
 namespace rdma_qos {
 
@@ -37,7 +39,7 @@ TEST_F(StoredState, OriginalsOfFormat1) {
       "trust=pcp\npfc=3\nglobal_pause=rx\npfc_storm_timeout=8000ms\ntraffic_classes=TC0 [0-7] "
       "vendor max off\n"
       "ecn_np=off for 5\ndcqcn=rp_ai_rate=5\ncma_roce_tos=106\nroce_mode=v2\nforce_tos=off\n");
-  EXPECT_EQ(originals.number(link_particular(7, "mtu")), 1400U);
+  EXPECT_EQ(originals.number(link_knob(7, "mtu")), 1400U);
 }
 
 TEST_F(StoredState, TheFirstValueOfEachPartStays) {
@@ -53,16 +55,16 @@ TEST_F(StoredState, TheFirstValueOfEachPartStays) {
 }
 
 TEST_F(StoredState, MemoryOfFormat1) {
-  const NicMemory memory =
-      parse_memory(
+  const SavedState memory =
+      parse_saved_state(
           R"({"version":1,"link_index":4,"rdma_generation":2,"doubt":"rewrite","configured":true,"repairs":3,)"
           R"("settings":{"pfc":{"desired":"5","was_right":true,"strikes":1,"refusals":2,"last_write_ns":9,)"
           R"("last_write_may_interrupt":true,"failure":"no"}},"last_values":{"pfc":"none"},"unapplied":["dcqcn"]})")
-          .value_or(NicMemory{});
-  const NicMemory expected{
+          .value_or(SavedState{});
+  const SavedState expected{
       .link_index = 4,
       .rdma_generation = 2,
-      .doubt = Doubt::kRewrite,
+      .app_table = AppTableState::kNeedsRewrite,
       .configured = true,
       .repairs = 3,
       .settings = {{Setting::kPfc,
@@ -70,7 +72,7 @@ TEST_F(StoredState, MemoryOfFormat1) {
       .last_values = {{Setting::kPfc, "none"}},
       .unapplied = {Setting::kDcqcn}};
   EXPECT_TRUE(memory == expected);
-  EXPECT_TRUE(parse_memory(serialize(memory)) == expected);
+  EXPECT_TRUE(parse_saved_state(serialize(memory)) == expected);
 }
 
 }  // namespace

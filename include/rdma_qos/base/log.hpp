@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rdma_qos {
+
+/// The numbers are syslog's.
+enum class Severity { kError = 3, kWarning = 4, kNotice = 5, kInfo = 6, kDebug = 7 };
+
+/// Each is explained in the journal catalog, and is fixed for life.
+namespace message_id {
+inline constexpr std::string_view kChanged = "57cbb79003144159b9a8cf8f7d497767";
+inline constexpr std::string_view kFailed = "51ca52ad619246e8957d43ad50549d19";
+inline constexpr std::string_view kContested = "080361dde8a74fab9e1fed1a9140aa3c";
+inline constexpr std::string_view kNotInSync = "840ac42795094d7bbcddc8e3193e57ea";
+inline constexpr std::string_view kRecovered = "a8166c7c487d4e658d067ab370f66084";
+inline constexpr std::string_view kProfileLoaded = "7495739dd553427f8e0848638e6f924c";
+inline constexpr std::string_view kProfileRejected = "35bbc60771d44a7b8d546b2974781b40";
+}  // namespace message_id
+
+struct LogEntry {
+  Severity severity = Severity::kInfo;
+  std::string message;
+  std::string_view id;
+  /// Those with an empty value are left out.
+  std::vector<std::pair<std::string_view, std::string>> fields;
+};
+
+class Log {
+ public:
+  enum class Destination { kJournal, kStderr };
+
+  /// The journal only if stderr leads there: where there is none, sending to it succeeds too.
+  static Destination usual_destination();
+
+  Log(Destination destination, Severity least) : destination_(destination), least_(least) {}
+
+  void write(const LogEntry& entry) const;
+
+ private:
+  Destination destination_;
+  Severity least_;
+};
+
+}  // namespace rdma_qos

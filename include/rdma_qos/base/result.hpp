@@ -1,0 +1,48 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <variant>
+
+namespace rdma_qos {
+
+struct Error {
+  /// An errno value.
+  int code = 0;
+  std::string message;
+};
+
+/// An error that reads "<operation>: <the system's text for code>".
+Error system_error(int code, std::string_view operation);
+
+/// A value, or the reason why there is none.
+template <typename T = std::monostate, typename E = Error>
+class [[nodiscard]] Result {
+ public:
+  Result() = default;
+  Result(T value) : state_(std::move(value)) {}  // NOLINT(google-explicit-constructor)
+  Result(E error) : state_(std::move(error)) {}  // NOLINT(google-explicit-constructor)
+
+  explicit operator bool() const { return state_.index() == 0; }
+  const T& operator*() const { return std::get<0>(state_); }
+  T& operator*() { return std::get<0>(state_); }
+  const T* operator->() const { return &**this; }
+  T* operator->() { return &**this; }
+  const E& error() const { return std::get<1>(state_); }
+  bool failed_with(int code) const { return !*this && error().code == code; }
+
+ private:
+  std::variant<T, E> state_;
+};
+
+/// For what a process cannot start without.
+template <typename T>
+T value_or_throw(Result<T> result) {
+  if (!result) {
+    throw std::runtime_error(result.error().message);
+  }
+  return std::move(*result);
+}
+
+}  // namespace rdma_qos

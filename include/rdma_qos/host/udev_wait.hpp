@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "rdma_qos/host/assignment.hpp"
+
+namespace rdma_qos {
+
+/// Keeps a new device from being configured under a name that udev is about to change: a reloaded
+/// storage NIC may briefly carry the name of a GPU port.
+class UdevWait {
+ public:
+  static constexpr Duration kTimeout = std::chrono::seconds(5);
+
+  /// udev keeps no record of RDMA devices. A listener to its events can tell when each is done;
+  /// anyone else has to wait for udev's whole queue.
+  explicit UdevWait(bool hears_udev) : hears_udev_(hears_udev) {}
+
+  /// udev has finished an event for the RDMA device at this sysfs path.
+  void rdma_device_named(const std::string& path);
+
+  /// Makes every managed member that is still being named `pending`.
+  void hold_back(const Topology& topology, Assignment& assignment, Time now);
+  /// Whether the last call held any member back.
+  bool is_holding() const { return is_holding_; }
+
+ private:
+  struct Sighting {
+    Time first;
+    bool named = false;
+  };
+  using Sightings = std::map<std::string, Sighting>;
+
+  bool is_named(const Nic& nic, Time now, Sightings& present);
+
+  bool hears_udev_;
+  bool first_scan_ = true;
+  bool is_holding_ = false;
+  Sightings sightings_;
+  /// The RDMA devices whose udev event may have passed before anyone listened.
+  std::set<std::string> unheard_;
+  std::set<std::string> announced_directories_;
+};
+
+}  // namespace rdma_qos

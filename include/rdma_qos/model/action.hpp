@@ -1,0 +1,74 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "rdma_qos/model/dcb.hpp"
+#include "rdma_qos/model/routing.hpp"
+
+namespace rdma_qos {
+
+struct SetPfc {
+  Pfc pfc;
+};
+struct AddApps {
+  std::vector<AppEntry> entries;
+};
+struct DeleteApps {
+  std::vector<AppEntry> entries;
+  /// A status byte beside 0 by which this driver means success.
+  std::int8_t also_success = 0;
+};
+struct SetEts {
+  Ets ets;
+};
+struct SetMaxRates {
+  MaxRates rates;
+};
+struct SetBuffers {
+  BufferLayout layout;
+};
+struct SetStormTimeout {
+  StormTimeout timeout;
+};
+struct SetMtu {
+  int link_index = 0;
+  unsigned mtu = 0;
+};
+struct SetDcbx {
+  DcbxMode mode;
+};
+struct SetGlobalPause {
+  GlobalPause pause;
+};
+
+struct ChangeRule {
+  SourceRule rule;
+  bool add = true;
+};
+struct ChangeRoute {
+  SubnetRoute route;
+  bool add = true;
+};
+
+struct FileWrite {
+  std::string path;
+  std::string text;
+  /// An earlier step may make the driver change this number itself, and then refuse the write.
+  bool unless_equal = false;
+};
+
+/// Writes in order, and stops at the first that is refused.
+struct WriteFiles {
+  std::vector<FileWrite> writes;
+  /// The configfs directory that has to exist meanwhile, if any. It is named after the RDMA device.
+  std::string configfs_directory;
+};
+
+/// One change to the kernel, as plain data.
+using Action =
+    std::variant<SetPfc, AddApps, DeleteApps, SetEts, SetMaxRates, SetBuffers, SetStormTimeout,
+                 SetMtu, SetDcbx, SetGlobalPause, ChangeRule, ChangeRoute, WriteFiles>;
+
+}  // namespace rdma_qos

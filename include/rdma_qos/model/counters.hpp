@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "rdma_qos/model/qos.hpp"
+
+namespace rdma_qos {
+
+/// Empty where the driver has no such counter, which is not the same as zero.
+using Counter = std::optional<std::uint64_t>;
+using CountersByPriority = std::array<Counter, Priority::kCount>;
+
+/// Of one RDMA port.
+struct LossCounters {
+  Counter packets_received;
+  Counter out_of_sequence;
+  Counter packets_sent;
+  /// How often a sender had to go back, not how many packets it sent again.
+  Counter retransmissions;
+
+  bool operator==(const LossCounters&) const = default;
+};
+
+/// Of an Ethernet port, so of all its traffic.
+struct PriorityCounters {
+  CountersByPriority packets_sent;
+  CountersByPriority packets_received;
+  CountersByPriority pauses_sent;
+  CountersByPriority pauses_received;
+
+  bool operator==(const PriorityCounters&) const = default;
+};
+
+template <typename T>
+struct BothWays {
+  T received{};
+  T sent{};
+
+  bool operator==(const BothWays&) const = default;
+};
+
+/// What an operator follows of an Ethernet port.
+struct EthernetCounters {
+  /// bnxt gives each priority the count of its whole queue, so these must not be added up.
+  BothWays<CountersByPriority> bytes;
+  BothWays<CountersByPriority> pauses;
+  BothWays<CountersByPriority> pause_microseconds;
+  /// Received packets for which there was no buffer.
+  CountersByPriority discards;
+  BothWays<Counter> all_bytes;
+  BothWays<Counter> global_pauses;
+  Counter all_discards;
+};
+
+/// Likewise of an RDMA port.
+struct RdmaCounters {
+  LossCounters loss;
+  /// Those received are the ones that the NIC acted on.
+  BothWays<Counter> cnps;
+  /// Received packets that a switch had marked.
+  Counter ecn_marks;
+};
+
+struct PortCounters {
+  EthernetCounters ethernet;
+  RdmaCounters rdma;
+};
+
+/// Empty where either reading is missing, or the counter was reset in between.
+Counter growth(Counter before, Counter after);
+LossCounters growth(const LossCounters& before, const LossCounters& after);
+PriorityCounters growth(const PriorityCounters& before, const PriorityCounters& after);
+
+/// The sum of those that there are.
+Counter total_of(Counter first, Counter second);
+Counter total_of(const CountersByPriority& counters);
+
+/// The priority with the highest count, unless none has counted anything.
+std::optional<Priority> busiest(const CountersByPriority& counters);
+
+}  // namespace rdma_qos

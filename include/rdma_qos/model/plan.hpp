@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rdma_qos/base/log.hpp"
+#include "rdma_qos/model/action.hpp"
+#include "rdma_qos/model/originals.hpp"
+
+namespace rdma_qos {
+
+/// From best to worst; a NIC takes the worst status of the settings that count.
+enum class Status {
+  kUnmanaged,
+  kOk,
+  kUnreadable,
+  kUnsupported,
+  kPending,
+  kDrift,
+  kContested,
+  kFailed,
+  kMissing
+};
+
+std::string_view name_of(Status status);
+
+/// A status with its explanation.
+struct Condition {
+  Status status = Status::kOk;
+  std::string reason;
+  std::string remedy;
+
+  bool operator==(const Condition&) const = default;
+};
+
+/// One setting, desired beside actual.
+struct Row {
+  Setting setting = Setting::kTrust;
+  /// The interface or RDMA device that holds it.
+  std::string target;
+  Value desired;
+  Value actual;
+  Condition condition;
+  /// False when a status other than `ok` does the verdict no harm.
+  bool counts = true;
+  /// The read returned the driver's memory, not the hardware's state.
+  bool from_driver = false;
+
+  Status status() const { return condition.status; }
+};
+
+/// Null if there is none for the setting.
+const Row* find_row(const std::vector<Row>& rows, Setting setting);
+
+/// How far the kernel's application table can be believed after writes to it that failed.
+enum class AppTableState {
+  kValid,
+  /// It may differ from the hardware until it is written again from scratch.
+  kNeedsRewrite,
+  /// Only a driver reload brings the two together again.
+  kNeedsReload,
+};
+
+/// What earlier visits can tell a driver.
+struct PriorState {
+  AppTableState app_table = AppTableState::kValid;
+  /// Each setting's value as text, as it was last read or written.
+  std::map<Setting, std::string> last_values;
+  /// The settings of a staged step that did not finish. Reading them shows what was staged.
+  SettingSet unapplied;
+  /// Earlier in this visit: the settings that were found changed, and those that were written.
+  SettingSet just_changed;
+  SettingSet just_written;
+};
+
+struct Step {
+  std::string description;
+  Action action;
+  SettingSet serves;
+  /// The earlier steps, by position, that must have succeeded.
+  std::vector<std::size_t> needs;
+  bool may_interrupt = false;
+  /// A step with a doubt here casts `kRewrite` from its start until a step settles it.
+  AppTableState table_if_refused = AppTableState::kValid;
+  bool makes_table_valid = false;
+  /// Its writes take effect only with the last of them.
+  bool is_staged = false;
+  /// The driver would set the link up as a side effect.
+  bool needs_link_up = false;
+  /// The likely cause of a refusal, for which a driver gives only an errno.
+  std::string hint;
+};
+
+/// A path whose appearance, which raises no event, is a reason to look again.
+struct AwaitedPath {
+  std::string path;
+  /// False when it is probably never coming.
+  bool expected = true;
+};
+
+struct Plan {
+  std::vector<Row> rows;
+  std::vector<Step> steps;
+  /// What was read of settings that the profile leaves alone.
+  std::map<Setting, Value> unmanaged;
+  /// Why others of them could not be read, although the driver has them.
+  std::map<Setting, Condition> unread;
+  Knobs knobs;
+  std::vector<AwaitedPath> awaited;
+  /// The prior's, or more if this read gives grounds for it.
+  AppTableState app_table = AppTableState::kValid;
+  /// A read failed in a way that may pass by itself.
+  bool worth_rereading = false;
+  /// A name stopped meaning this device during the read, so nothing here can be believed.
+  bool stale = false;
+  /// Other owners of these settings that the driver knows of.
+  std::vector<Condition> other_owners;
+};
+
+}  // namespace rdma_qos

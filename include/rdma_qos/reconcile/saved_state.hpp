@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "rdma_qos/base/clock.hpp"
+#include "rdma_qos/model/plan.hpp"
+
+namespace rdma_qos {
+
+/// What is known of the writes to one setting, for as long as its desired value stays the same.
+struct SettingHistory {
+  std::string desired;
+  /// It has been read as desired, so a difference now is someone else's doing.
+  bool was_right = false;
+
+  /// Repairs, and writes that did not stick, since the last quiet spell.
+  unsigned strikes = 0;
+  /// Refused writes in a row.
+  unsigned refusals = 0;
+  Time last_write;
+  bool last_write_may_interrupt = false;
+  /// Why the last write failed; empty if it did not.
+  std::string failure;
+
+  bool operator==(const SettingHistory&) const = default;
+};
+
+struct Interruption {
+  Time time;
+  unsigned carrier_changes_before = 0;
+
+  bool operator==(const Interruption&) const = default;
+};
+
+/// What no read of a NIC can show. It outlives the process, but not a reboot.
+struct SavedState {
+  /// The interface and RDMA device that the rest is about; a driver reload changes both.
+  int link_index = 0;
+  std::uint64_t rdma_generation = 0;
+  AppTableState app_table = AppTableState::kValid;
+  /// Since it appeared, there has been a moment when nothing disruptive was left to do.
+  bool configured = false;
+  /// Kept for members of a bond only.
+  std::optional<Interruption> interruption;
+  unsigned repairs = 0;
+  std::map<Setting, SettingHistory> settings;
+  /// These two are as in `PriorState`.
+  std::map<Setting, std::string> last_values;
+  SettingSet unapplied;
+
+  bool operator==(const SavedState&) const = default;
+};
+
+std::string serialize(const SavedState& memory);
+/// Fields that are absent or unknown are passed over, so that other releases' files open.
+std::optional<SavedState> parse_saved_state(std::string_view text);
+
+}  // namespace rdma_qos

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "rdma_qos/model/tuning.hpp"
+
+namespace rdma_qos {
+
+/// A switch's word that some traffic belongs on a priority.
+struct ApplicationPriority {
+  enum class Selector { kEthertype, kUdpPort, kDscp };
+
+  Selector selector = Selector::kEthertype;
+  unsigned protocol = 0;
+  Priority priority;
+
+  bool operator==(const ApplicationPriority&) const = default;
+};
+
+/// What one LLDP frame says. Its text is already cut short and safe to print.
+struct Announcement {
+  /// The system name, or else the chassis ID.
+  std::string system;
+  std::string port;
+  std::optional<PrioritySet> pfc;
+  /// Only the classes that have a priority.
+  std::optional<TrafficClasses> classes;
+  std::vector<ApplicationPriority> applications;
+  std::optional<unsigned> max_frame_size;
+};
+
+/// Takes a whole Ethernet frame. Empty unless it is well-formed LLDP from a sender that is not
+/// shutting down. IEEE 802.1Qaz TLVs win over their CEE forms.
+std::optional<Announcement> parse_lldp(std::span<const std::byte> frame);
+
+}  // namespace rdma_qos

@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "commands/doctor/checks.hpp"
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/host/rails.hpp"
+#include "rdma_qos/kernel/routes.hpp"
+
+namespace rdma_qos {
+namespace {
+
+/// The kernel takes the larger of an interface's value and that for all.
+Result<std::uint64_t> effective_ipv4_sysctl(const Rail& rail, const std::string& name) {
+  const Result<std::uint64_t> all = read_number("/proc/sys/net/ipv4/conf/all/" + name);
+  const Result<std::uint64_t> own = all ? read_number(rail.sysctl_directory() + name) : all;
+  return own ? Result<std::uint64_t>(std::max(*all, *own)) : own;
+}
+
+/// With slashes, sysctl takes a dot in an interface's name for what it is.
+std::string sysctl_command(const Rail& rail, std::string_view assignment) {
+  return fmt::format("sysctl -w net/ipv4/conf/{}/{}", rail.link.name, assignment);
+}
+
+std::string rail_fix(const Member& member, const std::string& commands) {
+  return member.targets.source_routing
+             ? "start the daemon or run rdma-qosd --once; if this stays, look for an earlier rule "
+               "in ip rule"
+             : "set source_routing: true in the group, or run: " + commands;
+}
+
+/// An address in the subnet that is not this host's. Nothing is sent to it.
+std::optional<Ipv4Address> neighbour_in(Ipv4Prefix prefix, const AddressTable& addresses) {
+  const auto is_local = [&](Ipv4Address address) {
+    return std::any_of(addresses.begin(), addresses.end(), [&](const auto& link) {
+      return std::ranges::count(link.second.ipv4, address, &Ipv4Prefix::address) != 0;
+    });
+  };
+  for (Ipv4Address candidate{prefix.subnet().address.bits + 1};
+       prefix.contains({candidate.bits + 1}); ++candidate.bits) {
+    if (!is_local(candidate)) {
+      return candidate;
+    }
+  }
+  return std::nullopt;
+}
+
+void check_rail_route(const CheckContext& host, const Member& member, const Rail& rail,
+                      Ipv4Prefix address, const AddressTable& addresses, FindingList& findings) {
+  const std::optional<Ipv4Address> neighbour = neighbour_in(address, addresses);
+  if (!neighbour) {
+    return;
+  }
+  const std::string source = to_string(address.address);
+  const Result<int> outgoing = outgoing_link(host.route, address.address, *neighbour);
+  if (outgoing && *outgoing == rail.link.index) {
+    return;
+  }
+  const Result<LinkState> other = outgoing ? get_link(host.route, *outgoing) : outgoing.error();
+  const int table = 100 + rail.link.index + (rail.link.index > 150 ? 1000 : 0);
+  findings.push_back(
+      {Finding::Level::kError, "source_route", rail.link.name,
+       other ? fmt::format("a packet from {} to {} would leave by {}", source,
+                           to_string(address.subnet()), other->link.name)
+             : fmt::format("a packet from {} to {} has no way out ({})", source,
+                           to_string(address.subnet()), other.error().message),
+       "on a shared subnet one port then carries the traffic of all, or connections time out",
+       rail_fix(member,
+                fmt::format("ip route add {} dev {} src {} table {}; ip rule add from {} table {}",
+                            to_string(address.subnet()), rail.link.name, source, table, source,
+                            table))});
+}
+
+void check_rail_sysctls(const Member& member, const Rail& rail, FindingList& findings) {
+  const Result<std::uint64_t> ignore = effective_ipv4_sysctl(rail, "arp_ignore");
+  const Result<std::uint64_t> filter = ignore ? effective_ipv4_sysctl(rail, "arp_filter") : ignore;
+  const Result<std::uint64_t> reverse_path =
+      filter ? effective_ipv4_sysctl(rail, "rp_filter") : filter;
+  if (!reverse_path) {
+    findings.push_back({Finding::Level::kUnknown, "arp_flux", rail.link.name,
+                        reverse_path.error().message, "its ARP settings could not be judged",
+                        "run it again"});
+    return;
+  }
+  if (*ignore != 1 && *ignore != 2 && *filter == 0) {
+    findings.push_back(
+        {Finding::Level::kWarning, "arp_flux", rail.link.name,
+         fmt::format("it shares a subnet, and in effect arp_ignore is {} and arp_filter 0",
+                     *ignore),
+         "it answers ARP for the other ports' addresses, so their traffic arrives here",
+         rail_fix(member, sysctl_command(rail, "arp_ignore=1") + "; " +
+                              sysctl_command(rail, "arp_announce=2"))});
+  }
+  if (*reverse_path == 1) {
+    findings.push_back(
+        {Finding::Level::kWarning, "rp_filter", rail.link.name,
+         "it shares a subnet, and in effect rp_filter is 1",
+         "strict filtering drops what arrives on a port that the answer would not leave by",
+         rail_fix(member, sysctl_command(rail, "rp_filter=2"))});
+  }
+}
+
+}  // namespace
+
+FindingList check_multi_rail(const CheckContext& host) {
+  const Result<AddressTable> addresses = list_addresses(host.route);
+  if (!addresses) {
+    return {{Finding::Level::kUnknown, "source_route", "", addresses.error().message,
+             "shared subnets could not be looked for", "run it again"}};
+  }
+  FindingList findings;
+  std::set<int> examined;
+  for (const Member& member : host.assignment.members) {
+    for (const Rail& rail :
+         member.is_managed() ? rails_of(member, *addresses) : std::vector<Rail>{}) {
+      if (!examined.insert(rail.link.index).second) {
+        continue;
+      }
+      check_rail_sysctls(member, rail, findings);
+      if (const Result<LinkState> link = get_link(host.route, rail.link.index);
+          link && !link->is_up) {
+        findings.push_back({Finding::Level::kUnknown, "source_route", rail.link.name,
+                            "it is set down", "it has no routes to judge", "set it up"});
+        continue;
+      }
+      for (const Ipv4Prefix& address : rail.addresses) {
+        check_rail_route(host, member, rail, address, *addresses, findings);
+      }
+    }
+  }
+  return findings;
+}
+
+}  // namespace rdma_qos

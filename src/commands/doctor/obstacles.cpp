@@ -1,0 +1,114 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "commands/doctor/host_checks.hpp"
+#include "commands/doctor/managed.hpp"
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/base/text.hpp"
+#include "rdma_qos/kernel/system.hpp"
+#include "rdma_qos/reconcile/other_owners.hpp"
+
+namespace rdma_qos {
+namespace {
+
+void find_rdma_cm_obstacles(const std::vector<const Member*>& members, FindingList& findings) {
+  if (path_exists("/sys/kernel/config/rdma_cm")) {
+    return;
+  }
+  const bool is_needed = std::any_of(members.begin(), members.end(), [](const Member* member) {
+    return member->targets.tos || member->targets.roce_mode;
+  });
+  if (!module_is_loaded("rdma_cm")) {
+    findings.push_back({is_needed ? Finding::Level::kError : Finding::Level::kWarning, "rdma_cm",
+                        "", "the rdma_cm module is not loaded",
+                        "it holds the default ToS and RoCE version, and most storage protocols "
+                        "connect through it",
+                        "modprobe rdma_cm"});
+  } else if (is_needed) {
+    findings.push_back({Finding::Level::kError, "configfs", "",
+                        "rdma_cm is loaded, but /sys/kernel/config/rdma_cm is not there",
+                        "the default ToS and RoCE version can be set only through configfs",
+                        "mount -t configfs configfs /sys/kernel/config"});
+  }
+}
+
+void find_lockdown_obstacle(const std::string& nic, const SettingsReport& reported,
+                            FindingList& findings) {
+  std::vector<std::string> settings;
+  std::string remedy;
+  for (const Row& row : reported.rows) {
+    if (row.counts && row.status() == Status::kUnreadable &&
+        row.condition.reason.find("lockdown") != std::string::npos) {
+      settings.emplace_back(name_of(row.setting));
+      remedy = row.condition.remedy;
+    }
+  }
+  if (!settings.empty()) {
+    findings.push_back({Finding::Level::kWarning, "lockdown", nic,
+                        "kernel lockdown keeps these out of reach: " + join(settings, ", "),
+                        "this driver has them only in debugfs, so they keep whatever value the "
+                        "firmware gave them",
+                        remedy});
+  }
+}
+
+Finding dcb_owner_finding(const std::string& subject, const Condition& owner) {
+  return {Finding::Level::kWarning,
+          "dcb_owner",
+          subject,
+          "the settings may also be written by " + owner.reason,
+          "two owners undo each other's work, and each change of PFC can take the link down",
+          owner.remedy};
+}
+
+void find_pause_beside_pfc(const Member& member, const SettingsReport& reported,
+                           FindingList& findings) {
+  const Value pause = value_read(reported, Setting::kGlobalPause);
+  const Value pfc = value_read(reported, Setting::kPfc);
+  const auto* const priorities = std::get_if<PrioritySet>(&pfc);
+  if (!is_known(pause) || pause == Value(false) || priorities == nullptr || priorities->empty()) {
+    return;
+  }
+  findings.push_back(
+      {Finding::Level::kWarning, "global_pause", member.nic.name(),
+       fmt::format("global pause is {} beside PFC on priority {}", to_string(pause),
+                   to_string(*priorities)),
+       "a pause frame stops every priority, which throttles the link without a drop, and many NICs "
+       "and switches honour only one of the two",
+       member.targets.global_pause == true ? "set pfc: off or global_pause: off in the group"
+       : member.targets.global_pause       ? "rdma-qosd --once"
+                                           : "set global_pause: off in the group"});
+}
+
+}  // namespace
+
+FindingList check_obstacles(const CheckContext& host) {
+  const std::vector<const Member*> members = managed_members_of(host);
+  FindingList findings;
+  if (members.empty()) {
+    return findings;
+  }
+  find_rdma_cm_obstacles(members, findings);
+  bool sets_any_dcb = false;
+  for (const Member* member : members) {
+    const SettingsReport& reported = reported_for(host, *member);
+    find_lockdown_obstacle(member->nic.name(), reported, findings);
+    find_pause_beside_pfc(*member, reported, findings);
+    // A profile that keeps DCB has left it to the other owner on purpose.
+    const Targets& targets = member->targets;
+    if (targets.pfc || targets.trust || targets.traffic_classes || targets.buffers) {
+      sets_any_dcb = true;
+      for (const Condition& owner : reported.other_owners) {
+        findings.push_back(dcb_owner_finding(member->nic.name(), owner));
+      }
+    }
+  }
+  if (const Condition other_owners = find_other_owners({});
+      sets_any_dcb && !other_owners.reason.empty()) {
+    findings.push_back(dcb_owner_finding("", other_owners));
+  }
+  return findings;
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,108 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "commands/doctor/host_checks.hpp"
+#include "rdma_qos/base/text.hpp"
+
+namespace rdma_qos {
+namespace {
+
+Finding::Level level_of_status(Status status, bool counts) {
+  if (!counts || status <= Status::kOk) {
+    return Finding::Level::kAdvice;
+  }
+  return verdict_of(status) == Verdict::kUnknown ? Finding::Level::kUnknown
+                                                 : Finding::Level::kError;
+}
+
+std::string consequence_of_status(Status status, bool counts) {
+  if (!counts) {
+    return "the profile can do without it, so it does no harm to the verdict";
+  }
+  return status == Status::kUnreadable
+             ? "a setting that cannot be read may be wrong"
+             : "the switches expect what the profile says; RDMA traffic that is marked, paused or "
+               "slowed otherwise can be dropped under load";
+}
+
+std::string remedy_or_query(const Condition& condition) {
+  return condition.remedy.empty() ? "rdma-qosd --query --verbose shows every setting"
+                                  : condition.remedy;
+}
+
+/// Settings that are wrong for the same reason share a finding.
+void add_setting_findings(const std::string& subject, const std::vector<Row>& rows, bool nic_counts,
+                          FindingList& findings) {
+  std::vector<std::pair<const Row*, std::vector<std::string>>> stories;
+  for (const Row& row : rows) {
+    if (row.status() <= Status::kOk) {
+      continue;
+    }
+    auto story = std::find_if(stories.begin(), stories.end(), [&](const auto& other) {
+      return other.first->condition == row.condition && other.first->counts == row.counts;
+    });
+    if (story == stories.end()) {
+      story = stories.insert(story, {&row, {}});
+    }
+    story->second.push_back(is_known(row.actual)
+                                ? fmt::format("{} is {}, should be {}", name_of(row.setting),
+                                              to_string(row.actual), to_string(row.desired))
+                                : std::string(name_of(row.setting)));
+  }
+  for (const auto& [row, settings] : stories) {
+    const bool counts = nic_counts && row->counts;
+    findings.push_back({level_of_status(row->status(), counts), "setting", subject,
+                        fmt::format("{} ({}: {})", join(settings, "; "), name_of(row->status()),
+                                    row->condition.reason),
+                        consequence_of_status(row->status(), counts),
+                        remedy_or_query(row->condition)});
+  }
+}
+
+void add_nic_findings(const NicReport& nic, FindingList& findings) {
+  const Status status = nic.condition.status;
+  const bool is_unmanaged = status == Status::kUnmanaged;
+  if (is_unmanaged && nic.group.empty()) {
+    return;
+  }
+  if (status != Status::kOk) {
+    findings.push_back({level_of_status(status, nic.counts), "nic", nic.name,
+                        fmt::format("{}: {}", name_of(status), nic.condition.reason),
+                        "the profile names it, but it does not get the profile's settings",
+                        remedy_or_query(nic.condition)});
+  }
+  if (is_unmanaged) {
+    return;
+  }
+  add_setting_findings(nic.name, nic.settings.rows, nic.counts, findings);
+  if (!nic.warning.empty()) {
+    findings.push_back({Finding::Level::kWarning, "profile", nic.name, nic.warning,
+                        "this is as the profile says, but probably not as it was meant",
+                        "change the profile"});
+  }
+}
+
+}  // namespace
+
+FindingList check_settings(const CheckContext& host) {
+  FindingList findings;
+  for (const NicReport& nic : host.report.nics) {
+    add_nic_findings(nic, findings);
+  }
+  add_setting_findings("", host.report.host.rows, true, findings);
+  for (const GroupProblem& problem : host.report.groups) {
+    findings.push_back({Finding::Level::kError, "group", problem.group, problem.condition.reason,
+                        "a port that the group should have goes without its settings, or one that "
+                        "it should not have gets them",
+                        remedy_or_query(problem.condition)});
+  }
+  if (host.report.daemon_running == false) {
+    findings.push_back({Finding::Level::kAdvice, "daemon", "", "the daemon is not running",
+                        "a reboot, a driver reload or a firmware reset loses the settings",
+                        "systemctl enable --now rdma-qosd"});
+  }
+  return findings;
+}
+
+}  // namespace rdma_qos

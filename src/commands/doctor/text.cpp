@@ -1,0 +1,128 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "commands/doctor/output.hpp"
+#include "rdma_qos/base/text.hpp"
+
+namespace rdma_qos {
+namespace {
+
+/// SettingsReport of one check, level and consequence.
+using LikeFindings = std::vector<const Finding*>;
+
+std::vector<LikeFindings> gather_like_findings(const FindingList& findings) {
+  std::vector<LikeFindings> sets;
+  for (const Finding& finding : findings) {
+    const auto like = std::find_if(sets.begin(), sets.end(), [&](const LikeFindings& set) {
+      const Finding& first = *set.front();
+      return first.level == finding.level && first.check == finding.check &&
+             first.why == finding.why;
+    });
+    (like != sets.end() ? *like : sets.emplace_back()).push_back(&finding);
+  }
+  return sets;
+}
+
+std::string subjects_of_findings(const LikeFindings& findings) {
+  std::vector<std::string> subjects;
+  for (const Finding* finding : findings) {
+    const std::string subject = finding->subject.empty() ? "host" : finding->subject;
+    if (std::find(subjects.begin(), subjects.end(), subject) == subjects.end()) {
+      subjects.push_back(subject);
+    }
+  }
+  return join(subjects, ", ");
+}
+
+/// Each different text once, with its subjects where it is not true of all.
+std::string finding_field_lines(const LikeFindings& findings, std::string Finding::*field,
+                                std::string_view label) {
+  std::string lines;
+  for (LikeFindings rest = findings; !rest.empty();) {
+    const std::string& text = rest.front()->*field;
+    const auto others = std::stable_partition(
+        rest.begin(), rest.end(), [&](const Finding* finding) { return finding->*field == text; });
+    const std::string subjects = subjects_of_findings({rest.begin(), others});
+    rest.erase(rest.begin(), others);
+    if (!text.empty()) {
+      lines += wrap(
+          subjects == subjects_of_findings(findings) ? text : fmt::format("{}: {}", subjects, text),
+          label, std::string(label.size(), ' '));
+    }
+  }
+  return lines;
+}
+
+std::string like_findings_text(const LikeFindings& findings, const Pen& pen) {
+  const Finding& first = *findings.front();
+  const Ink ink = first.level == Finding::Level::kError    ? Ink::kBad
+                  : first.level == Finding::Level::kAdvice ? Ink::kBold
+                                                           : Ink::kWarning;
+  const std::string title =
+      fmt::format("{}: {} [{}]",
+                  first.level == Finding::Level::kUnknown ? "could not tell" : name_of(first.level),
+                  subjects_of_findings(findings), first.check);
+  return pen.draw(wrap(title, "", "  "), ink) +
+         finding_field_lines(findings, &Finding::seen, "  seen: ") +
+         finding_field_lines(findings, &Finding::why, "  why:  ") +
+         finding_field_lines(findings, &Finding::fix, "  fix:  ");
+}
+
+std::string device_versions_table(const std::vector<DeviceFacts>& devices, const Pen& pen) {
+  std::vector<std::vector<Cell>> rows(1);
+  for (const char* title : {"NIC", "GROUP", "MODEL", "DRIVER", "VERSION", "FIRMWARE"}) {
+    rows.front().push_back({title, Ink::kBold});
+  }
+  for (const DeviceFacts& device : devices) {
+    std::vector<Cell>& row = rows.emplace_back();
+    for (const std::string& text : {device.name, device.group, device.model, device.driver,
+                                    device.driver_version, device.firmware_version}) {
+      row.push_back({text.empty() ? "-" : text});
+    }
+  }
+  const std::size_t columns = rows.front().size();
+  return format_table(std::move(rows), pen, "", columns);
+}
+
+std::string diagnosis_closing_line(const Diagnosis& diagnosis, const Pen& pen) {
+  const std::size_t errors = diagnosis.count(Finding::Level::kError);
+  const std::size_t warnings = diagnosis.count(Finding::Level::kWarning);
+  const std::size_t unknown = diagnosis.count(Finding::Level::kUnknown);
+  std::string line = "Found no error and no warning";
+  if (errors + warnings > 0) {
+    line = fmt::format("Found {} and {}", count_of(errors, "error"), count_of(warnings, "warning"));
+  } else if (unknown > 0) {
+    line += " in what could be checked";
+  }
+  if (unknown > 0) {
+    line += fmt::format("; {} could not be made", count_of(unknown, "check"));
+  }
+  if (diagnosis.devices.empty()) {
+    line += "; no NIC here is managed, so none was examined";
+  }
+  const bool is_fine = warnings + unknown == 0 && !diagnosis.devices.empty();
+  return pen.draw(wrap(line + ".", "", "  "), errors > 0 ? Ink::kBad
+                                              : is_fine  ? Ink::kGood
+                                                         : Ink::kWarning);
+}
+
+}  // namespace
+
+std::string diagnosis_text(const Diagnosis& diagnosis, const Pen& pen, bool quiet) {
+  std::vector<std::string> parts;
+  if (!quiet && !diagnosis.devices.empty()) {
+    parts.push_back(device_versions_table(diagnosis.devices, pen));
+  }
+  for (const LikeFindings& findings : gather_like_findings(diagnosis.findings)) {
+    if (!quiet || findings.front()->level != Finding::Level::kAdvice) {
+      parts.push_back(like_findings_text(findings, pen));
+    }
+  }
+  if (!quiet || !parts.empty()) {
+    parts.push_back(diagnosis_closing_line(diagnosis, pen));
+  }
+  return join(parts, "\n");
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "commands/import/shell_tokens.hpp"
+
+namespace rdma_qos::import_detail {
+
+struct Variable {
+  std::string value;
+  /// Of the assignment; line 0 in the environment.
+  Position position;
+  /// Why the value cannot be known without running the script; empty if it is known.
+  std::string doubt;
+  /// The NAME of a ${NAME:-fallback} whose fallback was taken because the file does not set NAME.
+  std::string assumed_unset;
+};
+
+using Variables = std::map<std::string, Variable, std::less<>>;
+
+/// What the variables hold once the script has assigned them, starting from an empty environment.
+Result<Variables, ShellError> variables_of_script(std::string_view script);
+
+}  // namespace rdma_qos::import_detail

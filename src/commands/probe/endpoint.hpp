@@ -1,0 +1,35 @@
+#pragma once
+
+#include <netinet/in.h>
+
+#include <cstdint>
+#include <string>
+
+#include "rdma_qos/base/result.hpp"
+
+namespace rdma_qos {
+
+/// An IPv4 or IPv6 address with a port.
+class Endpoint {
+ public:
+  /// One host's numeric address. A link-local IPv6 address ends in "%interface".
+  static Result<Endpoint> parse(const std::string& text, std::uint16_t port);
+  /// An address that rdma_cm reports, which may lack the interface that `given` names.
+  static Endpoint from(const sockaddr& address, const Endpoint& given);
+
+  Endpoint with_port(std::uint16_t port) const;
+  std::uint16_t port() const;
+  /// Without the port or the interface.
+  std::string address() const;
+  /// "192.0.2.1 port 18515".
+  std::string text() const;
+  sockaddr* raw() { return static_cast<sockaddr*>(is_v6() ? static_cast<void*>(&v6_) : &v4_); }
+
+ private:
+  bool is_v6() const { return v6_.sin6_family == AF_INET6; }
+
+  sockaddr_in v4_{};
+  sockaddr_in6 v6_{};
+};
+
+}  // namespace rdma_qos

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "commands/probe/connection.hpp"
+#include "commands/probe/report.hpp"
+#include "rdma_qos/host/assignment.hpp"
+
+namespace rdma_qos {
+
+/// This host's view of one connection: its class, the profile's, and the counters since it began.
+class PortWatch {
+ public:
+  PortWatch(const Assignment& assignment, const ConnectionPath& path,
+            const std::string& devices_directory = "/sys/class/infiniband");
+
+  /// Waits until the counters have caught up.
+  ProbeEnd finish(Time deadline) const;
+
+ private:
+  PriorityCounters read_priorities() const;
+
+  /// Several under RoCE LAG.
+  std::vector<Nic> nics_;
+  std::string port_directory_;
+  /// With the counters as they were at the start.
+  ProbeEnd start_;
+};
+
+}  // namespace rdma_qos

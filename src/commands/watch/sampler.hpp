@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rdma_qos/counters/rates.hpp"
+#include "rdma_qos/host/assignment.hpp"
+#include "rdma_qos/host/inventory.hpp"
+#include "rdma_qos/kernel/netlink_socket.hpp"
+#include "rdma_qos/profile/profile.hpp"
+
+namespace rdma_qos {
+
+/// Reads the counters of ports that may come, go and be renamed, and turns them into rates.
+class Sampler {
+ public:
+  /// Without selectors it follows every physical RoCE port. Throws if there is no netlink.
+  Sampler(const Profile& profile, std::vector<Selector> selectors);
+
+  /// Takes the first readings. ENODEV if a selector stands for no RoCE port.
+  Result<> start();
+
+  /// The rates since the last call.
+  WatchSample sample();
+
+ private:
+  struct Reading {
+    Time time;
+    PortCounters counters;
+  };
+
+  struct Followed {
+    Member member;
+    bool is_present = true;
+    bool was_replaced = false;
+    std::optional<Reading> last;
+  };
+
+  /// Gives the selectors that stand for nothing.
+  Result<std::vector<std::string>> scan();
+  PortRates measure(Followed& port);
+
+  const Profile& profile_;
+  std::vector<Selector> selectors_;
+  NetlinkSocket route_;
+  InventoryScanner scanner_;
+  /// By `id`, so that a row keeps its place through a rename or a driver reload.
+  std::map<std::string, Followed> ports_;
+  std::vector<NicReport> absent_;
+};
+
+}  // namespace rdma_qos

@@ -1,0 +1,135 @@
+#include "daemon/work_queue.hpp"
+
+#include <algorithm>
+
+#include "rdma_qos/profile/yaml_tree.hpp"
+
+namespace rdma_qos {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How long a new device is watched for files that its driver is not known to have.
+constexpr Duration kSettlingTime = 30s;
+
+constexpr Duration kSlowestReread = 1min;
+
+void keep_earlier(std::optional<Time>& time, std::optional<Time> other) {
+  if (other && (!time || *other < *time)) {
+    time = other;
+  }
+}
+
+/// Looking for a path costs no firmware command. It is done often at first, and then each second.
+Duration poll_interval(Duration waited) {
+  return std::clamp<Duration>(waited / 10, 50ms, 1s);
+}
+
+}  // namespace
+
+void WorkQueue::mark(const std::string& id, Trigger trigger, Time now,
+                     const std::set<Scope>& reset_scopes) {
+  Entry& entry = entries_[id];
+  entry.task.id = id;
+  entry.task.trigger = entry.marked_for ? std::max(entry.task.trigger, trigger) : trigger;
+  entry.task.reset_scopes.insert(reset_scopes.begin(), reset_scopes.end());
+  keep_earlier(entry.marked_for, std::max(now, entry.last_visit + kFoldWindow));
+}
+
+void WorkQueue::mark_new(const std::string& id, Trigger trigger, Time now) {
+  mark(id, trigger, now);
+  Entry& entry = entries_[id];
+  entry.appeared = now;
+  entry.reread_delay = {};
+  entry.awaited.clear();
+}
+
+void WorkQueue::poll(Entry& entry, Time now,
+                     const std::function<bool(const std::string&)>& exists) {
+  if (entry.awaited.empty() || now < entry.next_poll) {
+    return;
+  }
+  if (std::any_of(entry.awaited.begin(), entry.awaited.end(),
+                  [&](const AwaitedPath& awaited) { return exists(awaited.path); })) {
+    keep_earlier(entry.retry_at, now);
+    entry.task.trigger = entry.marked_for ? entry.task.trigger : Trigger::kDeviceAdded;
+  }
+  plan_next_poll(entry, now);
+}
+
+void WorkQueue::plan_next_poll(Entry& entry, Time now) {
+  std::erase_if(entry.awaited, [&](const AwaitedPath& awaited) {
+    return !awaited.expected && now - entry.appeared > kSettlingTime;
+  });
+  entry.next_poll = now + poll_interval(now - entry.awaited_since);
+}
+
+std::optional<WorkQueue::Task> WorkQueue::take(
+    Time now, const std::function<bool(const std::string&)>& exists) {
+  const auto due_time = [](const Entry& entry) {
+    std::optional<Time> time = entry.marked_for;
+    keep_earlier(time, entry.retry_at);
+    return time.value_or(Time::max());
+  };
+  const auto order = [&](const Entry& entry) {
+    return std::pair(entry.task.trigger == Trigger::kPeriodicCheck, due_time(entry));
+  };
+  Entry* first = nullptr;
+  for (auto& [id, entry] : entries_) {
+    poll(entry, now, exists);
+    if (due_time(entry) <= now && (first == nullptr || order(entry) < order(*first))) {
+      first = &entry;
+    }
+  }
+  if (first == nullptr) {
+    return std::nullopt;
+  }
+  const Task task = first->task;
+  first->task.reset_scopes.clear();
+  first->marked_for.reset();
+  first->retry_at.reset();
+  return task;
+}
+
+void WorkQueue::note(const Task& task, const ReconcileResult& visit, bool writing, Time now) {
+  Entry& entry = entries_[task.id];
+  entry.last_visit = now;
+  if (visit.stale) {
+    mark(task.id, task.trigger, now, task.reset_scopes);
+  }
+  if (writing && visit.report.settings.next_attempt) {
+    keep_earlier(entry.retry_at, std::max(*visit.report.settings.next_attempt, now + kFoldWindow));
+  }
+  if (writing && visit.waits_for_bond) {
+    keep_earlier(entry.retry_at, now + kBondPoll);
+  }
+  entry.reread_delay = visit.worth_rereading
+                           ? std::clamp(entry.reread_delay * 2, kFoldWindow, kSlowestReread)
+                           : Duration();
+  if (visit.worth_rereading) {
+    keep_earlier(entry.retry_at, now + entry.reread_delay);
+  }
+
+  if (entry.awaited.empty()) {
+    entry.awaited_since = now;
+  }
+  entry.awaited = visit.awaited;
+  plan_next_poll(entry, now);
+}
+
+std::optional<Time> WorkQueue::next_time() const {
+  std::optional<Time> next;
+  for (const auto& [id, entry] : entries_) {
+    keep_earlier(next, entry.marked_for);
+    keep_earlier(next, entry.retry_at);
+    keep_earlier(next, entry.awaited.empty() ? std::nullopt : std::optional(entry.next_poll));
+  }
+  return next;
+}
+
+bool WorkQueue::has_marks() const {
+  return std::any_of(entries_.begin(), entries_.end(),
+                     [](const auto& entry) { return entry.second.marked_for.has_value(); });
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,150 @@
+#include "rdma_qos/drivers/ice/ice.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "rdma_qos/drivers/common/classes.hpp"
+#include "rdma_qos/drivers/common/flow_control.hpp"
+
+namespace rdma_qos {
+namespace {
+
+/// In DSCP mode priority n is TC n, whatever is written, so a class becomes its priorities' TCs.
+/// Returns why it cannot, if so.
+std::string spread_over_priorities(ClassLayout& layout, std::size_t class_count) {
+  layout.tables = {};
+  layout.count = class_count;
+  for (std::size_t index = 0; index < layout.desired.size(); ++index) {
+    const TrafficClass& entry = layout.desired[index];
+    std::vector<Priority> priorities = entry.priorities.members();
+    std::erase_if(priorities, [&](Priority priority) { return priority.value() >= class_count; });
+    if (entry.share.value_or(0) != 0 &&
+        (priorities.empty() || (index > 0 && priorities.size() > 1))) {
+      return "when it trusts DSCP, ice has one class for each priority, so a share needs exactly "
+             "one priority";
+    }
+    for (const Priority priority : priorities) {
+      layout.tables.class_of_priority[priority.value()] =
+          static_cast<std::uint8_t>(priority.value());
+      layout.tables.algorithm[priority.value()] = entry.share ? Ets::kShared : Ets::kStrict;
+      layout.tables.share[priority.value()] =
+          static_cast<std::uint8_t>(priority == priorities.front() ? entry.share.value_or(0) : 0);
+    }
+  }
+  return {};
+}
+
+std::optional<Step> compare_ice_classes(const PortSnapshot& port, bool trusts_dscp,
+                                        std::size_t class_count, PlanBuilder& plan) {
+  std::optional<ClassLayout> layout = layout_of(plan.targets().traffic_classes);
+  std::string problem;
+  if (layout && layout->has_rates()) {
+    problem = "ice has no max_rate, and would ignore it";
+  } else if (layout && trusts_dscp) {
+    problem = spread_over_priorities(*layout, class_count);
+  } else if (layout &&
+             std::any_of(layout->desired.begin(), layout->desired.end(),
+                         [](const TrafficClass& entry) { return entry.priorities.empty(); })) {
+    problem = "ice needs a priority in every class, and would else fall back to one class";
+  }
+  std::optional<Step> step = compare_classes(port, layout, problem, plan).ets;
+  if (step) {
+    Ets& ets = std::get<SetEts>(step->action).ets;
+    // The driver keeps these two equal, and takes a difference for a change that needs a reset.
+    ets.recommended = ets.own;
+    // A willing port would give up these classes for the switch's.
+    ets.willing = false;
+  }
+  return step;
+}
+
+std::string problem_with(const TableChange& table, const Targets& targets,
+                         std::size_t class_count) {
+  if (targets.dscp_map && targets.dscp_map->others) {
+    return "ice cannot have a default in dscp_map: each of the 64 entries would reset the port";
+  }
+  const bool too_high =
+      std::any_of(table.wanted.begin(), table.wanted.end(),
+                  [&](const AppEntry& entry) { return entry.priority >= class_count; });
+  return too_high ? fmt::format("this port maps DSCPs to priorities 0 to {} only", class_count - 1)
+                  : "";
+}
+
+void plan_ice_port(const ReadContext& context, PlanBuilder& plan) {
+  const PortSnapshot port = read_port(context);
+  const Result<LinkState> link = get_link(context.kernel.route, context.nic.link->index);
+  plan_ice_dcb(port, link && link->is_up, plan);
+  plan_storm_timeout(port, std::nullopt, plan);
+  plan_absent_buffers(unsupported("ice has no such setting, and would ignore it"), plan);
+  plan_irdma_congestion(context, plan);
+}
+
+}  // namespace
+
+void plan_ice_dcb(const PortSnapshot& port, bool is_up, PlanBuilder& plan) {
+  const Targets& targets = plan.targets();
+  const Reading<Pfc> pfc = port.part(&DcbState::pfc);
+  // ets_cap would be the obvious source, but a PFC write can zero it.
+  const std::size_t class_count = pfc && pfc->capability != 0
+                                      ? std::min<std::size_t>(pfc->capability, Priority::kCount)
+                                      : Priority::kCount;
+  const Reading<Trust> trust = implied_trust(port.dcb);
+  const bool trusts_dscp = targets.trust.value_or(trust ? *trust : Trust::kPcp) == Trust::kDscp;
+
+  const std::optional<Step> dcbx = compare_dcbx(port, plan);
+  TableChange table = compare_dscp_entries(port.dcb, plan);
+  const std::optional<Step> classes = compare_ice_classes(port, trusts_dscp, class_count, plan);
+  const FlowControlSteps flow = compare_flow_control(port, plan);
+  plan.mark_from_driver(Setting::kPfc);
+  plan.mark_from_driver(Setting::kTrafficClasses);
+  StepChain(plan).then(flow.pause_off);
+
+  if (const std::string problem = problem_with(table, targets, class_count); !problem.empty()) {
+    plan.hold(std::exchange(table.serves, {}), {Status::kFailed, problem, "change the profile"});
+  }
+  if (const Reading<DcbxMode> mode = port.part(&DcbState::dcbx);
+      mode && mode->has_firmware_agent()) {
+    plan.hold(dcb_settings(),
+              {Status::kFailed, "the firmware's LLDP agent owns DCB, so the driver takes no write",
+               fmt::format("ethtool --set-priv-flags {} fw-lldp-agent off", plan.nic().name())});
+    return;
+  }
+  if (!is_up) {
+    plan.hold(dcb_settings(),
+              {Status::kPending, "the port is set down, and a DCB write would make ice set it up",
+               "set it up"});
+    return;
+  }
+
+  // The first entry overwrites the classes, so the table comes first.
+  StepChain chain(plan);
+  chain.then(dcbx);
+  const auto with_reset = [&](std::optional<Step> step) {
+    if (step) {
+      step->may_interrupt = step->needs_link_up = true;
+      // Whether it refuses depends on the kernel and on the card, so the write is still tried.
+      if (plan.nic().bond != 0) {
+        step->hint = "newer kernels take no DCB change while an ice port is in a bond";
+      }
+    }
+    chain.then(std::move(step));
+  };
+  for (const Step& step : ice_table_steps(table)) {
+    with_reset(step);
+  }
+  with_reset(classes);
+  with_reset(flow.pfc);
+  chain.then(flow.pause_on);
+}
+
+const Driver& ice_driver() {
+  static const Driver driver{.kernel_names = {"ice", "iavf"},
+                             .vf_device_ids = {0x1889},
+                             .dcqcn_key = "irdma",
+                             .plan_port = plan_ice_port};
+  return driver;
+}
+
+}  // namespace rdma_qos

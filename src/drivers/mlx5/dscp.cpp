@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+
+#include "rdma_qos/drivers/common/app_table.hpp"
+#include "rdma_qos/drivers/mlx5/mlx5.hpp"
+
+namespace rdma_qos {
+namespace {
+
+/// A refused delete takes the entry off the list but not off the driver's count. The count then
+/// never returns to zero, which is the only moment at which the driver switches trust.
+Step delete_all(const DscpMap& map, const SettingSet& serves) {
+  return {.description = "delete every DSCP entry, which sets trust to pcp",
+          .action = DeleteApps{entries_of(map)},
+          .serves = serves,
+          .may_interrupt = true,
+          .table_if_refused = AppTableState::kNeedsReload};
+}
+
+/// A refused add drops the firmware to PCP trust and leaves the other entries listed.
+Step add_all(const DscpMap& map, const SettingSet& serves, bool switches_trust) {
+  return {
+      .description = fmt::format("{}set dscp_map to {}", switches_trust ? "trust dscp and " : "",
+                                 to_string(Value(map))),
+      .action = AddApps{entries_of(map)},
+      .serves = serves,
+      .may_interrupt = switches_trust,
+      .table_if_refused = AppTableState::kNeedsRewrite,
+      .makes_table_valid = switches_trust};
+}
+
+/// Trust cannot be read, but firmware that has forgotten PFC and something else at one stroke has
+/// probably forgotten everything. Restoring PFC bounces the link anyway.
+bool firmware_seems_reset(PlanBuilder& plan) {
+  const PriorState& earlier = plan.prior();
+  bool witness_changed = false;
+  bool witness_changed_earlier = false;
+  for (const Setting witness : {Setting::kGlobalPause, Setting::kCnpDscp, Setting::kCnpPriority}) {
+    witness_changed = witness_changed || plan.has_changed(witness);
+    witness_changed_earlier = witness_changed_earlier || earlier.just_changed.contains(witness);
+  }
+  // A loss in the middle of a visit shows in two reads, or is half covered by our own PFC write.
+  const bool pfc_was_lost = plan.drifted(Setting::kPfc) && plan.has_changed(Setting::kPfc);
+  return pfc_was_lost ? witness_changed || witness_changed_earlier
+                      : witness_changed && earlier.just_written.contains(Setting::kPfc);
+}
+
+void plan_rewrite(const DscpMap& map, const DscpMap& listed, const SettingSet& serves,
+                  PlanBuilder& plan) {
+  StepChain chain(plan);
+  // Repeating the refused add first shows that the firmware takes writes again, before any delete.
+  if (map != listed) {
+    chain.then(add_all(map, serves, false));
+  }
+  chain.then(delete_all(map, serves));
+  chain.then(add_all(map, serves, true));
+}
+
+}  // namespace
+
+DscpMap whole_map_of(const DscpRules& rules) {
+  DscpMap map;
+  for (const Dscp dscp : Dscp::all()) {
+    map[dscp.value()] = rules.priority_of(dscp);
+  }
+  return map;
+}
+
+void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan) {
+  const Targets& targets = plan.targets();
+  const Reading<DscpMap> listed = listed_dscps(dcb);
+  const std::optional<DscpMap> desired =
+      targets.dscp_map ? std::optional(whole_map_of(*targets.dscp_map)) : std::nullopt;
+  const bool trust_differs = plan.compare(Setting::kTrust, targets.trust, implied_trust(dcb));
+  const bool map_differs = plan.compare(Setting::kDscpMap, desired, listed);
+  plan.mark_from_driver(Setting::kTrust);
+  plan.mark_from_driver(Setting::kDscpMap);
+  if (!listed || !targets.trust) {
+    return;
+  }
+
+  const DscpMap map = desired.value_or(map_for_trust_alone(*listed, targets));
+  if (plan.app_table() == AppTableState::kNeedsReload) {
+    plan.row(Setting::kTrust)->actual = {};
+    plan.refuse(
+        Setting::kTrust,
+        "the firmware refused to delete a DSCP entry, after which the driver cannot switch trust",
+        "reload the driver");
+    if (map_differs) {
+      plan.add_step(add_all(map, {Setting::kDscpMap}, false));
+    }
+    return;
+  }
+  if (targets.trust == Trust::kPcp) {
+    if (trust_differs) {
+      Step step = delete_all(*listed, {Setting::kTrust});
+      step.makes_table_valid = true;
+      plan.add_step(std::move(step));
+    }
+    return;
+  }
+
+  if (firmware_seems_reset(plan)) {
+    plan.mark_for_rewrite();
+  }
+  SettingSet serves = map_differs ? SettingSet{Setting::kDscpMap} : SettingSet{};
+  if (trust_differs) {
+    serves.insert(Setting::kTrust);
+    plan.add_step(add_all(map, serves, true));
+  } else if (plan.app_table() == AppTableState::kNeedsRewrite) {
+    plan.mark_unverified(
+        Setting::kTrust,
+        "after a failed write or a loss of other settings, the firmware may trust PCP");
+    serves.insert(Setting::kTrust);
+    plan_rewrite(map, *listed, serves, plan);
+  } else if (plan.drifted(Setting::kPfc) && !plan.prior().last_values.contains(Setting::kPfc)) {
+    // With no earlier read to compare, a loss since the driver listed the table would not show.
+    serves.insert(Setting::kPfc);
+    plan_rewrite(map, *listed, serves, plan);
+  } else if (map_differs) {
+    Step step = add_all(map, serves, false);
+    step.makes_table_valid = true;
+    plan.add_step(std::move(step));
+  }
+}
+
+}  // namespace rdma_qos

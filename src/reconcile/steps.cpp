@@ -1,0 +1,92 @@
+#include "reconcile/steps.hpp"
+
+#include <algorithm>
+#include <cerrno>
+
+#include <fmt/format.h>
+
+#include "reconcile/executor.hpp"
+
+namespace rdma_qos {
+namespace {
+
+/// Whatever must survive a kill in the middle of the step is saved before it.
+Result<> run_step(Kernel& kernel, const Member& member, const Step& step, Executor& executor,
+                  StateFile& kept) {
+  SavedState& memory = kept.current();
+  const AppTableState table_before = memory.app_table;
+  const bool interrupts_bond = step.may_interrupt && !member.bond_peers.empty();
+  if (step.table_if_refused != AppTableState::kValid) {
+    memory.app_table = std::max(memory.app_table, AppTableState::kNeedsRewrite);
+  }
+  if (interrupts_bond) {
+    const Result<LinkState> link = get_link(kernel.route, memory.link_index);
+    memory.interruption = Interruption{Clock::now(), link ? link->carrier_changes : 0};
+  }
+  if (memory.app_table != kept.saved().app_table || memory.unapplied != kept.saved().unapplied ||
+      interrupts_bond) {
+    kept.save();
+  }
+
+  Result<> result = executor.run(step);
+
+  if (interrupts_bond) {
+    memory.interruption->time = Clock::now();
+  }
+  if (result && step.is_staged) {
+    memory.unapplied.clear();
+  }
+  if (result.failed_with(ESTALE)) {
+    memory.app_table = table_before;
+  } else if (result && step.makes_table_valid && memory.app_table == AppTableState::kNeedsRewrite) {
+    memory.app_table = AppTableState::kValid;
+  } else if (!result && !result.failed_with(ENOENT) && !result.failed_with(EPERM)) {
+    // Those two come from the kernel, before the firmware is asked.
+    memory.app_table = std::max(memory.app_table, step.table_if_refused);
+  }
+  return result;
+}
+
+}  // namespace
+
+StepResults run_steps(Kernel& kernel, const Member& member, const std::vector<Step>& steps,
+                      const std::vector<bool>& runnable, StateFile& kept) {
+  StepResults round;
+  std::vector<std::string> failures(runnable.size());
+  // Noted before any step, because an earlier one may remove the sign that this one is needed.
+  for (const Step& step : steps) {
+    if (step.is_staged) {
+      kept.current().unapplied.insert(step.serves.begin(), step.serves.end());
+    }
+  }
+  Executor executor(kernel, member.nic);
+  for (std::size_t index = 0; index < runnable.size(); ++index) {
+    const Step& step = steps[index];
+    if (!runnable[index]) {
+      continue;
+    }
+    for (const std::size_t need : step.needs) {
+      failures[index] = failures[index].empty() ? failures[need] : failures[index];
+    }
+    if (failures[index].empty()) {
+      const Result<> result = run_step(kernel, member, step, executor, kept);
+      if (result.failed_with(ESTALE)) {
+        round.was_cut_short = true;
+        break;
+      }
+      failures[index] =
+          result ? ""
+                 : fmt::format("could not {}: {}{}", step.description, result.error().message,
+                               step.hint.empty() ? "" : "; " + step.hint);
+    }
+    for (const Setting setting : step.serves) {
+      Attempt& attempt = round.attempts[setting];
+      attempt.refusal = attempt.refusal.empty() ? failures[index] : attempt.refusal;
+      attempt.may_interrupt = attempt.may_interrupt || step.may_interrupt;
+      attempt.wrote = attempt.wrote || failures[index].empty();
+    }
+  }
+  return round;
+}
+
+}  // namespace rdma_qos
