@@ -17,12 +17,13 @@ include(GNUInstallDirs)
 include(cmake/CompilerFlags.cmake)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(nl REQUIRED IMPORTED_TARGET libnl-3.0 libnl-route-3.0 libnl-genl-3.0)
+pkg_check_modules(nl REQUIRED IMPORTED_TARGET libnl-3.0 libnl-route-3.0)
 pkg_check_modules(verbs REQUIRED IMPORTED_TARGET librdmacm libibverbs)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd>=249)
 # yaml-cpp's own CMake target changed its name in 0.8.
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 

@@ -8,7 +8,7 @@ function(add_component name)
   target_link_libraries(rdma_qos_${name} PUBLIC ${arg_USES})
 endfunction()
 
-add_component(base USES fmt::fmt PkgConfig::systemd)
+add_component(base USES fmt::fmt spdlog::spdlog PkgConfig::systemd)
 add_component(model USES rdma_qos::base nlohmann_json::nlohmann_json)
 add_component(profile USES rdma_qos::model PkgConfig::yaml)
 add_component(kernel USES rdma_qos::model PkgConfig::nl)

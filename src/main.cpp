@@ -1,14 +1,15 @@
 #include <cstdio>
 #include <exception>
 
-#include "rdma_qos/commands/common/commands.hpp"
+#include "rdma_qos/cli/options.hpp"
 
 int main(int argc, char** argv) {
   using rdma_qos::ExitCode;
   try {
     const auto parsed = rdma_qos::parse_command_line(argc, argv);
     const auto* const options = std::get_if<rdma_qos::Options>(&parsed);
-    const ExitCode code = options != nullptr ? run_command(*options) : std::get<ExitCode>(parsed);
+    const ExitCode code =
+        options != nullptr ? rdma_qos::run_command(*options) : std::get<ExitCode>(parsed);
     if (std::fflush(stdout) == 0) {
       return static_cast<int>(code);
     }

@@ -1,6 +1,5 @@
 #include "rdma_qos/base/files.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -10,35 +9,62 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
-#include <memory>
+#include <filesystem>
 
-#include "rdma_qos/base/descriptor.hpp"
+#include "rdma_qos/base/handle.hpp"
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
 
-Result<std::string> read_file(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) {
-    return system_error(errno, path);
-  }
+namespace {
+
+/// An attribute ends with its first short read: reading on would cost debugfs a firmware command.
+Result<std::string> read_start(const std::string& path, std::size_t most_bytes, bool is_attribute,
+                               std::string_view operation) {
+  // O_NONBLOCK, in case a pipe has taken the file's place.
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
   std::string text;
   std::array<char, 4096> buffer{};
   while (true) {
-    const ssize_t count = ::read(file.get(), buffer.data(), buffer.size());
+    const std::size_t room = std::min(buffer.size(), most_bytes - text.size());
+    const ssize_t count = file ? ::read(file.get(), buffer.data(), room) : -1;
     if (count < 0) {
-      return system_error(errno, path);
+      return system_error(errno, operation);
     }
     text.append(buffer.data(), static_cast<std::size_t>(count));
-    // Reading on to the end of the file would cost a debugfs attribute a second firmware command.
-    if (static_cast<std::size_t>(count) < buffer.size()) {
+    if (count == 0 || (is_attribute && std::cmp_less(count, room))) {
       return text;
     }
   }
 }
 
-Result<std::uint64_t> read_number(const std::string& path) {
-  const Result<std::string> text = read_file(path);
+}  // namespace
+
+Result<std::string> read_file(const std::string& path) {
+  return read_start(path, SIZE_MAX, true, path);
+}
+
+Result<std::string> read_regular_file(const std::string& path, std::size_t most_bytes,
+                                      std::string_view what) {
+  const std::string operation = fmt::format("cannot read {}", what);
+  // Look before opening: merely opening some devices has an effect.
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) {
+    return system_error(errno, operation);
+  }
+  if (S_ISFIFO(status.st_mode)) {
+    return Error{EINVAL, fmt::format("this is a pipe; save {} in a regular file", what)};
+  }
+  if (!S_ISREG(status.st_mode)) {
+    return Error{
+        EINVAL,
+        fmt::format("this is {}; {} must be a regular file",
+                    S_ISDIR(status.st_mode) ? "a directory" : "a device or a socket", what)};
+  }
+  return read_start(path, most_bytes, false, operation);
+}
+
+Result<std::uint64_t> number_in(const Result<std::string>& text, const std::string& path) {
   if (!text) {
     return text.error();
   }
@@ -48,19 +74,8 @@ Result<std::uint64_t> read_number(const std::string& path) {
   return Error{EIO, path + (text->empty() ? ": the firmware gave no answer" : ": not a number")};
 }
 
-Result<> write_attribute(const std::string& path, std::string_view text,
-                         const std::function<Result<>()>& last_check) {
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
-  if (!file) {
-    return system_error(errno, path);
-  }
-  if (Result<> allowed = last_check(); !allowed) {
-    return allowed;
-  }
-  if (::write(file.get(), text.data(), text.size()) < 0) {
-    return system_error(errno, path);
-  }
-  return {};
+Result<std::uint64_t> read_number(const std::string& path) {
+  return number_in(read_file(path), path);
 }
 
 Result<> replace_file(const std::string& path, std::string_view text) {
@@ -93,44 +108,14 @@ bool path_exists(const std::string& path) {
 }
 
 std::vector<std::string> list_directory(const std::string& path) {
-  const auto close = [](DIR* open) { ::closedir(open); };
-  const std::unique_ptr<DIR, decltype(close)> directory(::opendir(path.c_str()), close);
   std::vector<std::string> names;
-  while (const dirent* entry = directory ? ::readdir(directory.get()) : nullptr) {
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") {
-      names.emplace_back(name);
-    }
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(path, error), end; !error && entry != end;
+       entry.increment(error)) {
+    names.push_back(entry->path().filename());
   }
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return names;
-}
-
-std::string resolve_path(const std::string& path) {
-  std::array<char, PATH_MAX> resolved{};
-  return ::realpath(path.c_str(), resolved.data()) == nullptr ? "" : resolved.data();
-}
-
-std::string follow_sysfs_link(const std::string& path) {
-  std::array<char, PATH_MAX> buffer{};
-  const ssize_t size = ::readlink(path.c_str(), buffer.data(), buffer.size());
-  if (size <= 0) {
-    return "";
-  }
-  std::string_view target(buffer.data(), static_cast<std::size_t>(size));
-  std::string directory = directory_name(path);
-  for (; target.starts_with("../"); target.remove_prefix(3)) {
-    directory = directory_name(directory);
-  }
-  return directory.append("/").append(target);
-}
-
-std::string base_name(const std::string& path) {
-  return path.substr(path.rfind('/') + 1);
-}
-
-std::string directory_name(const std::string& path) {
-  return path.substr(0, path.rfind('/'));
 }
 
 }  // namespace rdma_qos

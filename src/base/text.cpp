@@ -1,9 +1,11 @@
 #include "rdma_qos/base/text.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <charconv>
+#include <locale>
 
 #include <fmt/format.h>
 
@@ -15,38 +17,11 @@ bool is_harmless(char32_t code) {
   const bool reorders_or_breaks = (code >= 0x2028 && code <= 0x202e) ||
                                   (code >= 0x2066 && code <= 0x2069) || code == 0x200e ||
                                   code == 0x200f;
-  const bool invalid = (code >= 0xd800 && code <= 0xdfff) || code > 0x10ffff;
-  return !control && !reorders_or_breaks && !invalid;
+
+  return !control && !reorders_or_breaks;
 }
 
-/// The length of the first character if it is valid UTF-8 and harmless, else 0.
-std::size_t harmless_prefix(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) {
-    return is_harmless(lead) ? 1 : 0;
-  }
-  const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc0 || lead >= 0xf8 || text.size() < length) {
-    return 0;
-  }
-  char32_t code = lead & (0x7fU >> length);
-  for (const char character : text.substr(1, length - 1)) {
-    const auto byte = static_cast<unsigned char>(character);
-    if ((byte & 0xc0U) != 0x80) {
-      return 0;
-    }
-    code = code << 6U | (byte & 0x3fU);
-  }
-  constexpr std::array<char32_t, 5> kSmallestOfLength{0, 0, 0x80, 0x800, 0x10000};
-  return code >= kSmallestOfLength[length] && is_harmless(code) ? length : 0;
-}
-
-bool same_letter(char left, char right) {
-  return std::tolower(static_cast<unsigned char>(left)) ==
-         std::tolower(static_cast<unsigned char>(right));
-}
-
-/// Edits between two words, ignoring case; swapping two neighbours is one edit.
+/// Edits between two words; swapping two neighbours is one edit.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::vector<std::size_t>> cost(from.size() + 1,
                                              std::vector<std::size_t>(to.size() + 1));
@@ -56,11 +31,10 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
         cost[i][j] = i + j;
         continue;
       }
-      const std::size_t substitution = same_letter(from[i - 1], to[j - 1]) ? 0 : 1;
+      const std::size_t substitution = from[i - 1] == to[j - 1] ? 0 : 1;
       cost[i][j] =
           std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + substitution});
-      if (i > 1 && j > 1 && same_letter(from[i - 1], to[j - 2]) &&
-          same_letter(from[i - 2], to[j - 1])) {
+      if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1]) {
         cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
       }
     }
@@ -70,16 +44,27 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
+Character first_character(std::string_view text) {
+  static const auto& utf8 =
+      std::use_facet<std::codecvt<char32_t, char, std::mbstate_t>>(std::locale::classic());
+  std::mbstate_t state{};
+  char32_t code = 0;
+  char32_t* written = nullptr;
+  const char* end = nullptr;
+  utf8.in(state, text.data(), text.data() + text.size(), end, &code, &code + 1, written);
+  // libstdc++ before 13 takes a surrogate for a character.
+  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+  return {code, {text.data(), is_surrogate ? text.data() : end}};
+}
+
 std::string printable(std::string_view text) {
   std::string safe;
   while (!text.empty()) {
-    const std::size_t length = harmless_prefix(text);
-    if (length == 0) {
-      safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
-    } else {
-      safe += text.substr(0, length);
-    }
-    text.remove_prefix(std::max<std::size_t>(length, 1));
+    const auto [code, bytes] = first_character(text);
+    const bool is_safe = !bytes.empty() && is_harmless(code);
+    safe += is_safe ? std::string(bytes)
+                    : fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+    text.remove_prefix(is_safe ? bytes.size() : 1);
   }
   return safe;
 }
@@ -93,15 +78,15 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
 }
 
-std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string joined;
-  for (const std::string& part : parts) {
-    if (&part != &parts.front()) {
-      joined += separator;
-    }
-    joined += part;
-  }
-  return joined;
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  std::use_facet<std::ctype<char>>(std::locale::classic())
+      .tolower(lower.data(), lower.data() + lower.size());
+  return lower;
 }
 
 std::vector<std::string> split(std::string_view text, std::string_view separators) {
@@ -137,12 +122,26 @@ std::optional<std::string> closest_match(std::string_view word,
         too_far) {
       continue;
     }
-    if (const std::size_t distance = edit_distance(word, candidate); distance < too_far) {
+    if (const std::size_t distance = edit_distance(lower_case(word), lower_case(candidate));
+        distance < too_far) {
       too_far = distance;
       best = candidate;
     }
   }
   return best;
+}
+
+std::string_view environment_variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::vector<std::string> whole_environment() {
+  std::vector<std::string> entries;
+  for (char** entry = ::environ; entry != nullptr && *entry != nullptr; ++entry) {
+    entries.emplace_back(*entry);
+  }
+  return entries;
 }
 
 }  // namespace rdma_qos

@@ -1,16 +1,13 @@
-#include <array>
-#include <cstdio>
+#include "rdma_qos/cli/options.hpp"
+
 #include <limits>
 
-#include <fmt/format.h>
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/commands/common/options.hpp"
 
 namespace rdma_qos {
+
 namespace {
 
 constexpr std::uint64_t kLongestWaitSeconds = std::uint64_t{24} * 60 * 60;
@@ -50,135 +47,73 @@ Exit status: 0 as wanted; 1 something differs, failed or is missing; 2 something
 read; 64 usage; 77 needs root; 78 bad or absent profile. See rdma-qosd(8) and rdma-qos.yaml(5).
 )";
 
-using Command = Options::Command;
-
-/// What may follow a mode.
-enum class Operands { kNone, kNics, kProfile, kAddress, kGroup, kImportFile };
-
-struct ModeFlag {
-  const char* name;
-  Command command;
-  Operands operands;
-};
-
-constexpr ModeFlag kNoMode{"", Command::kDaemon, Operands::kNone};
-constexpr ModeFlag kOnceMode{"--once", Command::kOnce, Operands::kNone};
-constexpr ModeFlag kWaitMode{"--wait", Command::kWait, Operands::kNone};
-constexpr std::array kModesWithoutValue{
-    ModeFlag{"--check", Command::kCheck, Operands::kProfile},
-    ModeFlag{"--query", Command::kQuery, Operands::kNics},
-    kOnceMode,
-    ModeFlag{"--doctor", Command::kDoctor, Operands::kNone},
-    ModeFlag{"--probe", Command::kProbe, Operands::kAddress},
-    ModeFlag{"--watch", Command::kWatch, Operands::kNics},
-    ModeFlag{"--env", Command::kEnv, Operands::kGroup},
-    ModeFlag{"--import", Command::kImport, Operands::kImportFile},
-    ModeFlag{"--capture", Command::kCapture, Operands::kNics},
-    ModeFlag{"--restore", Command::kRestore, Operands::kNics}};
-
-struct Flags {
-  std::vector<ModeFlag> modes;
-  bool help = false;
-  bool version = false;
-  std::optional<std::uint64_t> interval;
-  std::optional<std::uint64_t> wait;
-  std::optional<std::uint64_t> timeout;
-  std::optional<std::uint64_t> port;
-  std::optional<std::string> config;
-  std::vector<std::string> operands;
-};
-
 ExitCode usage_error(const std::string& message) {
   fmt::print(stderr, "rdma-qosd: {}\nTry 'rdma-qosd --help'.\n", printable(message));
   return ExitCode::kUsage;
 }
 
 /// What is wrong if an option is given without the mode that it belongs to.
-std::string_view stray_option(const Flags& flags, const Options& options) {
-  const Command command = options.command;
-  if (options.with_switch && command != Command::kDoctor) {
+std::string_view stray_option(const Options& options) {
+  const std::string_view mode = options.mode;
+  if (options.with_switch && mode != "--doctor") {
     return "--switch goes with --doctor";
   }
-  if ((options.listen || flags.port) && command != Command::kProbe) {
+  if ((options.listen || options.port) && mode != "--probe") {
     return "--listen and --port go with --probe";
   }
-  if ((options.count || flags.interval) && command != Command::kWatch) {
+  if ((options.count || options.interval) && mode != "--watch") {
     return "--count and --interval go with --watch";
   }
-  if (options.dry_run && command != Command::kOnce && command != Command::kRestore) {
+  if (options.dry_run && mode != "--once" && mode != "--restore") {
     return "--dry-run goes with --once or --restore";
   }
-  return flags.timeout && command != Command::kProbe && !options.with_switch
+  return options.timeout && mode != "--probe" && !options.with_switch
              ? "--timeout goes with --probe or --doctor --switch"
              : "";
 }
 
 /// CLI11's own numbers would take 010 for octal.
-void add_number(CLI::App& app, const std::string& name, std::optional<std::uint64_t>& number,
+template <typename T>
+void add_number(CLI::App& app, const std::string& name, std::optional<T>& target,
                 std::uint64_t least, std::uint64_t most) {
-  app.add_option_function<std::string>(name, [=, &number](const std::string& text) {
-    number = parse_unsigned(text);
+  app.add_option_function<std::string>(name, [=, &target](const std::string& text) {
+    const std::optional<std::uint64_t> number = parse_unsigned(text);
     if (!number || *number < least || *number > most) {
       throw CLI::ValidationError(fmt::format("{} takes a whole number from {} to {}, not \"{}\"",
                                              name, least, most, text));
     }
+    target = static_cast<T>(*number);
   });
 }
 
-/// Returns what is wrong with the operands, if anything.
-std::string take_operands(const ModeFlag& mode, const Flags& flags, Options& options) {
-  const std::vector<std::string>& operands = flags.operands;
-  const std::optional<std::string> first =
-      operands.empty() ? std::nullopt : std::optional(operands.front());
-  switch (mode.operands) {
-    case Operands::kNone:
-      return first ? fmt::format("unexpected argument \"{}\"; this mode takes none", *first) : "";
-    case Operands::kNics:
-      options.nics = split(join(operands, ","), ", ");
-      return "";
-    case Operands::kProfile:
-      options.profile_path = first.value_or(options.profile_path);
-      return operands.size() + (flags.config ? 1 : 0) > 1 ? "--check takes one profile" : "";
-    case Operands::kAddress:
-      options.address = first.value_or("");
-      return operands.size() != 1
-                 ? "--probe takes one address: the peer's, or with --listen this host's own"
-                 : "";
-    case Operands::kGroup:
-      options.group = first;
-      return operands.size() > 1 ? "--env takes one group" : "";
-    case Operands::kImportFile:
-      options.import_path = first;
-      return operands.size() > 1 ? "--import takes one file" : "";
+std::variant<Options, ExitCode> interpret(std::vector<std::string_view> modes,
+                                          const std::vector<std::string>& operands,
+                                          const std::optional<std::string>& config,
+                                          Options options) {
+  if (options.wait) {
+    modes.emplace_back("--wait");
   }
-  return "";
-}
-
-std::variant<Options, ExitCode> interpret(Flags flags, Options options) {
-  if (flags.wait) {
-    flags.modes.push_back(kWaitMode);
-    options.wait = std::chrono::seconds(*flags.wait);
+  if (modes.size() > 1) {
+    return usage_error(fmt::format("choose one mode, not both {} and {}", modes[0], modes[1]));
   }
-  if (flags.modes.size() > 1) {
-    return usage_error(fmt::format("choose one mode, not both {} and {}", flags.modes[0].name,
-                                   flags.modes[1].name));
-  }
-  const ModeFlag usual = options.dry_run ? kOnceMode : kNoMode;
-  const ModeFlag mode = flags.modes.empty() ? usual : flags.modes.front();
-  options.command = mode.command;
-  if (const std::string_view stray = stray_option(flags, options); !stray.empty()) {
+  options.mode = !modes.empty() ? modes.front() : options.dry_run ? "--once" : "";
+  if (const std::string_view stray = stray_option(options); !stray.empty()) {
     return usage_error(std::string(stray));
   }
-  if (flags.timeout) {
-    options.timeout = std::chrono::seconds(*flags.timeout);
-  }
-  if (flags.interval) {
-    options.interval = std::chrono::seconds(*flags.interval);
-  }
-  options.port = flags.port;
-  options.profile_path = flags.config.value_or(RDMA_QOS_DEFAULT_PROFILE);
-  if (const std::string problem = take_operands(mode, flags, options); !problem.empty()) {
-    return usage_error(problem);
+  const ModeFlag& mode = mode_of(options);
+  options.operand = operands.empty() ? std::nullopt : std::optional(operands.front());
+  options.profile_path = config.value_or(RDMA_QOS_DEFAULT_PROFILE);
+  const std::size_t count =
+      operands.size() + (mode.operands == Operands::kProfile && config ? 1 : 0);
+  if (mode.operands == Operands::kNics) {
+    options.nics = transformed(split(join(operands, ","), ", "), selector_for);
+  } else if (mode.operands == Operands::kNone && count > 0) {
+    return usage_error(
+        fmt::format("unexpected argument \"{}\"; this mode takes none", operands.front()));
+  } else if (count > 1 || (mode.operands == Operands::kOne && count == 0)) {
+    return usage_error(fmt::format("{} takes {}", mode.name, mode.takes));
+  } else if (mode.operands == Operands::kProfile) {
+    options.profile_path = options.operand.value_or(options.profile_path);
   }
   return options;
 }
@@ -186,30 +121,33 @@ std::variant<Options, ExitCode> interpret(Flags flags, Options options) {
 }  // namespace
 
 std::variant<Options, ExitCode> parse_command_line(int argc, const char* const* argv) {
-  Flags flags;
+  std::vector<std::string_view> modes;
+  std::vector<std::string> operands;
+  std::optional<std::string> config;
   Options options;
   CLI::App app;
   app.set_help_flag();
   // Or else --dry-run=0 would start the daemon.
   app.option_defaults()->disable_flag_override();
-  for (const ModeFlag& mode : kModesWithoutValue) {
-    app.add_flag_callback(mode.name, [&flags, mode] { flags.modes.push_back(mode); });
+  for (const ModeFlag& mode : all_modes()) {
+    if (!mode.name.empty() && mode.name != "--wait") {
+      app.add_flag_callback(std::string(mode.name), [&] { modes.push_back(mode.name); });
+    }
   }
   app.add_flag("--dry-run", options.dry_run);
   app.add_flag("--switch", options.with_switch);
   app.add_flag("--listen", options.listen);
-  add_number(app, "--wait", flags.wait, 0, kLongestWaitSeconds);
-  add_number(app, "--timeout", flags.timeout, 1, kLongestWaitSeconds);
-  add_number(app, "--port", flags.port, 1, 65535);
+  add_number(app, "--wait", options.wait, 0, kLongestWaitSeconds);
+  add_number(app, "--timeout", options.timeout, 1, kLongestWaitSeconds);
+  add_number(app, "--port", options.port, 1, 65535);
   add_number(app, "--count", options.count, 1, std::numeric_limits<std::uint32_t>::max());
-  add_number(app, "--interval", flags.interval, 1, kLongestWaitSeconds);
-  app.add_option_function<std::string>("--config",
-                                       [&](const std::string& text) { flags.config = text; });
+  add_number(app, "--interval", options.interval, 1, kLongestWaitSeconds);
+  app.add_option_function<std::string>("--config", [&](const std::string& text) { config = text; });
   app.add_flag("--json", options.json);
   app.add_flag("--verbose", options.verbose);
   app.add_flag("--quiet", options.quiet);
-  app.add_flag("-h,--help", flags.help);
-  app.add_flag("--version", flags.version);
+  const CLI::Option* const help = app.add_flag("-h,--help");
+  const CLI::Option* const version = app.add_flag("--version");
   // CLI11 would take an operand in brackets, as a glob can be, for a list.
   app.allow_extras();
   try {
@@ -220,7 +158,7 @@ std::variant<Options, ExitCode> parse_command_line(int argc, const char* const* 
   bool options_ended = false;
   for (const std::string& argument : app.remaining()) {
     if (options_ended || !argument.starts_with('-')) {
-      flags.operands.push_back(argument);
+      operands.push_back(argument);
     } else if (argument == "--") {
       options_ended = true;
     } else {
@@ -228,15 +166,15 @@ std::variant<Options, ExitCode> parse_command_line(int argc, const char* const* 
     }
   }
 
-  if (flags.help) {
+  if (*help) {
     fmt::print(kHelp, RDMA_QOS_DEFAULT_PROFILE);
     return ExitCode::kOk;
   }
-  if (flags.version) {
+  if (*version) {
     fmt::print("rdma-qosd {}\n", RDMA_QOS_VERSION);
     return ExitCode::kOk;
   }
-  return interpret(flags, options);
+  return interpret(modes, operands, config, options);
 }
 
 }  // namespace rdma_qos

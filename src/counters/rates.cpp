@@ -38,7 +38,8 @@ BothWays<Counter> all_pauses(const EthernetCounters& counters) {
           total_of(total_of(counters.pauses.sent), counters.global_pauses.sent)};
 }
 
-/// mlx5 lists pause counters only where pause is on, so their sum can jump when a setting changes.
+/// A driver may list pause counters only where pause is on, so their sum can jump when a setting
+/// changes.
 bool lists_same_pauses(const EthernetCounters& before, const EthernetCounters& after) {
   const auto both_or_neither = [](Counter one, Counter other) {
     return one.has_value() == other.has_value();
@@ -80,24 +81,6 @@ std::optional<Rates> rates_between(const PortCounters& before, const PortCounter
 
 PerSecond sum_of(const BothWays<PerSecond>& rates) {
   return rates.received && rates.sent ? PerSecond(*rates.received + *rates.sent) : std::nullopt;
-}
-
-std::string_view name_of(PortRates::State state) {
-  switch (state) {
-    case PortRates::State::kUp:
-      return "up";
-    case PortRates::State::kDown:
-      return "down";
-    case PortRates::State::kNew:
-      return "new";
-    case PortRates::State::kReset:
-      return "reset";
-    case PortRates::State::kGone:
-      return "gone";
-    case PortRates::State::kMissing:
-      return "missing";
-  }
-  return {};
 }
 
 }  // namespace rdma_qos

@@ -7,35 +7,35 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <filesystem>
 #include <stdexcept>
-#include <vector>
 
 #include <fmt/format.h>
 
 #include "rdma_qos/base/files.hpp"
-#include "rdma_qos/profile/drop_ins.hpp"
+#include "rdma_qos/profile/load.hpp"
 
 namespace rdma_qos {
 namespace {
 
-constexpr const char* kDataLink = "/..data";
 constexpr timespec kVolumePollInterval{.tv_sec = 2};
 
 /// The top of the volume that holds `path`; empty if there is none.
 std::string volume_of(const std::string& path) {
-  std::string directory = resolve_path(path);
-  while (!directory.empty() && !path_exists(directory + kDataLink)) {
-    directory = directory_name(directory);
+  std::error_code ignored;
+  std::filesystem::path directory = std::filesystem::canonical(path, ignored);
+  while (directory.has_filename() && !path_exists(directory / "..data")) {
+    directory = directory.parent_path();
   }
-  return directory;
+  return directory.has_filename() ? directory.string() : "";
 }
 
 /// Empty during an update: the links of added and removed keys follow the swap of ..data.
 std::string complete_version(const std::string& volume) {
-  const std::string version = resolve_path(volume + kDataLink);
+  std::error_code ignored;
+  const std::string version = std::filesystem::canonical(volume + "/..data", ignored);
   const auto can_open_all_of = [&](const std::string& directory) {
-    const std::vector<std::string> names = list_directory(directory);
-    return std::all_of(names.begin(), names.end(), [&](const std::string& name) {
+    return std::ranges::all_of(list_directory(directory), [&](const std::string& name) {
       return name.starts_with("..") || path_exists(fmt::format("{}/{}", volume, name));
     });
   };

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "rdma_qos/base/descriptor.hpp"
+#include "rdma_qos/base/handle.hpp"
 
 namespace rdma_qos {
 

@@ -1,11 +1,9 @@
 #include "daemon/device_table.hpp"
 
-#include <algorithm>
-#include <utility>
-
-#include "rdma_qos/drivers/common/host_settings.hpp"
+#include "rdma_qos/counters/read.hpp"
 
 namespace rdma_qos {
+
 namespace {
 
 bool is_new_device(const Nic& before, const Nic& after) {
@@ -16,91 +14,145 @@ bool is_new_device(const Nic& before, const Nic& after) {
 
 }  // namespace
 
-void DeviceTable::adopt(const Assignment& assignment, Trigger arrival, Time now) {
-  std::map<std::string, Member> before = std::exchange(members_, {});
-  for (const Member& member : assignment.members) {
-    const std::string& id = member.nic.id;
-    const auto known = before.find(id);
-    if (known == before.end() || is_new_device(known->second.nic, member.nic)) {
-      queue_.mark_new(id, arrival, now);
-    } else if (known->second != member) {
-      const bool was_being_named = known->second.condition.status == Status::kPending;
-      queue_.mark(id, was_being_named ? arrival : Trigger::kLinkEvent, now);
-    }
-    before.erase(id);
-    members_[id] = member;
+void DeviceTable::adopt_member(const Member& member, std::map<std::string, Device>& before,
+                               Trigger arrival, Time now) {
+  const std::string& id = member.nic.id;
+  const auto known = before.extract(id);
+  Device& device = devices_[id] = known ? std::move(known.mapped()) : Device{};
+  const Member earlier = std::exchange(device.member, member);
+  if (!known || is_new_device(earlier.nic, member.nic)) {
+    queue_.mark_new(id, arrival, now);
+  } else if (earlier != member) {
+    const bool was_being_named = earlier.condition.status == Status::kPending;
+    queue_.mark(id, was_being_named ? arrival : Trigger::kLinkEvent, now);
   }
-  for (const auto& [id, member] : before) {
-    queue_.forget(id);
-    reports_.erase(id);
+  if (!has_same_counters(earlier.nic, member.nic)) {
+    device.counters = {};
   }
-  absent_ = assignment.absent;
-  problems_ = assignment.problems;
+  if (earlier.condition.status == Status::kUnmanaged &&
+      member.condition.status != Status::kUnmanaged) {
+    device.report.reset();
+  }
+  if (member.nic.link) {
+    watched_[member.nic.link->index] = *member.nic.link;
+  }
 }
 
-void DeviceTable::mark(const KernelChanges& changes, Time now) {
-  if (changes.routing_changed) {
-    // Clearing up after each change of address is no fight.
-    queue_.mark(host_member().nic.id, Trigger::kLinkEvent, now, {Scope::kPort});
+void DeviceTable::adopt(const Topology& topology, const Assignment& assignment, Trigger arrival,
+                        Time now) {
+  watched_.clear();
+  for (const Nic& nic : topology.nics) {
+    if (nic.link && nic.link->kind.empty()) {
+      watched_[nic.link->index] = *nic.link;
+    }
   }
-  for (const auto& [id, member] : members_) {
-    const Nic& nic = member.nic;
-    const auto has_changed = [&](const Link& link) {
-      return changes.changed_links.contains(link.index);
-    };
-    if ((nic.link && has_changed(*nic.link)) ||
-        (member.targets.source_routing && changes.routing_changed) ||
-        ((member.targets.mtu || member.targets.source_routing) &&
-         std::any_of(nic.uppers.begin(), nic.uppers.end(), has_changed))) {
+  for (const Link& upper : topology.uppers) {
+    watched_[upper.index] = upper;
+  }
+  std::map<std::string, Device> before = std::exchange(devices_, {});
+  adopt_member(assignment.host, before, arrival, now);
+  for (const Member& member : assignment.members) {
+    adopt_member(member, before, arrival, now);
+  }
+  for (const auto& [id, device] : before) {
+    queue_.forget(id);
+  }
+  lacking_ = {.nics = assignment.absent, .groups = assignment.problems};
+}
+
+bool DeviceTable::needs_scan(const KernelEvents& events) const {
+  const auto is_awaited = [&](const std::string& name) {
+    return contains(lacking_.nics, name, &NicReport::name);
+  };
+  const auto matters = [&](const Link& link) {
+    return watched_.contains(link.index) || link.kind.empty() || is_upper(link) ||
+           is_awaited(link.name) || std::ranges::any_of(link.altnames, is_awaited);
+  };
+  const auto is_news = [&](const Link& link) {
+    return watched_.contains(link.index) ? watched_.at(link.index) != link : matters(link);
+  };
+  return !events.reset_functions.empty() || !events.renamed_functions.empty() ||
+         std::ranges::any_of(events.removed_links, matters) ||
+         std::ranges::any_of(events.changed_links, is_news);
+}
+
+void DeviceTable::mark(const KernelEvents& events, Time now) {
+  if (events.routing_changed) {
+    // Clearing up after each change of address is no fight.
+    queue_.mark(kHostId, Trigger::kLinkEvent, now, {Scope::kPort});
+  }
+  const auto has_changed = [&](const Link& link) {
+    return contains(events.changed_links, link.index, &Link::index);
+  };
+  for (const auto& [id, device] : devices_) {
+    const Nic& nic = device.member.nic;
+    const bool has_routing = device.member.desired.has(Setting::kSourceRouting);
+    const bool minds_uppers = has_routing || device.member.desired.has(Setting::kMtu);
+    if ((nic.link && has_changed(*nic.link)) || (has_routing && events.routing_changed) ||
+        (minds_uppers && std::ranges::any_of(nic.uppers, has_changed))) {
       queue_.mark(id, Trigger::kLinkEvent, now);
     }
-    if (nic.link && changes.dcb_interfaces.contains(nic.link->name)) {
+    if (nic.link && events.dcb_interfaces.contains(nic.link->name)) {
       queue_.mark(id, Trigger::kDcbEvent, now);
     }
     if (nic.rdma &&
-        (changes.rdma_cm_reloaded || changes.reset_functions.contains(nic.rdma->function_path))) {
+        (events.rdma_cm_reloaded || events.reset_functions.contains(nic.rdma->function_path))) {
       queue_.mark(id, Trigger::kDeviceAdded, now, {Scope::kRdmaDevice});
-    } else if (nic.rdma && changes.renamed_functions.contains(nic.rdma->function_path)) {
+    } else if (nic.rdma && events.renamed_functions.contains(nic.rdma->function_path)) {
       queue_.mark(id, Trigger::kLinkEvent, now);
     }
   }
 }
 
 void DeviceTable::mark_all(Trigger trigger, Time now, const std::set<Scope>& reset_scopes) {
-  for (const auto& [id, member] : members_) {
+  for (const auto& [id, device] : devices_) {
     queue_.mark(id, trigger, now, reset_scopes);
   }
-  queue_.mark(host_member().nic.id, trigger, now, reset_scopes);
 }
 
-const Member* DeviceTable::find(const std::string& id) const {
-  const auto found = members_.find(id);
-  return found == members_.end() ? nullptr : &found->second;
+void DeviceTable::note(Device& device, const NicReport& report, Trigger trigger) {
+  std::ranges::for_each(device.audit.entries_for(report, trigger), log_entry);
+  device.report = device.member.nic.is_vf()
+                      ? NicReport{.parent = report.parent, .condition = {report.status()}}
+                      : report;
+  device.contested_settings = static_cast<unsigned>(
+      std::ranges::count(report.settings.rows, Status::kContested, &Row::status));
 }
 
-void DeviceTable::note(const std::string& id, const NicReport& report) {
-  if (members_.contains(id)) {
-    reports_[id] = {.parent = report.parent, .condition = {report.status()}};
-  } else {
-    host_ = report.settings;
+void DeviceTable::audit_what_is_lacking(Trigger trigger) {
+  std::vector<NicReport> reports = lacking_.nics;
+  for (const GroupProblem& problem : lacking_.groups) {
+    reports.push_back({.group = problem.group, .condition = problem.condition});
+  }
+  std::map<std::string, AuditTrail> before = std::exchange(lacking_audits_, {});
+  for (const NicReport& report : reports) {
+    const std::string key = report.group + "/" + report.name;
+    std::ranges::for_each(
+        lacking_audits_.try_emplace(key, before[key]).first->second.entries_for(report, trigger),
+        log_entry);
   }
 }
 
 Report DeviceTable::report() const {
-  Report report{.host = host_, .nics = absent_, .groups = problems_};
-  for (const auto& [id, nic] : reports_) {
-    report.nics.push_back(nic);
+  Report report = lacking_;
+  for (const auto& [id, device] : devices_) {
+    if (device.report && device.member.is_host()) {
+      report.host = device.report->settings;
+    } else if (device.report) {
+      report.nics.push_back(
+          {.parent = device.report->parent, .condition = {device.report->status()}});
+    }
   }
   return report;
 }
 
 bool is_still_arriving(const Report& report) {
-  return std::any_of(report.nics.begin(), report.nics.end(),
-                     [](const NicReport& nic) {
-                       return nic.counts && (nic.status() == Status::kPending ||
-                                             nic.status() == Status::kMissing);
-                     }) ||
-         std::any_of(report.groups.begin(), report.groups.end(), [](const GroupProblem& group) {
+  return std::ranges::any_of(report.nics,
+                             [](const NicReport& nic) {
+                               return nic.counts && (nic.status() == Status::kPending ||
+                                                     nic.status() == Status::kMissing);
+                             }) ||
+         std::ranges::any_of(report.groups, [](const GroupProblem& group) {
            return group.condition.status == Status::kMissing;
          });
 }

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "rdma_qos/base/result.hpp"
+#include "rdma_qos/base/signals.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -22,16 +23,6 @@ void require(int result, std::string_view operation) {
 constexpr std::uint64_t kTimerAccuracyMicroseconds = 1;
 
 }  // namespace
-
-void EventLoop::Unref::operator()(sd_event* event) const {
-  sd_event_unref(event);
-}
-void EventLoop::Unref::operator()(sd_event_source* source) const {
-  sd_event_source_unref(source);
-}
-void EventLoop::Unref::operator()(sd_device_monitor* monitor) const {
-  sd_device_monitor_unref(monitor);
-}
 
 EventLoop::EventLoop() {
   sd_event* event = nullptr;
@@ -51,30 +42,28 @@ int EventLoop::dispatch(void* handler) {
   return 0;
 }
 
-void EventLoop::on_readable(int descriptor, Callback callback) {
+sd_event_source* EventLoop::add_source(Callback callback, std::string_view operation,
+                                       const std::function<int(sd_event_source**, void*)>& add) {
   Handler& handler = handlers_.emplace_back(Handler{this, std::move(callback)});
   sd_event_source* source = nullptr;
-  const auto on_ready = [](sd_event_source*, int, std::uint32_t, void* data) {
-    return dispatch(data);
-  };
-  require(sd_event_add_io(event_.get(), &source, descriptor, EPOLLIN, on_ready, &handler),
-          "watching a socket");
+  require(add(&source, &handler), operation);
   handler.source.reset(source);
+  return source;
+}
+
+void EventLoop::on_readable(int descriptor, Callback callback) {
+  const auto on_ready = [](auto*, int, std::uint32_t, void* data) { return dispatch(data); };
+  add_source(std::move(callback), "watching a socket", [&](auto* source, void* data) {
+    return sd_event_add_io(event_.get(), source, descriptor, EPOLLIN, on_ready, data);
+  });
 }
 
 void EventLoop::on_signal(int signal, Callback callback) {
-  sigset_t set{};
-  ::sigemptyset(&set);
-  ::sigaddset(&set, signal);
-  ::sigprocmask(SIG_BLOCK, &set, nullptr);
-  Handler& handler = handlers_.emplace_back(Handler{this, std::move(callback)});
-  sd_event_source* source = nullptr;
-  const auto on_raised = [](sd_event_source*, const signalfd_siginfo*, void* data) {
-    return dispatch(data);
-  };
-  require(sd_event_add_signal(event_.get(), &source, signal, on_raised, &handler),
-          "watching a signal");
-  handler.source.reset(source);
+  block_signals({signal});
+  const auto on_raised = [](auto*, const signalfd_siginfo*, void* data) { return dispatch(data); };
+  add_source(std::move(callback), "watching a signal", [&](auto* source, void* data) {
+    return sd_event_add_signal(event_.get(), source, signal, on_raised, data);
+  });
 }
 
 void EventLoop::on_udev(const char* subsystem, std::function<void(const std::string&)> callback) {
@@ -100,12 +89,11 @@ void EventLoop::on_udev(const char* subsystem, std::function<void(const std::str
 }
 
 void EventLoop::on_timer(Callback callback) {
-  Handler& handler = handlers_.emplace_back(Handler{this, std::move(callback)});
-  const auto on_due = [](sd_event_source*, std::uint64_t, void* data) { return dispatch(data); };
-  require(sd_event_add_time(event_.get(), &timer_, CLOCK_MONOTONIC, 0, kTimerAccuracyMicroseconds,
-                            on_due, &handler),
-          "creating a timer");
-  handler.source.reset(timer_);
+  const auto on_due = [](auto*, std::uint64_t, void* data) { return dispatch(data); };
+  timer_ = add_source(std::move(callback), "creating a timer", [&](auto* source, void* data) {
+    return sd_event_add_time(event_.get(), source, CLOCK_MONOTONIC, 0, kTimerAccuracyMicroseconds,
+                             on_due, data);
+  });
 }
 
 void EventLoop::set_timer(Time time) {

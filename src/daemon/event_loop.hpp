@@ -1,16 +1,16 @@
 #pragma once
 
+#include <systemd/sd-device.h>
+#include <systemd/sd-event.h>
+
 #include <exception>
 #include <functional>
 #include <list>
-#include <memory>
 #include <string>
+#include <string_view>
 
 #include "rdma_qos/base/clock.hpp"
-
-struct sd_device_monitor;
-struct sd_event;
-struct sd_event_source;
+#include "rdma_qos/base/handle.hpp"
 
 namespace rdma_qos {
 
@@ -34,23 +34,21 @@ class EventLoop {
   void stop();
 
  private:
-  struct Unref {
-    void operator()(sd_event* event) const;
-    void operator()(sd_event_source* source) const;
-    void operator()(sd_device_monitor* monitor) const;
-  };
   struct Handler {
     EventLoop* loop;
     Callback callback;
-    std::unique_ptr<sd_event_source, Unref> source;
+    Handle<sd_event_source, sd_event_source_unref> source;
   };
 
   static int dispatch(void* handler);
+  /// `add` makes the event source, and is given the handler as its data.
+  sd_event_source* add_source(Callback callback, std::string_view operation,
+                              const std::function<int(sd_event_source**, void*)>& add);
 
-  std::unique_ptr<sd_event, Unref> event_;
+  Handle<sd_event, sd_event_unref> event_;
   std::list<Handler> handlers_;
   sd_event_source* timer_ = nullptr;
-  std::unique_ptr<sd_device_monitor, Unref> udev_monitor_;
+  Handle<sd_device_monitor, sd_device_monitor_unref> udev_monitor_;
   std::string udev_path_;
   std::exception_ptr failure_;
 };

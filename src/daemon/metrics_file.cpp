@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <utility>
 
@@ -49,13 +50,12 @@ std::string as_unit_file_word(const std::string& text) {
 }
 
 std::string drop_in_advice(const std::string& path) {
-  const std::string directory = directory_name(path);
+  const std::string directory = std::filesystem::path(path).parent_path();
   return fmt::format(
       "create /etc/systemd/system/rdma-qosd.service.d/metrics.conf with the lines [Service] and "
       "{}{}ReadWritePaths={} and then run: systemctl daemon-reload && systemctl restart rdma-qosd",
       is_temporary_path(path) ? "PrivateTmp=no and " : "",
-      is_home_path(path) ? "ProtectHome=read-only and " : "",
-      as_unit_file_word("-" + (directory.empty() ? "/" : directory)));
+      is_home_path(path) ? "ProtectHome=read-only and " : "", as_unit_file_word("-" + directory));
 }
 
 std::string advice_on_metrics_error(const std::string& path, const Error& error) {
@@ -101,10 +101,10 @@ void MetricsFile::move_to(const std::optional<std::string>& path) {
   written_.clear();
   is_failing_ = false;
   if (is_in_private_tmp(path_)) {
-    log_.write({Severity::kError,
+    log_message(Severity::kError,
                 fmt::format("no exporter can see the metrics in {}, because the unit has temporary "
                             "directories of its own; choose another, or {}",
-                            path_, drop_in_advice(path_))});
+                            path_, drop_in_advice(path_)));
   }
 }
 
@@ -121,11 +121,11 @@ void MetricsFile::write(const std::string& text) {
     written_ = text;
   }
   if (result && was_failing) {
-    log_.write({Severity::kInfo, "metrics are written to " + path_ + " again"});
+    log_message(Severity::kInfo, "metrics are written to " + path_ + " again");
   } else if (!result && !was_failing) {
-    log_.write(
-        {Severity::kError, "cannot write metrics, but repairs go on: " + result.error().message +
-                               advice_on_metrics_error(path_, result.error())});
+    log_message(Severity::kError,
+                "cannot write metrics, but repairs go on: " + result.error().message +
+                    advice_on_metrics_error(path_, result.error()));
   }
 }
 

@@ -3,15 +3,11 @@
 #include <optional>
 #include <string>
 
-#include "rdma_qos/base/log.hpp"
-
 namespace rdma_qos {
 
 /// The file that `metrics_file` names. Trouble with it is logged once, and never thrown.
 class MetricsFile {
  public:
-  explicit MetricsFile(const Log& log) : log_(log) {}
-
   /// Removes the file at the old path, which would otherwise be scraped for ever.
   void move_to(const std::optional<std::string>& path);
 
@@ -21,7 +17,6 @@ class MetricsFile {
   void write(const std::string& text);
 
  private:
-  const Log& log_;
   std::string path_;
   std::string written_;
   bool is_failing_ = false;

@@ -2,14 +2,11 @@
 
 #include <linux/netlink.h>
 
-#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "rdma_qos/counters/read.hpp"
-#include "rdma_qos/drivers/common/host_settings.hpp"
-#include "rdma_qos/kernel/netlink_socket.hpp"
 #include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {
@@ -24,28 +21,18 @@ std::string hash_of(const Profile& profile) {
   return fmt::format("{:016x}", hash);
 }
 
-void add_to(WriteTally& sum, const WriteTally& more) {
-  sum.changes += more.changes;
-  sum.repairs += more.repairs;
-  sum.failures += more.failures;
+bool is_in_group(const Device& device) {
+  return device.member.condition.status != Status::kUnmanaged;
 }
 
-/// A host can have a thousand VFs, so of each only the status is kept.
-PortMetrics metrics_of(const Member& member, const NicReport& report) {
-  PortMetrics port;
-  port.report = member.nic.is_vf() ? NicReport{.condition = {report.status()}} : report;
-  port.rdma_port = member.nic.rdma ? member.nic.rdma->port : 1;
-  if (member.targets.rdma) {
-    port.rdma_priority = member.targets.rdma->priority;
-  }
-  port.contested_settings = static_cast<unsigned>(
-      std::ranges::count(report.settings.rows, Status::kContested, &Row::status));
-  return port;
-}
-
-PortCounters fresh_counters_of(const Nic& nic) {
-  Result<NetlinkSocket> route = NetlinkSocket::open(NETLINK_ROUTE);
-  return route ? read_port_counters(*route, nic) : PortCounters{};
+PortMetrics metrics_of(const Device& device) {
+  const Member& member = device.member;
+  return {.report = device.report.value_or(NicReport{}),
+          .rdma_priority =
+              member.desired.rdma ? std::optional(member.desired.rdma->priority) : std::nullopt,
+          .rdma_port = member.nic.rdma ? member.nic.rdma->port : 1,
+          .counters = member.is_managed() ? device.counters : PortCounters{},
+          .contested_settings = device.contested_settings};
 }
 
 }  // namespace
@@ -58,7 +45,6 @@ void MetricsKeeper::note_profile(const Profile& profile) {
   for (const Group& group : profile.groups) {
     general_.complete_groups[group.name] = true;
   }
-  devices_.clear();
   unvisited_.clear();
   is_in_pass_ = false;
   has_made_pass_ = false;
@@ -69,74 +55,48 @@ void MetricsKeeper::note_rejected_profile() {
   has_news_ = true;
 }
 
-void MetricsKeeper::note_scan(const Assignment& assignment, bool starts_pass) {
+void MetricsKeeper::note_scan(bool starts_pass) {
   if (!file_.is_wanted()) {
     return;
   }
   // With slow firmware a pass can outlast check_interval. It must still be allowed to end.
   const bool is_new_pass = starts_pass && !std::exchange(is_in_pass_, true);
-  std::map<std::string, Device> before = std::exchange(devices_, {});
-  const auto adopt = [&](const Member& member) {
-    const Nic& nic = member.nic;
-    Device& device = devices_[nic.id] = std::move(before[nic.id]);
-    if (device.metrics && !has_same_counters(device.nic, nic)) {
-      device.metrics->counters = {};
+  for (const auto& [id, device] : table_.devices()) {
+    if (starts_pass) {
+      uncounted_.insert(id);
     }
-    device.nic = nic;
-    device.is_in_group = member.condition.status != Status::kUnmanaged;
-    if (!device.is_in_group) {
-      device.metrics.reset();
-    }
-    device.counters_are_due = device.counters_are_due || starts_pass;
     if (is_new_pass) {
-      unvisited_.insert(nic.id);
+      unvisited_.insert(id);
     }
-  };
-  adopt(host_member());
-  for (const Member& member : assignment.members) {
-    adopt(member);
   }
-  std::erase_if(unvisited_, [&](const std::string& id) { return !devices_.contains(id); });
-  lacking_ = {.nics = assignment.absent, .groups = assignment.problems};
-  has_news_ = true;
-  finish_pass_if_done();
+  std::erase_if(unvisited_, [&](const std::string& id) { return !table_.devices().contains(id); });
+  note_progress();
 }
 
-void MetricsKeeper::note_visit(const Member& member, const ReconcileResult& visit) {
-  const Nic& nic = member.nic;
-  const auto found = devices_.find(nic.id);
-  if (found == devices_.end()) {
+void MetricsKeeper::note_visit(Device& device, const ReconcileResult& visit) {
+  if (!file_.is_wanted()) {
     return;
   }
-  add_to(tallies_[owner_of(nic)],
-         {visit.report.settings.changes.size(), visit.repairs, visit.failed_writes});
-  Device& device = found->second;
-  PortMetrics port = metrics_of(member, visit.report);
-  if (member.is_managed() && !nic.is_vf()) {
-    if (!visit.stale && std::exchange(device.counters_are_due, false)) {
-      port.counters = fresh_counters_of(nic);
-    } else if (device.metrics) {
-      port.counters = device.metrics->counters;
-    }
-  }
-  if (device.is_in_group) {
-    device.metrics = std::move(port);
+  const Nic& nic = device.member.nic;
+  WriteTally& tally = tallies_[owner_of(nic)];
+  tally.changes += visit.report.settings.changes.size();
+  tally.repairs += visit.repairs;
+  tally.failures += visit.failed_writes;
+  if (device.member.is_managed() && !nic.is_vf() && !visit.stale && uncounted_.erase(nic.id) != 0) {
+    device.counters = read_port_counters(kernel_, nic);
   }
   unvisited_.erase(nic.id);
-  has_news_ = true;
-  finish_pass_if_done();
+  note_progress();
 }
 
 std::string MetricsKeeper::owner_of(const Nic& nic) const {
-  if (!nic.is_vf()) {
-    return nic.id;
-  }
-  const auto parent = devices_.find(nic.parent_id);
-  return parent != devices_.end() && parent->second.is_in_group ? nic.parent_id
-                                                                : host_member().nic.id;
+  const auto parent = table_.devices().find(nic.parent_id);
+  const bool has_port = parent != table_.devices().end() && is_in_group(parent->second);
+  return !nic.is_vf() ? nic.id : has_port ? nic.parent_id : kHostId;
 }
 
-void MetricsKeeper::finish_pass_if_done() {
+void MetricsKeeper::note_progress() {
+  has_news_ = true;
   if (is_in_pass_ && unvisited_.empty()) {
     is_in_pass_ = false;
     has_made_pass_ = true;
@@ -155,39 +115,38 @@ void MetricsKeeper::publish(bool is_idle) {
 
 Metrics MetricsKeeper::gather() const {
   Metrics metrics = general_;
-  Report whole = lacking_;
+  Report whole = table_.lacking();
   std::map<std::string, PortMetrics> ports;
-  for (const auto& [id, device] : devices_) {
-    if (!device.is_in_group) {
-      continue;
+  for (const auto& [id, device] : table_.devices()) {
+    if (is_in_group(device)) {
+      // What has just arrived has not been read, so it cannot be said to be in sync.
+      whole.nics.push_back(
+          {.condition = {device.report ? device.report->status() : Status::kUnreadable}});
     }
-    // What has just arrived has not been read, so it cannot be said to be in sync.
-    whole.nics.push_back(
-        {.condition = {device.metrics ? device.metrics->report.status() : Status::kUnreadable}});
-    if (device.metrics && !device.nic.is_vf()) {
-      ports[id] = *device.metrics;
+    if (is_in_group(device) && device.report && !device.member.nic.is_vf()) {
+      ports[id] = metrics_of(device);
     }
   }
-  for (const auto& [id, device] : devices_) {
-    if (device.nic.is_vf() && device.metrics && ports.contains(owner_of(device.nic))) {
-      PortMetrics& port = ports[owner_of(device.nic)];
-      ++port.vfs;
-      port.vfs_in_sync += device.metrics->report.status() == Status::kOk ? 1 : 0;
-      port.contested_settings += device.metrics->contested_settings;
+  for (const auto& [id, device] : table_.devices()) {
+    const auto port = ports.find(owner_of(device.member.nic));
+    if (device.member.nic.is_vf() && is_in_group(device) && device.report && port != ports.end()) {
+      ++port->second.vfs;
+      port->second.vfs_in_sync += device.report->status() == Status::kOk ? 1 : 0;
+      port->second.contested_settings += device.contested_settings;
     }
   }
   for (auto& [id, port] : ports) {
     if (const auto tally = tallies_.find(id); tally != tallies_.end()) {
       port.writes = tally->second;
     }
-    (id == host_member().nic.id ? metrics.host : metrics.ports.emplace_back()) = std::move(port);
+    (id == kHostId ? metrics.host : metrics.ports.emplace_back()) = std::move(port);
   }
-  for (const NicReport& absent : lacking_.nics) {
+  for (const NicReport& absent : table_.lacking().nics) {
     if (absent.counts && absent.status() != Status::kUnmanaged) {
       metrics.ports.push_back({.report = absent});
     }
   }
-  for (const GroupProblem& problem : lacking_.groups) {
+  for (const GroupProblem& problem : table_.lacking().groups) {
     metrics.complete_groups[problem.group] = false;
   }
   metrics.verdict = verdict_of(whole);

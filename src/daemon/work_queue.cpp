@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "rdma_qos/profile/yaml_tree.hpp"
-
 namespace rdma_qos {
 namespace {
 
@@ -49,8 +47,8 @@ void WorkQueue::poll(Entry& entry, Time now,
   if (entry.awaited.empty() || now < entry.next_poll) {
     return;
   }
-  if (std::any_of(entry.awaited.begin(), entry.awaited.end(),
-                  [&](const AwaitedPath& awaited) { return exists(awaited.path); })) {
+  if (std::ranges::any_of(entry.awaited,
+                          [&](const AwaitedPath& awaited) { return exists(awaited.path); })) {
     keep_earlier(entry.retry_at, now);
     entry.task.trigger = entry.marked_for ? entry.task.trigger : Trigger::kDeviceAdded;
   }
@@ -128,8 +126,8 @@ std::optional<Time> WorkQueue::next_time() const {
 }
 
 bool WorkQueue::has_marks() const {
-  return std::any_of(entries_.begin(), entries_.end(),
-                     [](const auto& entry) { return entry.second.marked_for.has_value(); });
+  return std::ranges::any_of(entries_,
+                             [](const auto& entry) { return entry.second.marked_for.has_value(); });
 }
 
 }  // namespace rdma_qos

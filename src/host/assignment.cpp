@@ -1,12 +1,10 @@
 #include "rdma_qos/host/assignment.hpp"
 
-#include <algorithm>
 #include <map>
 #include <set>
 
 #include <fmt/format.h>
 
-#include "host/relations.hpp"
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/host/selection.hpp"
 
@@ -31,13 +29,11 @@ bool is_physical_roce_port(const Nic& nic) {
 }
 
 /// A VF has its own RDMA device, but lives under its port's settings.
-Targets rdma_part_of(const Targets& targets) {
-  return {.rdma = targets.rdma,
-          .tos = targets.tos,
-          .force_tos = targets.force_tos,
-          .roce_mode = targets.roce_mode,
-          .required = targets.required,
-          .optional = targets.optional};
+Desired rdma_part_of(Desired desired) {
+  std::erase_if(desired.values,
+                [](const auto& entry) { return info_of(entry.first).scope != Scope::kRdmaDevice; });
+  desired.cnp.reset();
+  return desired;
 }
 
 class Assigner {
@@ -48,7 +44,7 @@ class Assigner {
         index_(topology),
         claims_(topology.nics.size()) {
     for (std::size_t group = 0; group < groups_.size(); ++group) {
-      targets_.push_back(targets_of(groups_[group]));
+      desired_.push_back(desired_of(groups_[group]));
       collect_claims(group);
     }
     for (std::size_t position = 0; position < topology.nics.size(); ++position) {
@@ -56,6 +52,9 @@ class Assigner {
     }
     for (std::size_t position = 0; position < topology.nics.size(); ++position) {
       add_member(position);
+    }
+    if (profile.tcp_ecn == true) {
+      assignment_.host.desired.values[Setting::kTcpEcn] = std::uint64_t{1};
     }
     relate_members(assignment_.members);
     count_ports();
@@ -84,9 +83,8 @@ class Assigner {
           }
         }
       }
-      const bool is_excluded =
-          std::find(group.exclude.begin(), group.exclude.end(), selector) != group.exclude.end();
-      if (selector.is_exact() && !found && !is_excluded) {
+
+      if (selector.is_exact() && !found && !contains(group.exclude, selector)) {
         assignment_.absent.push_back(
             {.name = selector.text, .group = group.name, .condition = absence(selector, unfit)});
       }
@@ -105,9 +103,7 @@ class Assigner {
     if (!unfit.empty()) {
       return {Status::kUnmanaged, "skipped, because it " + unfit, ""};
     }
-    const auto& uppers = topology_.uppers;
-    if (std::any_of(uppers.begin(), uppers.end(),
-                    [&](const Link& link) { return link.name == selector.text; })) {
+    if (contains(topology_.uppers, selector.text, &Link::name)) {
       return {Status::kMissing, "it has no ports beneath it", "they are configured when they join"};
     }
     if (!present_names_) {
@@ -128,7 +124,7 @@ class Assigner {
       return {};
     }
     const std::size_t group = *claims_[parent->second].groups.begin();
-    if (!targets_[group].vfs_inherit || excluded_[group].contains(position)) {
+    if (groups_[group].vfs_inherit == false || excluded_[group].contains(position)) {
       return {};
     }
     return {group};
@@ -148,20 +144,18 @@ class Assigner {
     if (groups.empty()) {
       member.condition = {Status::kUnmanaged, "it is in no group", ""};
     } else if (groups.size() > 1) {
-      std::vector<std::string> names;
-      names.reserve(groups.size());
-      for (const std::size_t group : groups) {
-        names.push_back(groups_[group].name);
-      }
       member.condition = {
           Status::kFailed,
-          fmt::format("the groups {} match it equally well, so it is left untouched",
-                      join(names, " and ")),
+          fmt::format(
+              "the groups {} match it equally well, so it is left untouched",
+              join(groups, " and ", [&](std::size_t group) { return groups_[group].name; })),
           "name it exactly in one group only, or exclude it from the others"};
     } else {
-      const Targets& targets = targets_[*groups.begin()];
+      const Desired& desired = desired_[*groups.begin()];
       member.group = groups_[*groups.begin()].name;
-      member.targets = nic.is_vf() ? rdma_part_of(targets) : targets;
+      member.desired = nic.is_vf() ? rdma_part_of(desired) : desired;
+      member.disruptive_changes =
+          groups_[*groups.begin()].disruptive_changes.value_or(DisruptiveChanges::kNow);
       member.named_uppers = uppers_named_by(groups_[*groups.begin()].nics, nic);
     }
     assignment_.members.push_back(std::move(member));
@@ -206,7 +200,7 @@ class Assigner {
   const std::vector<Group>& groups_;
   NicIndex index_;
   std::vector<Claim> claims_;
-  std::vector<Targets> targets_;
+  std::vector<Desired> desired_;
   std::vector<std::set<std::size_t>> excluded_;
   std::map<std::string, std::size_t> position_of_id_;
   std::optional<std::vector<std::string>> present_names_;

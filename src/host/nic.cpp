@@ -1,6 +1,5 @@
 #include "rdma_qos/host/nic.hpp"
 
-#include "rdma_qos/base/files.hpp"
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
@@ -17,11 +16,11 @@ std::string RdmaPort::sysfs_path() const {
   return device_path(function_path, "infiniband", device);
 }
 
-bool RdmaPort::still_has_name() const {
+bool RdmaPort::still_has_name(Kernel& kernel) const {
   if (!is_in_pod()) {
-    return path_exists(sysfs_path());
+    return kernel.exists(sysfs_path());
   }
-  const Result<std::string> name = read_file(name_file);
+  const Result<std::string> name = kernel.read_file(name_file);
   return name && trim(*name) == device;
 }
 
@@ -32,8 +31,8 @@ std::string Nic::name() const {
   return rdma ? rdma->device : id;
 }
 
-bool Nic::still_has_names(const NetlinkSocket& route) const {
-  return (!link || still_has_name(route, *link)) && (!rdma || rdma->still_has_name());
+bool Nic::still_has_names(Kernel& kernel) const {
+  return (!link || kernel.still_has_name(*link)) && (!rdma || rdma->still_has_name(kernel));
 }
 
 std::string Nic::link_path() const {

@@ -2,20 +2,39 @@
 
 #include <algorithm>
 
-#include "rdma_qos/host/ip_interfaces.hpp"
-
 namespace rdma_qos {
+
 namespace {
 
 bool is_shared(Ipv4Prefix prefix, int own_index, const AddressTable& addresses) {
-  return prefix.length < 32 &&
-         std::any_of(addresses.begin(), addresses.end(), [&](const auto& other) {
+  return prefix.length < 32 && std::ranges::any_of(addresses, [&](const auto& other) {
            return other.first != own_index &&
-                  std::any_of(other.second.ipv4.begin(), other.second.ipv4.end(),
-                              [&](Ipv4Prefix theirs) {
-                                return theirs.length < 32 && theirs.overlaps(prefix);
-                              });
+                  std::ranges::any_of(other.second.ipv4, [&](Ipv4Prefix theirs) {
+                    return theirs.length < 32 && theirs.overlaps(prefix);
+                  });
          });
+}
+
+std::vector<Link> candidates_of(const Member& member) {
+  const std::vector<Link>& named = member.named_uppers;
+  const std::vector<Link>& uppers = member.nic.uppers;
+  std::vector<Link> links;
+  if (named.empty()) {
+    links = uppers;
+    links.insert(links.begin(), *member.nic.link);
+  }
+  // A named bond stands for its VLANs too, and a named VLAN not for the bond beneath it.
+  for (const Link& link : named) {
+    const auto sits_on_it = [&](const Link& above) {
+      return above.lower == link.index || link.master == above.index;
+    };
+    if (std::ranges::none_of(named, sits_on_it)) {
+      links.push_back(link);
+      std::ranges::copy_if(uppers, std::back_inserter(links),
+                           [&](const Link& upper) { return upper.lower == link.index; });
+    }
+  }
+  return links;
 }
 
 }  // namespace
@@ -32,6 +51,23 @@ std::vector<Rail> rails_of(const Member& member, const AddressTable& addresses) 
     }
   }
   return rails;
+}
+
+std::vector<Link> ip_interfaces_of(const Member& member, const AddressTable& addresses) {
+  const Nic& nic = member.nic;
+  if (!nic.link) {
+    return {};
+  }
+  const auto lacks_address = [&](const Link& link) {
+    const auto found = addresses.find(link.index);
+    return found == addresses.end() || found->second.ipv4.empty();
+  };
+  std::vector<Link> links = candidates_of(member);
+  const auto bond =
+      std::ranges::find_if(links, [&](const Link& link) { return link.index == nic.bond; });
+  const Link fallback = bond != links.end() ? *bond : links.front();
+  std::erase_if(links, lacks_address);
+  return links.empty() ? std::vector{fallback} : links;
 }
 
 }  // namespace rdma_qos

@@ -1,47 +1,45 @@
-#include "host/relations.hpp"
-
 #include <map>
 
 #include <fmt/format.h>
+
+#include "rdma_qos/host/assignment.hpp"
 
 namespace rdma_qos {
 namespace {
 
 void add_bond_peer(Member& member, const Member& peer) {
   member.bond_peers.push_back(peer.nic.id);
-  if (member.targets.mtu) {
+  if (member.desired.has(Setting::kMtu)) {
     member.mtu_peers.push_back(peer.nic.link->index);
-  }
-  if (member.targets.mtu && peer.targets.mtu != member.targets.mtu) {
-    member.mtu_conflict = peer.nic.name();
+    if (peer.desired.value(Setting::kMtu) != member.desired.value(Setting::kMtu)) {
+      member.mtu_conflict = peer.nic.name();
+    }
   }
 }
 
-bool agree_on_rdma_device(const Targets& left, const Targets& right) {
-  const auto agree = [](const auto& one, const auto& other) {
-    return !one || !other || one == other;
-  };
-  return agree(left.tos, right.tos) && agree(left.force_tos, right.force_tos) &&
-         agree(left.roce_mode, right.roce_mode);
+bool agree_on_rdma_device(const Desired& left, const Desired& right) {
+  return std::ranges::all_of(settings_in({Scope::kRdmaDevice}), [&](Setting setting) {
+    return !left.has(setting) || !right.has(setting) || left.value(setting) == right.value(setting);
+  });
 }
 
 std::string lossy_warning(const Member& vf, const Member& pf) {
-  if (!vf.targets.rdma || !pf.targets.dscp_map || !pf.targets.pfc) {
+  if (!vf.desired.rdma || !pf.desired.dscp_map() || !pf.desired.pfc()) {
     return {};
   }
-  const Dscp dscp = vf.targets.rdma->dscp;
-  const Priority priority = pf.targets.dscp_map->priority_of(dscp);
-  if (pf.targets.pfc->contains(priority)) {
+  const Dscp dscp = vf.desired.rdma->dscp;
+  const Priority priority = pf.desired.dscp_map()->priority_of(dscp);
+  if (pf.desired.pfc()->contains(priority)) {
     return {};
   }
   return fmt::format(
       "DSCP {} is not lossless on its PF {}, which puts it on priority {} and has PFC on {}",
-      dscp.value(), pf.nic.name(), priority.value(), to_string(*pf.targets.pfc));
+      dscp.value(), pf.nic.name(), priority.value(), to_string(*pf.desired.pfc()));
 }
 
 void find_rdma_conflict(Member& member, const std::vector<Member*>& sharers) {
   for (const Member* other : sharers) {
-    if (!agree_on_rdma_device(member.targets, other->targets)) {
+    if (!agree_on_rdma_device(member.desired, other->desired)) {
       member.rdma_conflict = fmt::format("{} is shared with {}, whose group {} wants other values",
                                          member.nic.rdma->device, other->nic.name(), other->group);
     }
@@ -77,6 +75,12 @@ void relate_members(std::vector<Member>& members) {
       find_rdma_conflict(member, by_rdma_port[{member.nic.rdma->device, member.nic.rdma->port}]);
     }
   }
+}
+
+bool only_inherits(const Member& member, const Assignment& assignment) {
+  return std::ranges::any_of(assignment.members, [&](const Member& port) {
+    return port.nic.id == member.nic.parent_id && port.group == member.group;
+  });
 }
 
 }  // namespace rdma_qos

@@ -61,16 +61,12 @@ std::vector<std::size_t> NicIndex::matches(const Selector& selector) const {
 }
 
 std::vector<std::string> NicIndex::names() const {
-  std::vector<std::string> names;
-  for (const auto& [name, position] : by_name_) {
-    names.push_back(name);
-  }
-  return names;
+  return transformed(by_name_, [](const auto& entry) { return entry.first; });
 }
 
 std::vector<Link> uppers_named_by(const std::vector<Selector>& selectors, const Nic& nic) {
   const auto is_named = [&](const std::string& name) {
-    return std::any_of(selectors.begin(), selectors.end(), [&](const Selector& selector) {
+    return std::ranges::any_of(selectors, [&](const Selector& selector) {
       return selector.kind == Selector::Kind::kGlob ? glob_matches(selector, name)
                                                     : selector.is_exact() && selector.text == name;
     });
@@ -78,15 +74,27 @@ std::vector<Link> uppers_named_by(const std::vector<Selector>& selectors, const 
   std::vector<Link> chosen;
   // `uppers` lists each one after the one that it sits on.
   for (const Link& upper : std::vector(nic.uppers.rbegin(), nic.uppers.rend())) {
-    const bool carries_chosen = std::any_of(chosen.begin(), chosen.end(), [&](const Link& above) {
+    const bool carries_chosen = std::ranges::any_of(chosen, [&](const Link& above) {
       return above.lower == upper.index || upper.master == above.index;
     });
-    if (carries_chosen || is_named(upper.name) ||
-        std::any_of(upper.altnames.begin(), upper.altnames.end(), is_named)) {
+    if (carries_chosen || is_named(upper.name) || std::ranges::any_of(upper.altnames, is_named)) {
       chosen.insert(chosen.begin(), upper);
     }
   }
   return chosen;
+}
+
+std::set<std::string> ids_matching(const Selector& selector, const Topology& topology) {
+  std::set<std::string> ids;
+  for (const std::size_t position : NicIndex(topology).matches(selector)) {
+    ids.insert(topology.nics[position].id);
+  }
+  return ids;
+}
+
+bool has_member_among(const Assignment& assignment, const std::set<std::string>& ids) {
+  return std::ranges::any_of(assignment.members,
+                             [&](const Member& member) { return ids.contains(member.nic.id); });
 }
 
 }  // namespace rdma_qos

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 #include <map>
 #include <set>
-
-#include "rdma_qos/base/files.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -22,7 +21,7 @@ bool is_representor(const Link& link) {
 }
 
 std::string id_of(const Function& function, unsigned port) {
-  const std::string name = base_name(function.path);
+  const std::string name = std::filesystem::path(function.path).filename().string();
   const std::string id =
       function.subfunction.empty() ? name : function.pci + "-" + function.subfunction;
   return port == 0 ? id : id + "-port" + std::to_string(port + 1);
@@ -76,7 +75,7 @@ class TopologyBuilder {
       vlans_on_.emplace(link.lower, link.index);
       return;
     }
-    Nic nic{.function = interface.function, .link = link, .is_pinned = interface.is_pinned};
+    Nic nic{.function = interface.function, .link = link};
     if (!link.is_ethernet) {
       nic.unfit = "is not an Ethernet port";
     } else if (is_representor(link)) {
@@ -144,8 +143,7 @@ class TopologyBuilder {
     bool attached = false;
     for (auto& [id, nic] : nics_) {
       if (!nic.rdma && nic.link &&
-          (is_its_link(*nic.link) ||
-           std::any_of(nic.uppers.begin(), nic.uppers.end(), is_its_link))) {
+          (is_its_link(*nic.link) || std::ranges::any_of(nic.uppers, is_its_link))) {
         nic.rdma = port_of(device, 0);
         attached = true;
       }

@@ -1,25 +1,26 @@
 #include "rdma_qos/host/udev_wait.hpp"
 
-#include "rdma_qos/base/files.hpp"
-#include "rdma_qos/kernel/udev.hpp"
+#include <filesystem>
 
 namespace rdma_qos {
 
 void UdevWait::rdma_device_named(const std::string& path) {
-  announced_directories_.insert(directory_name(path));
+  announced_directories_.insert(std::filesystem::path(path).parent_path());
 }
 
-bool UdevWait::is_named(const Nic& nic, Time now, Sightings& present) {
+bool UdevWait::is_named(const Nic& nic, Sightings& present) {
+  const Time now = kernel_.now();
   const auto check = [&](const std::string& key, const auto& udev_is_done) {
     const auto known = sightings_.find(key);
     Sighting sighting = known != sightings_.end() ? known->second : Sighting{now};
-    sighting.named =
-        sighting.named || now - sighting.first >= kTimeout || !udev_is_running() || udev_is_done();
+    sighting.named = sighting.named || now - sighting.first >= kTimeout ||
+                     !kernel_.exists("/run/udev/control") || udev_is_done();
     present[key] = sighting;
     return sighting.named;
   };
-  const bool link_named = !nic.link || check(nic.id + "/link" + std::to_string(nic.link->index),
-                                             [&] { return udev_has_named(nic.link->index); });
+  const bool link_named =
+      !nic.link || check(nic.id + "/link" + std::to_string(nic.link->index),
+                         [&] { return kernel_.udev_has_named(nic.link->index); });
   if (!nic.rdma || nic.rdma->is_in_pod()) {
     return link_named;
   }
@@ -29,18 +30,19 @@ bool UdevWait::is_named(const Nic& nic, Time now, Sightings& present) {
   }
   return check(key,
                [&] {
-                 return announced_directories_.contains(directory_name(nic.rdma->sysfs_path())) ||
-                        (unheard_.contains(key) && !udev_is_busy());
+                 return announced_directories_.contains(
+                            std::filesystem::path(nic.rdma->sysfs_path()).parent_path()) ||
+                        (unheard_.contains(key) && !kernel_.exists("/run/udev/queue"));
                }) &&
          link_named;
 }
 
-void UdevWait::hold_back(const Topology& topology, Assignment& assignment, Time now) {
+void UdevWait::hold_back(const Topology& topology, Assignment& assignment) {
   Sightings present;
   std::set<std::string> unnamed;
   for (const Nic& nic : topology.nics) {
     const bool may_be_renamed = nic.unfit.empty() && (nic.rdma || !nic.function.path.empty());
-    if (may_be_renamed && !is_named(nic, now, present)) {
+    if (may_be_renamed && !is_named(nic, present)) {
       unnamed.insert(nic.id);
     }
   }

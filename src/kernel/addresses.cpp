@@ -1,7 +1,8 @@
-#include "rdma_qos/kernel/addresses.hpp"
-
 #include <arpa/inet.h>
 #include <linux/rtnetlink.h>
+
+#include "kernel/messages.hpp"
+#include "rdma_qos/kernel/linux_kernel.hpp"
 
 namespace rdma_qos {
 void add_address(Bytes payload, AddressTable& table) {
@@ -23,17 +24,14 @@ void add_address(Bytes payload, AddressTable& table) {
   }
 }
 
-Result<AddressTable> list_addresses(NetlinkSocket& route) {
+Result<AddressTable> LinuxKernel::addresses() {
   NetlinkRequest request(RTM_GETADDR, NLM_F_DUMP);
   request.put_header(ifaddrmsg{});
   AddressTable table;
   const Result<> done =
-      route.request(request, "reading IP addresses",
-                    [&](const NetlinkMessage& message) { add_address(message.payload, table); });
-  if (!done) {
-    return done.error();
-  }
-  return table;
+      route_.request(request, "reading IP addresses",
+                     [&](const NetlinkMessage& message) { add_address(message.payload, table); });
+  return done.with_value(std::move(table));
 }
 
 }  // namespace rdma_qos

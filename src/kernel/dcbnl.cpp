@@ -1,11 +1,13 @@
-#include "rdma_qos/kernel/dcbnl.hpp"
-
-#include <fmt/format.h>
 #include <linux/dcbnl.h>
 #include <linux/rtnetlink.h>
 
 #include <algorithm>
 #include <cerrno>
+
+#include <fmt/format.h>
+
+#include "kernel/messages.hpp"
+#include "rdma_qos/kernel/linux_kernel.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -22,11 +24,8 @@ Result<> send_change(NetlinkSocket& route, const NetlinkRequest& request, int st
                      std::int8_t also_success = 0) {
   std::optional<std::int8_t> status;
   Result<> sent = route.request(request, "dcbnl", [&](const NetlinkMessage& message) {
-    for (const Attribute& attribute : attributes_in(message.payload, sizeof(dcbmsg))) {
-      if (attribute.type == status_attribute) {
-        status = attribute.as<std::int8_t>();
-      }
-    }
+    status = attribute_of_type(attributes_in(message.payload, sizeof(dcbmsg)), status_attribute)
+                 .as<std::int8_t>();
   });
   if (!sent || status == 0 || status == also_success) {
     return sent;
@@ -40,18 +39,18 @@ Result<> send_change(NetlinkSocket& route, const NetlinkRequest& request, int st
   return Error{EIO, fmt::format("the driver refused with status {}", int{*status})};
 }
 
+/// One attribute a message: a longer one stops at its first failure without saying where.
 template <typename T>
-Result<> set_ieee(NetlinkSocket& route, const std::string& interface, int attribute,
-                  const T& value) {
-  NetlinkRequest request = dcb_request(RTM_SETDCB, DCB_CMD_IEEE_SET, interface);
+Result<> set_ieee(const WriteTarget& target, int attribute, const T& value) {
+  NetlinkRequest request = dcb_request(RTM_SETDCB, DCB_CMD_IEEE_SET, target.interface());
   request.put_nest(DCB_ATTR_IEEE, [&] { request.put(attribute, value); });
-  return send_change(route, request, DCB_ATTR_IEEE);
+  return send_change(target.route, request, DCB_ATTR_IEEE);
 }
 
 /// All entries go in one message, because each message costs a full read for its notification.
-Result<> change_apps(NetlinkSocket& route, const std::string& interface, std::uint8_t command,
+Result<> change_apps(const WriteTarget& target, std::uint8_t command,
                      const std::vector<AppEntry>& entries, std::int8_t also_success) {
-  NetlinkRequest request = dcb_request(RTM_SETDCB, command, interface);
+  NetlinkRequest request = dcb_request(RTM_SETDCB, command, target.interface());
   request.put_nest(DCB_ATTR_IEEE, [&] {
     request.put_nest(DCB_ATTR_IEEE_APP_TABLE, [&] {
       for (const AppEntry& entry : entries) {
@@ -60,7 +59,7 @@ Result<> change_apps(NetlinkSocket& route, const std::string& interface, std::ui
       }
     });
   });
-  return send_change(route, request, DCB_ATTR_IEEE, also_success);
+  return send_change(target.route, request, DCB_ATTR_IEEE, also_success);
 }
 
 std::vector<AppEntry> decode_apps(Bytes table) {
@@ -122,42 +121,39 @@ DcbState decode_dcb_state(Bytes payload) {
 }
 
 std::string decode_dcb_interface(Bytes payload) {
-  for (const Attribute& attribute : attributes_in(payload, sizeof(dcbmsg))) {
-    if (attribute.type == DCB_ATTR_IFNAME) {
-      return attribute.text();
-    }
-  }
-  return {};
+  return attribute_of_type(attributes_in(payload, sizeof(dcbmsg)), DCB_ATTR_IFNAME).text();
 }
 
-Result<DcbState> get_dcb(NetlinkSocket& route, const std::string& interface) {
+Result<DcbState> LinuxKernel::dcb(const Link& link) {
   Result<DcbState> state = Error{EPROTO, "dcbnl gave no reply"};
-  const Result<> done = route.request(
-      dcb_request(RTM_GETDCB, DCB_CMD_IEEE_GET, interface), "dcbnl",
-      [&](const NetlinkMessage& message) { state = decode_dcb_state(message.payload); });
+  const Result<> done = read_by_name(link, [&] {
+    return route_.request(
+        dcb_request(RTM_GETDCB, DCB_CMD_IEEE_GET, link.name), "dcbnl",
+        [&](const NetlinkMessage& message) { state = decode_dcb_state(message.payload); });
+  });
   return done ? state : done.error();
 }
 
-Result<> set_pfc(NetlinkSocket& route, const std::string& interface, const Pfc& pfc) {
+Result<> write_action(const SetPfc& action, const WriteTarget& target) {
+  const Pfc& pfc = action.pfc;
   ieee_pfc raw{};
   raw.pfc_cap = pfc.capability;
   raw.pfc_en = pfc.enabled.mask();
   raw.mbc = pfc.macsec_bypass;
   raw.delay = pfc.delay;
-  return set_ieee(route, interface, DCB_ATTR_IEEE_PFC, raw);
+  return set_ieee(target, DCB_ATTR_IEEE_PFC, raw);
 }
 
-Result<> add_apps(NetlinkSocket& route, const std::string& interface,
-                  const std::vector<AppEntry>& entries) {
-  return change_apps(route, interface, DCB_CMD_IEEE_SET, entries, 0);
+Result<> write_action(const AddApps& action, const WriteTarget& target) {
+  return change_apps(target, DCB_CMD_IEEE_SET, action.entries, 0);
 }
 
-Result<> delete_apps(NetlinkSocket& route, const std::string& interface,
-                     const std::vector<AppEntry>& entries, std::int8_t also_success) {
-  return change_apps(route, interface, DCB_CMD_IEEE_DEL, entries, also_success);
+Result<> write_action(const DeleteApps& action, const WriteTarget& target) {
+  return change_apps(target, DCB_CMD_IEEE_DEL, action.entries, action.also_success);
 }
 
-Result<> set_ets(NetlinkSocket& route, const std::string& interface, const Ets& ets) {
+Result<> write_action(const SetEts& action, const WriteTarget& target) {
+  const Ets& ets = action.ets;
   ieee_ets raw{.willing = ets.willing, .ets_cap = ets.capability, .cbs = ets.credit_shaper};
   std::ranges::copy(ets.own.class_of_priority, raw.prio_tc);
   std::ranges::copy(ets.own.algorithm, raw.tc_tsa);
@@ -166,27 +162,26 @@ Result<> set_ets(NetlinkSocket& route, const std::string& interface, const Ets& 
   std::ranges::copy(ets.recommended.algorithm, raw.tc_reco_tsa);
   std::ranges::copy(ets.recommended.share, raw.tc_reco_bw);
   std::ranges::copy(ets.receive_share, raw.tc_rx_bw);
-  return set_ieee(route, interface, DCB_ATTR_IEEE_ETS, raw);
+  return set_ieee(target, DCB_ATTR_IEEE_ETS, raw);
 }
 
-Result<> set_max_rates(NetlinkSocket& route, const std::string& interface, const MaxRates& rates) {
+Result<> write_action(const SetMaxRates& action, const WriteTarget& target) {
   ieee_maxrate raw{};
-  std::ranges::transform(rates, raw.tc_maxrate, &Rate::kilobits_per_second);
-  return set_ieee(route, interface, DCB_ATTR_IEEE_MAXRATE, raw);
+  std::ranges::transform(action.rates, raw.tc_maxrate, &Rate::kilobits_per_second);
+  return set_ieee(target, DCB_ATTR_IEEE_MAXRATE, raw);
 }
 
-Result<> set_buffers(NetlinkSocket& route, const std::string& interface,
-                     const BufferLayout& layout) {
+Result<> write_action(const SetBuffers& action, const WriteTarget& target) {
   dcbnl_buffer raw{};
-  std::ranges::copy(layout.buffer_of_priority, raw.prio2buffer);
-  std::ranges::copy(layout.bytes, raw.buffer_size);
-  return set_ieee(route, interface, DCB_ATTR_DCB_BUFFER, raw);
+  std::ranges::copy(action.layout.buffer_of_priority, raw.prio2buffer);
+  std::ranges::copy(action.layout.bytes, raw.buffer_size);
+  return set_ieee(target, DCB_ATTR_DCB_BUFFER, raw);
 }
 
-Result<> set_dcbx(NetlinkSocket& route, const std::string& interface, DcbxMode mode) {
-  NetlinkRequest request = dcb_request(RTM_SETDCB, DCB_CMD_SDCBX, interface);
-  request.put(DCB_ATTR_DCBX, mode.flags);
-  return send_change(route, request, DCB_ATTR_DCBX);
+Result<> write_action(const SetDcbx& action, const WriteTarget& target) {
+  NetlinkRequest request = dcb_request(RTM_SETDCB, DCB_CMD_SDCBX, target.interface());
+  request.put(DCB_ATTR_DCBX, action.mode.flags);
+  return send_change(target.route, request, DCB_ATTR_DCBX);
 }
 
 }  // namespace rdma_qos

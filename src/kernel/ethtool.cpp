@@ -1,27 +1,31 @@
-#include "rdma_qos/kernel/ethtool.hpp"
-
 #include <linux/ethtool.h>
-#include <linux/if.h>
 #include <linux/sockios.h>
+#include <net/if.h>
 #include <sys/ioctl.h>
 
-#include <algorithm>
-#include <cerrno>
+#include <cstddef>
+
+#include "kernel/messages.hpp"
+#include "rdma_qos/kernel/linux_kernel.hpp"
 
 namespace rdma_qos {
+
 namespace {
 
+/// Older kernels write as many entries as the driver has by then, whatever room was offered. So
+/// there is room for far more than any driver has, and not merely for the number last seen.
+constexpr std::size_t kMostStatistics = 1 << 16;
+
+/// The ioctl works on any socket. The netlink one spares the sandbox an IP address family.
 Result<> ethtool(const NetlinkSocket& route, const std::string& interface, void* command) {
   ifreq request{};
   interface.copy(request.ifr_name, IFNAMSIZ - 1);
-  request.ifr_data = command;
-  if (::ioctl(route.descriptor(), SIOCETHTOOL, &request) < 0) {
-    return system_error(errno, "ethtool");
-  }
-  return {};
+  request.ifr_data = static_cast<char*>(command);
+  return ::ioctl(route.descriptor(), SIOCETHTOOL, &request) < 0 ? system_error(errno, "ethtool")
+                                                                : Result<>();
 }
 
-/// The kernel's own structure ends in a flexible array.
+// The kernel's own structures end in flexible arrays.
 struct StormTunable {
   std::uint32_t command;
   std::uint32_t id = ETHTOOL_PFC_PREVENTION_TOUT;
@@ -29,67 +33,88 @@ struct StormTunable {
   std::uint32_t length = sizeof(std::uint16_t);
   std::uint16_t milliseconds = PFC_STORM_PREVENTION_DISABLE;
 };
+
 static_assert(offsetof(StormTunable, milliseconds) == sizeof(ethtool_tunable));
+
+struct StatisticNames {
+  std::uint32_t command = ETHTOOL_GSTRINGS;
+  std::uint32_t set = ETH_SS_STATS;
+  std::uint32_t count = 0;
+  std::array<std::array<char, ETH_GSTRING_LEN>, kMostStatistics> names;
+};
+static_assert(offsetof(StatisticNames, names) == sizeof(ethtool_gstrings));
+
+struct StatisticValues {
+  std::uint32_t command = ETHTOOL_GSTATS;
+  std::uint32_t count = 0;
+  std::array<std::uint64_t, kMostStatistics> values;
+};
+static_assert(offsetof(StatisticValues, values) == sizeof(ethtool_stats));
+
+/// A driver may fill a field to its last byte.
+std::string text_in(std::span<const char> field) {
+  return {field.begin(), std::ranges::find(field, '\0')};
+}
 
 }  // namespace
 
-Result<GlobalPause> get_global_pause(NetlinkSocket& route, const std::string& interface) {
+Result<> LinuxKernel::read_ethtool(const Link& link, void* command) {
+  return read_by_name(link, [&] { return ethtool(route_, link.name, command); });
+}
+
+Result<GlobalPause> LinuxKernel::global_pause(const Link& link) {
   ethtool_pauseparam raw{.cmd = ETHTOOL_GPAUSEPARAM};
-  if (const Result<> done = ethtool(route, interface, &raw); !done) {
-    return done.error();
-  }
-  return GlobalPause{raw.rx_pause != 0, raw.tx_pause != 0, raw.autoneg != 0};
+  const Result<> done = read_ethtool(link, &raw);
+  return done.with_value(GlobalPause{raw.rx_pause != 0, raw.tx_pause != 0, raw.autoneg != 0});
 }
 
-Result<> set_global_pause(NetlinkSocket& route, const std::string& interface, GlobalPause pause) {
-  ethtool_pauseparam raw{ETHTOOL_SPAUSEPARAM, pause.autonegotiated, pause.rx, pause.tx};
-  return ethtool(route, interface, &raw);
+Result<> write_action(const SetGlobalPause& action, const WriteTarget& target) {
+  ethtool_pauseparam raw{ETHTOOL_SPAUSEPARAM, action.pause.autonegotiated, action.pause.rx,
+                         action.pause.tx};
+  return ethtool(target.route, target.interface(), &raw);
 }
 
-Result<StormTimeout> get_storm_timeout(NetlinkSocket& route, const std::string& interface) {
+Result<StormTimeout> LinuxKernel::storm_timeout(const Link& link) {
   StormTunable raw{ETHTOOL_GTUNABLE};
-  if (const Result<> done = ethtool(route, interface, &raw); !done) {
-    return done.error();
-  }
-  switch (raw.milliseconds) {
-    case PFC_STORM_PREVENTION_DISABLE:
-      return StormTimeout{StormTimeout::Kind::kOff};
-    case PFC_STORM_PREVENTION_AUTO:
-      return StormTimeout{StormTimeout::Kind::kAuto};
-    default:
-      return StormTimeout{StormTimeout::Kind::kAfter, std::chrono::milliseconds(raw.milliseconds)};
-  }
+  const Result<> done = read_ethtool(link, &raw);
+  return done.with_value(StormTimeout::from_number(raw.milliseconds));
 }
 
-Result<> set_storm_timeout(NetlinkSocket& route, const std::string& interface,
-                           StormTimeout timeout) {
-  StormTunable raw{ETHTOOL_STUNABLE};
-  raw.milliseconds = timeout.kind == StormTimeout::Kind::kAuto
-                         ? PFC_STORM_PREVENTION_AUTO
-                         : static_cast<std::uint16_t>(timeout.duration.count());
-  return ethtool(route, interface, &raw);
+Result<> write_action(const SetStormTimeout& action, const WriteTarget& target) {
+  StormTunable raw{.command = ETHTOOL_STUNABLE, .milliseconds = action.timeout.number()};
+  return ethtool(target.route, target.interface(), &raw);
 }
 
-Result<DriverInfo> get_driver_info(NetlinkSocket& route, const std::string& interface) {
+Result<DriverInfo> LinuxKernel::driver_info(const Link& link) {
   ethtool_drvinfo raw{.cmd = ETHTOOL_GDRVINFO};
-  if (const Result<> done = ethtool(route, interface, &raw); !done) {
-    return done.error();
-  }
-  // A driver may fill a field to its last byte.
-  const auto text_of = [](const auto& field) {
-    return std::string(std::begin(field), std::find(std::begin(field), std::end(field), '\0'));
-  };
-  return DriverInfo{text_of(raw.driver), text_of(raw.version), text_of(raw.fw_version)};
+  const Result<> done = read_ethtool(link, &raw);
+  return done.with_value(
+      DriverInfo{text_in(raw.driver), text_in(raw.version), text_in(raw.fw_version)});
 }
 
-Result<Rate> get_link_speed(NetlinkSocket& route, const std::string& interface) {
+Result<Rate> LinuxKernel::link_speed(const Link& link) {
   ethtool_cmd raw{.cmd = ETHTOOL_GSET};
-  if (const Result<> done = ethtool(route, interface, &raw); !done) {
-    return done.error();
-  }
+  const Result<> done = read_ethtool(link, &raw);
   const std::uint32_t megabits = ethtool_cmd_speed(&raw);
-  return Rate{
-      megabits == static_cast<std::uint32_t>(SPEED_UNKNOWN) ? 0 : std::uint64_t{megabits} * 1000};
+  return done.with_value(Rate{
+      megabits == static_cast<std::uint32_t>(SPEED_UNKNOWN) ? 0 : std::uint64_t{megabits} * 1000});
+}
+
+Result<Statistics> LinuxKernel::statistics(const Link& link) {
+  // Left uninitialised, the megabytes that the kernel does not fill never become resident.
+  const auto names = std::make_unique_for_overwrite<StatisticNames>();
+  const auto values = std::make_unique_for_overwrite<StatisticValues>();
+  Result<> done = read_ethtool(link, names.get());
+  done = done ? read_ethtool(link, values.get()) : done;
+  // The set of counters may change between the two reads.
+  if (done && (values->count != names->count || names->count > kMostStatistics)) {
+    done = system_error(EAGAIN, "ethtool statistics");
+  }
+  Statistics statistics;
+  for (std::size_t index = 0; done && index < names->count; ++index) {
+    statistics.emplace(text_in(names->names[index]), values->values[index]);
+  }
+  return done.with_value(std::move(statistics));
 }
 
 }  // namespace rdma_qos

@@ -1,12 +1,16 @@
 #include "rdma_qos/kernel/links.hpp"
 
-#include <fmt/format.h>
 #include <linux/if.h>
 #include <linux/if_arp.h>
 #include <linux/if_bonding.h>
 #include <linux/rtnetlink.h>
 #include <linux/sockios.h>
 #include <sys/ioctl.h>
+
+#include <fmt/format.h>
+
+#include "kernel/messages.hpp"
+#include "rdma_qos/kernel/linux_kernel.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -17,20 +21,14 @@ std::string pin_name(int index) {
   return fmt::format("rdmaqos{:x}", index);
 }
 
-void decode_kind(Bytes nest, LinkState& state) {
-  bool in_bond = false;
-  for (const Attribute& attribute : attributes_in(nest)) {
-    if (attribute.type == IFLA_INFO_KIND) {
-      state.link.kind = attribute.text();
-    } else if (attribute.type == IFLA_INFO_SLAVE_KIND) {
-      in_bond = attribute.text() == "bond";
-    } else if (attribute.type == IFLA_INFO_SLAVE_DATA && in_bond) {
-      for (const Attribute& member : attributes_in(attribute.payload)) {
-        if (member.type == IFLA_BOND_SLAVE_MII_STATUS) {
-          state.usable_by_bond = member.as<std::uint8_t>() == BOND_LINK_UP;
-        }
-      }
-    }
+void decode_kind(const std::vector<Attribute>& info, LinkState& state) {
+  state.link.kind = attribute_of_type(info, IFLA_INFO_KIND).text();
+  if (attribute_of_type(info, IFLA_INFO_SLAVE_KIND).text() == "bond") {
+    const std::vector<Attribute> member =
+        attributes_in(attribute_of_type(info, IFLA_INFO_SLAVE_DATA).payload);
+    state.usable_by_bond = attribute_of_type(member, IFLA_BOND_SLAVE_MII_STATUS)
+                               .as<std::uint8_t>()
+                               .value_or(BOND_LINK_UP) == BOND_LINK_UP;
   }
 }
 
@@ -63,10 +61,7 @@ Result<std::vector<LinkState>> request_links(NetlinkSocket& route, int flags, in
           links.push_back(std::move(*link));
         }
       });
-  if (!done) {
-    return done.error();
-  }
-  return links;
+  return done.with_value(std::move(links));
 }
 
 bool change_pin(NetlinkSocket& route, int type, int index) {
@@ -88,94 +83,73 @@ std::optional<LinkState> decode_link(Bytes payload) {
   state.link.is_ethernet = header->ifi_type == ARPHRD_ETHER;
   state.is_up = (header->ifi_flags & IFF_UP) != 0;
   state.has_carrier = (header->ifi_flags & IFF_LOWER_UP) != 0;
-  bool lower_is_elsewhere = false;
-  for (const Attribute& attribute : attributes_in(payload, sizeof(ifinfomsg))) {
-    const std::uint32_t number = attribute.as<std::uint32_t>().value_or(0);
-    switch (attribute.type) {
-      case IFLA_IFNAME:
-        state.link.name = attribute.text();
-        break;
-      case IFLA_PHYS_PORT_NAME:
-        state.link.physical_port_name = attribute.text();
-        break;
-      case IFLA_MASTER:
-        state.link.master = static_cast<int>(number);
-        break;
-      case IFLA_LINK:
-        state.link.lower = static_cast<int>(number);
-        break;
-      case IFLA_LINK_NETNSID:
-        lower_is_elsewhere = true;
-        break;
-      case IFLA_CARRIER_CHANGES:
-        state.carrier_changes = number;
-        break;
-      case IFLA_MTU:
-        state.mtu = number;
-        break;
-      case IFLA_MAX_MTU:
-        state.max_mtu = number;
-        break;
-      case IFLA_LINKINFO:
-        decode_kind(attribute.payload, state);
-        break;
-      case IFLA_PROP_LIST:
-        decode_altnames(attribute.payload, state);
-        break;
-      default:
-        break;
-    }
-  }
-  if (lower_is_elsewhere || state.link.kind != "vlan") {
-    state.link.lower = 0;
+  const std::vector<Attribute> all = attributes_in(payload, sizeof(ifinfomsg));
+  state.link.name = attribute_of_type(all, IFLA_IFNAME).text();
+  state.link.physical_port_name = attribute_of_type(all, IFLA_PHYS_PORT_NAME).text();
+  state.link.master = static_cast<int>(attribute_of_type(all, IFLA_MASTER).number());
+  state.carrier_changes = attribute_of_type(all, IFLA_CARRIER_CHANGES).number();
+  state.mtu = attribute_of_type(all, IFLA_MTU).number();
+  state.max_mtu = attribute_of_type(all, IFLA_MAX_MTU).number();
+  decode_kind(attributes_in(attribute_of_type(all, IFLA_LINKINFO).payload), state);
+  decode_altnames(attribute_of_type(all, IFLA_PROP_LIST).payload, state);
+  // A VLAN's lower interface may be in another namespace.
+  if (state.link.kind == "vlan" && !contains(all, IFLA_LINK_NETNSID, &Attribute::type)) {
+    state.link.lower = static_cast<int>(attribute_of_type(all, IFLA_LINK).number());
   }
   return state;
 }
 
-Result<std::vector<LinkState>> list_links(NetlinkSocket& route) {
-  Result<std::vector<LinkState>> links = request_links(route, NLM_F_DUMP, 0);
+Result<std::vector<LinkState>> LinuxKernel::links() {
+  Result<std::vector<LinkState>> links = request_links(route_, NLM_F_DUMP, 0);
   for (int attempt = 1; attempt < kDumpAttempts && links.failed_with(EAGAIN); ++attempt) {
-    links = request_links(route, NLM_F_DUMP, 0);
+    links = request_links(route_, NLM_F_DUMP, 0);
   }
   return links;
 }
 
-Result<LinkState> get_link(NetlinkSocket& route, int index) {
-  const Result<std::vector<LinkState>> links = request_links(route, 0, index);
+Result<LinkState> LinuxKernel::link(int index) {
+  const Result<std::vector<LinkState>> links = request_links(route_, 0, index);
   if (!links || links->empty()) {
     return links ? system_error(ENODEV, "reading a network interface") : links.error();
   }
   return links->front();
 }
 
-Result<> set_mtu(NetlinkSocket& route, int index, unsigned mtu) {
-  NetlinkRequest request = link_request(RTM_SETLINK, 0, index);
-  request.put<std::uint32_t>(IFLA_MTU, mtu);
-  return route.request(request, "the kernel refused");
+Result<> write_action(const SetMtu& action, const WriteTarget& target) {
+  NetlinkRequest request = link_request(RTM_SETLINK, 0, action.link_index);
+  request.put<std::uint32_t>(IFLA_MTU, action.mtu);
+  return target.route.request(request, "the kernel refused");
 }
 
-bool still_has_name(const NetlinkSocket& route, const Link& link) {
+bool LinuxKernel::still_has_name(const Link& link) {
   ifreq request{};
   request.ifr_ifindex = link.index;
-  return ::ioctl(route.descriptor(), SIOCGIFNAME, &request) == 0 && link.name == request.ifr_name;
+  return ::ioctl(route_.descriptor(), SIOCGIFNAME, &request) == 0 && link.name == request.ifr_name;
 }
 
-NamePin::NamePin(NetlinkSocket& route, const Link& link) : route_(route), index_(link.index) {
-  bool is_pinned = change_pin(route, RTM_NEWLINKPROP, index_);
-  if (!is_pinned) {
-    remove_from(route, index_);
-    is_pinned = change_pin(route, RTM_NEWLINKPROP, index_);
+Result<> LinuxKernel::read_by_name(const Link& link, const Operation& read) {
+  if (still_has_name(link)) {
+    if (Result<> result = read(); still_has_name(link)) {
+      return result;
+    }
   }
-  name_ = is_pinned ? pin_name(index_) : link.name;
+  return Error{ESTALE, link.name + " was renamed or removed"};
 }
 
-// NOLINTNEXTLINE(bugprone-exception-escape): only if memory has run out
-NamePin::~NamePin() {
-  remove_from(route_, index_);
+std::string LinuxKernel::pinned_name(const Link& link) {
+  if (!pinned_names_.contains(link.index)) {
+    const bool is_pinned = change_pin(route_, RTM_NEWLINKPROP, link.index) ||
+                           (change_pin(route_, RTM_DELLINKPROP, link.index) &&
+                            change_pin(route_, RTM_NEWLINKPROP, link.index));
+    pinned_names_[link.index] = is_pinned ? pin_name(link.index) : link.name;
+  }
+  return pinned_names_[link.index];
 }
 
-void NamePin::remove_from(NetlinkSocket& route, int index) {
-  change_pin(route, RTM_DELLINKPROP, index);
+void LinuxKernel::release_link(int index) {
+  if (pinned_names_.erase(index) + found_pinned_.erase(index) != 0) {
+    change_pin(route_, RTM_DELLINKPROP, index);
+  }
 }
 
 }  // namespace rdma_qos

@@ -22,13 +22,9 @@ Bytes bytes_at(const void* data, int size) {
 
 }  // namespace
 
-void NlMsgDeleter::operator()(nl_msg* message) const {
-  nlmsg_free(message);
-}
-
 std::string Attribute::text() const {
   const auto* characters = reinterpret_cast<const char*>(payload.data());
-  return {characters, ::strnlen(characters, payload.size())};
+  return {characters, std::find(characters, characters + payload.size(), '\0')};
 }
 
 std::vector<Attribute> attributes_in(Bytes bytes, std::size_t header_size) {
@@ -43,6 +39,11 @@ std::vector<Attribute> attributes_in(Bytes bytes, std::size_t header_size) {
     attributes.push_back({nla_type(attribute), bytes_at(nla_data(attribute), nla_len(attribute))});
   }
   return attributes;
+}
+
+Attribute attribute_of_type(const std::vector<Attribute>& attributes, int type) {
+  const auto found = std::ranges::find(attributes, type, &Attribute::type);
+  return found != attributes.end() ? *found : Attribute{};
 }
 
 std::vector<NetlinkMessage> messages_in(Bytes datagram) {

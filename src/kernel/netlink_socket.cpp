@@ -20,10 +20,6 @@ constexpr int kDatagramsPerDrain = 1024;
 
 }  // namespace
 
-void NetlinkSocket::Deleter::operator()(nl_sock* socket) const {
-  nl_socket_free(socket);
-}
-
 Result<NetlinkSocket> NetlinkSocket::open(int protocol) {
   NetlinkSocket socket(nl_socket_alloc());
   if (!socket.socket_) {

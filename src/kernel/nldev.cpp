@@ -1,8 +1,7 @@
-#include "rdma_qos/kernel/nldev.hpp"
-
 #include <linux/netlink.h>
 #include <rdma/rdma_netlink.h>
 
+#include "kernel/messages.hpp"
 #include "rdma_qos/base/files.hpp"
 #include "rdma_qos/kernel/netlink_socket.hpp"
 
@@ -17,26 +16,11 @@ Result<> ask_nldev(const NetlinkRequest& request, const NetlinkSocket::MessageHa
 }  // namespace
 
 std::optional<RdmaDeviceInfo> decode_rdma_device(Bytes payload) {
-  RdmaDeviceInfo device;
-  for (const Attribute& attribute : attributes_in(payload)) {
-    const std::uint32_t number = attribute.as<std::uint32_t>().value_or(0);
-    switch (attribute.type) {
-      case RDMA_NLDEV_ATTR_DEV_INDEX:
-        device.index = number;
-        break;
-      case RDMA_NLDEV_ATTR_DEV_NAME:
-        device.name = attribute.text();
-        break;
-      case RDMA_NLDEV_ATTR_PORT_INDEX:
-        device.port_count = number;
-        break;
-      case RDMA_NLDEV_ATTR_DEV_PROTOCOL:
-        device.protocol = attribute.text();
-        break;
-      default:
-        break;
-    }
-  }
+  const std::vector<Attribute> all = attributes_in(payload);
+  const RdmaDeviceInfo device{attribute_of_type(all, RDMA_NLDEV_ATTR_DEV_INDEX).number(),
+                              attribute_of_type(all, RDMA_NLDEV_ATTR_DEV_NAME).text(),
+                              attribute_of_type(all, RDMA_NLDEV_ATTR_PORT_INDEX).number(),
+                              attribute_of_type(all, RDMA_NLDEV_ATTR_DEV_PROTOCOL).text()};
   return device.name.empty() ? std::nullopt : std::optional(device);
 }
 
@@ -52,10 +36,7 @@ Result<std::vector<RdmaDeviceInfo>> list_rdma_devices() {
       devices.push_back(std::move(*device));
     }
   });
-  if (!done) {
-    return done.error();
-  }
-  return devices;
+  return done.with_value(std::move(devices));
 }
 
 int link_behind(const RdmaDeviceInfo& device) {
@@ -64,11 +45,9 @@ int link_behind(const RdmaDeviceInfo& device) {
   request.put<std::uint32_t>(RDMA_NLDEV_ATTR_PORT_INDEX, 1);
   int index = 0;
   const Result<> done = ask_nldev(request, [&](const NetlinkMessage& message) {
-    for (const Attribute& attribute : attributes_in(message.payload)) {
-      if (attribute.type == RDMA_NLDEV_ATTR_NDEV_INDEX) {
-        index = attribute.as<int>().value_or(0);
-      }
-    }
+    index = attribute_of_type(attributes_in(message.payload), RDMA_NLDEV_ATTR_NDEV_INDEX)
+                .as<int>()
+                .value_or(0);
   });
   return done ? index : 0;
 }

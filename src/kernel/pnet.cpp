@@ -17,15 +17,6 @@ namespace {
 
 using GenericRowHandler = std::function<void(const std::vector<Attribute>&)>;
 
-Attribute attribute_of_type(const std::vector<Attribute>& attributes, int type) {
-  for (const Attribute& attribute : attributes) {
-    if (attribute.type == type) {
-      return attribute;
-    }
-  }
-  return {};
-}
-
 Result<> dump_generic(int family, std::uint8_t command, const GenericRowHandler& on_row) {
   Result<NetlinkSocket> socket = NetlinkSocket::open(NETLINK_GENERIC);
   if (!socket) {
@@ -112,10 +103,7 @@ Result<std::vector<SmcPort>> list_smc_ports() {
           }
         }
       });
-  if (!done) {
-    return done.error();
-  }
-  return ports;
+  return done.with_value(std::move(ports));
 }
 
 Result<std::vector<PnetInterface>> list_pnet_interfaces() {
@@ -126,10 +114,7 @@ Result<std::vector<PnetInterface>> list_pnet_interfaces() {
       interfaces.push_back({name, pnet_id_in(row, SMC_PNETID_NAME)});
     }
   });
-  if (!done) {
-    return done.error();
-  }
-  return interfaces;
+  return done.with_value(std::move(interfaces));
 }
 
 std::string hardware_pnet_id(const std::string& interface, const std::string& sysfs) {

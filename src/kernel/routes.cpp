@@ -1,26 +1,19 @@
-#include "rdma_qos/kernel/routes.hpp"
-
 #include <arpa/inet.h>
 #include <linux/fib_rules.h>
 #include <netlink/route/route.h>
 #include <netlink/route/rule.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <new>
 
 #include <fmt/format.h>
 
+#include "kernel/messages.hpp"
+#include "rdma_qos/kernel/linux_kernel.hpp"
+
 namespace rdma_qos {
 namespace {
-
-template <typename T, void (*Release)(T*)>
-struct Releaser {
-  void operator()(T* object) const { Release(object); }
-};
-template <typename T, void (*Release)(T*)>
-using Owned = std::unique_ptr<T, Releaser<T, Release>>;
 
 template <typename T>
 T* allocated(T* object) {
@@ -30,9 +23,9 @@ T* allocated(T* object) {
   return object;
 }
 
-Owned<nl_addr, nl_addr_put> to_libnl(Ipv4Prefix prefix) {
+Handle<nl_addr, nl_addr_put> to_libnl(Ipv4Prefix prefix) {
   const std::uint32_t bits = htonl(prefix.address.bits);
-  Owned<nl_addr, nl_addr_put> address(allocated(nl_addr_build(AF_INET, &bits, sizeof(bits))));
+  Handle<nl_addr, nl_addr_put> address(allocated(nl_addr_build(AF_INET, &bits, sizeof(bits))));
   nl_addr_set_prefixlen(address.get(), static_cast<int>(prefix.length));
   return address;
 }
@@ -48,7 +41,7 @@ Ipv4Address from_libnl(const nl_addr* address) {
 /// libnl-route reads its own replies, so it gets a socket that nothing else has sent on.
 template <typename Call>
 Result<> with_libnl(std::string_view operation, Call call) {
-  const Owned<nl_sock, nl_socket_free> socket(allocated(nl_socket_alloc()));
+  const Handle<nl_sock, nl_socket_free> socket(allocated(nl_socket_alloc()));
   int result = nl_connect(socket.get(), NETLINK_ROUTE);
   result = result < 0 ? result : call(socket.get());
   return result < 0 ? Error{EIO, fmt::format("{}: {}", operation, nl_geterror(result))}
@@ -60,34 +53,18 @@ std::optional<SubnetRoute> decode_route(Bytes payload) {
   if (!header || header->rtm_family != AF_INET || header->rtm_dst_len > 32) {
     return std::nullopt;
   }
-  SubnetRoute route{.subnet = {.length = header->rtm_dst_len},
-                    .table = header->rtm_table,
-                    .is_ours = header->rtm_protocol == kRoutingProtocol};
-  for (const Attribute& attribute : attributes_in(payload, sizeof(rtmsg))) {
-    const std::uint32_t number = attribute.as<std::uint32_t>().value_or(0);
-    switch (attribute.type) {
-      case RTA_DST:
-        route.subnet.address = {ntohl(number)};
-        break;
-      case RTA_PREFSRC:
-        route.source = {ntohl(number)};
-        break;
-      case RTA_OIF:
-        route.link_index = static_cast<int>(number);
-        break;
-      case RTA_TABLE:
-        route.table = number;
-        break;
-      default:
-        break;
-    }
-  }
-  return route;
+  const std::vector<Attribute> all = attributes_in(payload, sizeof(rtmsg));
+  return SubnetRoute{
+      .subnet = {{ntohl(attribute_of_type(all, RTA_DST).number())}, header->rtm_dst_len},
+      .source = {ntohl(attribute_of_type(all, RTA_PREFSRC).number())},
+      .link_index = static_cast<int>(attribute_of_type(all, RTA_OIF).number()),
+      .table = attribute_of_type(all, RTA_TABLE).as<std::uint32_t>().value_or(header->rtm_table),
+      .is_ours = header->rtm_protocol == kRoutingProtocol};
 }
 
 }  // namespace
 
-Result<std::vector<SourceRule>> list_our_rules() {
+Result<std::vector<SourceRule>> LinuxKernel::source_rules() {
   nl_cache* cache = nullptr;
   if (const Result<> done = with_libnl(
           "reading routing rules",
@@ -95,7 +72,7 @@ Result<std::vector<SourceRule>> list_our_rules() {
       !done) {
     return done.error();
   }
-  const Owned<nl_cache, nl_cache_free> owner(cache);
+  const Handle<nl_cache, nl_cache_free> owner(cache);
   std::vector<SourceRule> rules;
   for (nl_object* object = nl_cache_get_first(cache); object != nullptr;
        object = nl_cache_get_next(object)) {
@@ -109,7 +86,7 @@ Result<std::vector<SourceRule>> list_our_rules() {
   return rules;
 }
 
-Result<std::vector<SubnetRoute>> list_routes(std::uint32_t table) {
+Result<std::vector<SubnetRoute>> LinuxKernel::routes(std::uint32_t table) {
   // libnl-route's cache would fetch every table, which on a router is most of the Internet.
   Result<NetlinkSocket> socket = NetlinkSocket::open(NETLINK_ROUTE);
   if (!socket) {
@@ -135,8 +112,10 @@ Result<std::vector<SubnetRoute>> list_routes(std::uint32_t table) {
   return routes;
 }
 
-Result<> change_rule(const SourceRule& rule, bool add) {
-  const Owned<rtnl_rule, rtnl_rule_put> object(allocated(rtnl_rule_alloc()));
+// Rules and routes carry our protocol number, so a deletion cannot match anyone else's.
+Result<> write_action(const ChangeRule& action, const WriteTarget& /*target*/) {
+  const SourceRule& rule = action.rule;
+  const Handle<rtnl_rule, rtnl_rule_put> object(allocated(rtnl_rule_alloc()));
   rtnl_rule_set_family(object.get(), AF_INET);
   rtnl_rule_set_src(object.get(), to_libnl({rule.source}).get());
   rtnl_rule_set_prio(object.get(), kSourceRulePriority);
@@ -144,13 +123,14 @@ Result<> change_rule(const SourceRule& rule, bool add) {
   rtnl_rule_set_action(object.get(), FR_ACT_TO_TBL);
   rtnl_rule_set_protocol(object.get(), kRoutingProtocol);
   return with_libnl("the kernel refused", [&](nl_sock* socket) {
-    return add ? rtnl_rule_add(socket, object.get(), NLM_F_EXCL)
-               : rtnl_rule_delete(socket, object.get(), 0);
+    return action.add ? rtnl_rule_add(socket, object.get(), NLM_F_EXCL)
+                      : rtnl_rule_delete(socket, object.get(), 0);
   });
 }
 
-Result<> change_route(const SubnetRoute& route, bool add) {
-  const Owned<rtnl_route, rtnl_route_put> object(allocated(rtnl_route_alloc()));
+Result<> write_action(const ChangeRoute& action, const WriteTarget& /*target*/) {
+  const SubnetRoute& route = action.route;
+  const Handle<rtnl_route, rtnl_route_put> object(allocated(rtnl_route_alloc()));
   rtnl_route_set_dst(object.get(), to_libnl(route.subnet).get());
   rtnl_route_set_pref_src(object.get(), to_libnl({route.source}).get());
   rtnl_route_set_table(object.get(), route.table);
@@ -160,19 +140,19 @@ Result<> change_route(const SubnetRoute& route, bool add) {
   rtnl_route_nh_set_ifindex(hop, route.link_index);
   rtnl_route_add_nexthop(object.get(), hop);
   return with_libnl("the kernel refused", [&](nl_sock* socket) {
-    return add ? rtnl_route_add(socket, object.get(), NLM_F_EXCL)
-               : rtnl_route_delete(socket, object.get(), 0);
+    return action.add ? rtnl_route_add(socket, object.get(), NLM_F_EXCL)
+                      : rtnl_route_delete(socket, object.get(), 0);
   });
 }
 
-Result<int> outgoing_link(NetlinkSocket& route, Ipv4Address from, Ipv4Address to) {
+Result<int> LinuxKernel::outgoing_link(Ipv4Address from, Ipv4Address to) {
   NetlinkRequest request(RTM_GETROUTE, 0);
   request.put_header(rtmsg{.rtm_family = AF_INET, .rtm_dst_len = 32, .rtm_src_len = 32});
   request.put<std::uint32_t>(RTA_SRC, htonl(from.bits));
   request.put<std::uint32_t>(RTA_DST, htonl(to.bits));
   int index = 0;
   const Result<> done =
-      route.request(request, "looking up a route", [&](const NetlinkMessage& message) {
+      route_.request(request, "looking up a route", [&](const NetlinkMessage& message) {
         index = decode_route(message.payload).value_or(SubnetRoute{}).link_index;
       });
   return done ? Result<int>(index) : done.error();
@@ -189,10 +169,7 @@ bool concerns_source_routing(const NetlinkMessage& message) {
   }
   const std::vector<Attribute> attributes = attributes_in(message.payload, sizeof(fib_rule_hdr));
   return message.type == RTM_DELRULE &&
-         std::any_of(attributes.begin(), attributes.end(), [](const Attribute& attribute) {
-           return attribute.type == FRA_PROTOCOL &&
-                  attribute.as<std::uint8_t>() == kRoutingProtocol;
-         });
+         attribute_of_type(attributes, FRA_PROTOCOL).as<std::uint8_t>() == kRoutingProtocol;
 }
 
 }  // namespace rdma_qos

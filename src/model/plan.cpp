@@ -3,12 +3,14 @@
 namespace rdma_qos {
 
 const Row* find_row(const std::vector<Row>& rows, Setting setting) {
-  for (const Row& row : rows) {
-    if (row.setting == setting) {
-      return &row;
-    }
-  }
-  return nullptr;
+  const auto found = std::ranges::find(rows, setting, &Row::setting);
+  return found != rows.end() ? &*found : nullptr;
+}
+
+std::string describe(const Row& row) {
+  return is_known(row.actual) ? fmt::format("{} is {}, should be {}", name_of(row.setting),
+                                            to_string(row.actual), to_string(row.desired))
+                              : std::string(name_of(row.setting));
 }
 
 std::string_view name_of(Status status) {

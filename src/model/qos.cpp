@@ -29,22 +29,23 @@ std::string to_string(PrioritySet priorities) {
   if (priorities.empty()) {
     return "none";
   }
-  if (priorities == PrioritySet::all()) {
-    return "0-7";
-  }
-  std::vector<std::string> numbers;
-  for (const Priority priority : priorities.members()) {
-    numbers.push_back(std::to_string(priority.value()));
-  }
-  return join(numbers, ",");
+  return priorities == PrioritySet::all() ? "0-7"
+                                          : join(priorities.members(), ",", &Priority::value);
 }
 
-std::string to_string(Trust trust) {
-  return trust == Trust::kDscp ? "dscp" : "pcp";
+DscpMap DscpRules::listed() const {
+  DscpMap map;
+  map.fill(others);
+  for (const auto& [dscp, priority] : pairs) {
+    map[dscp.value()] = priority;
+  }
+  return map;
 }
 
-std::string to_string(RoceMode mode) {
-  return mode == RoceMode::kV2 ? "v2" : "v1";
+DscpMap DscpRules::whole() const {
+  DscpMap map;
+  std::ranges::transform(Dscp::all(), map.begin(), [&](Dscp dscp) { return priority_of(dscp); });
+  return map;
 }
 
 }  // namespace rdma_qos

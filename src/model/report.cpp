@@ -7,9 +7,9 @@ namespace {
 
 template <typename Predicate>
 bool any_findings(const Report& report, Predicate predicate) {
-  return predicate(report.host) ||
-         std::any_of(report.nics.begin(), report.nics.end(),
-                     [&](const NicReport& nic) { return predicate(nic.settings); });
+  return predicate(report.host) || std::ranges::any_of(report.nics, [&](const NicReport& nic) {
+           return predicate(nic.settings);
+         });
 }
 
 }  // namespace
@@ -76,6 +76,11 @@ bool has_changes(const Report& report) {
 bool has_steps(const Report& report) {
   return any_findings(report,
                       [](const SettingsReport& findings) { return !findings.steps.empty(); });
+}
+
+Value SettingsReport::actual(Setting setting) const {
+  const Row* const row = find_row(rows, setting);
+  return row != nullptr ? row->actual : value_in(unmanaged, setting);
 }
 
 }  // namespace rdma_qos

@@ -23,4 +23,15 @@ std::string to_string(StormTimeout timeout) {
   return timeout.kind == StormTimeout::Kind::kAuto ? "auto" : "off";
 }
 
+StormTimeout StormTimeout::from_number(std::uint64_t number) {
+  if (number == 0 || number >= UINT16_MAX) {
+    return {number == 0 ? Kind::kOff : Kind::kAuto};
+  }
+  return {Kind::kAfter, std::chrono::milliseconds(number)};
+}
+
+std::uint16_t StormTimeout::number() const {
+  return kind == Kind::kAuto ? UINT16_MAX : static_cast<std::uint16_t>(duration.count());
+}
+
 }  // namespace rdma_qos

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "rdma_qos/base/text.hpp"
+#include "rdma_qos/model/plan.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -22,29 +23,22 @@ std::vector<std::string> differences(const DscpMap& map, const DscpMap& base) {
   return pairs;
 }
 
-std::size_t count_differences(const DscpMap& map, const DscpMap& base) {
-  return std::inner_product(map.begin(), map.end(), base.begin(), std::size_t{0}, std::plus(),
-                            std::not_equal_to());
-}
-
 /// Names the rule that covers most of the 64 entries, then the exceptions: "DSCP/8 48:7".
 std::string describe(const DscpMap& map) {
   DscpMap best;
   std::string best_rule;
-  std::size_t fewest_parts = count_differences(map, best);
+  const auto parts_beside = [&](const DscpMap& base) {
+    return std::inner_product(map.begin(), map.end(), base.begin(), base == DscpMap{} ? 0 : 1,
+                              std::plus(), std::not_equal_to());
+  };
   const auto consider = [&](const DscpMap& base, const std::string& rule) {
-    if (const std::size_t parts = 1 + count_differences(map, base); parts < fewest_parts) {
-      std::tie(best, best_rule, fewest_parts) = std::tie(base, rule, parts);
+    if (parts_beside(base) < parts_beside(best)) {
+      std::tie(best, best_rule) = std::tie(base, rule);
     }
   };
-  DscpMap base;
-  for (const Dscp dscp : Dscp::all()) {
-    base[dscp.value()] = default_priority(dscp);
-  }
-  consider(base, "DSCP/8");
+  consider(DscpRules{}.whole(), "DSCP/8");
   for (const Priority priority : Priority::all()) {
-    base.fill(priority);
-    consider(base, "default:" + std::to_string(priority.value()));
+    consider(DscpRules{.others = priority}.listed(), "default:" + std::to_string(priority.value()));
   }
   std::vector<std::string> parts = differences(map, best);
   if (!best_rule.empty()) {
@@ -83,48 +77,38 @@ std::string describe(const TrafficClasses& classes) {
 }
 
 std::string describe(const DcqcnValues& values) {
-  std::vector<std::string> parts;
-  for (const auto& [name, value] : values) {
-    parts.push_back(fmt::format("{}={}", name, value));
-  }
-  return join(parts, " ");
-}
-
-std::string describe(StormTimeout timeout) {
-  return to_string(timeout);
-}
-
-std::string describe(std::monostate /*unknown*/) {
-  return "unknown";
-}
-std::string describe(bool on) {
-  return on ? "on" : "off";
-}
-std::string describe(std::uint64_t number) {
-  return std::to_string(number);
-}
-std::string describe(const std::string& text) {
-  return text;
-}
-std::string describe(PrioritySet priorities) {
-  return to_string(priorities);
-}
-std::string describe(Trust trust) {
-  return to_string(trust);
-}
-std::string describe(RoceMode mode) {
-  return to_string(mode);
-}
-
-template <typename Tag, unsigned Count>
-std::string describe(Bounded<Tag, Count> number) {
-  return std::to_string(number.value());
+  return join(values, " ",
+              [](const auto& entry) { return fmt::format("{}={}", entry.first, entry.second); });
 }
 
 }  // namespace
 
 std::string to_string(const Value& value) {
-  return std::visit([](const auto& alternative) { return describe(alternative); }, value);
+  using Text = std::string;
+  const Overloaded text_of{
+      [](std::monostate) -> Text { return "unknown"; },
+      [](bool on) -> Text { return on ? "on" : "off"; },
+      [](std::uint64_t number) { return std::to_string(number); },
+      [](const Text& text) { return text; },
+      [](BoundedNumber auto number) { return std::to_string(number.value()); },
+      [](PrioritySet priorities) { return to_string(priorities); },
+      [](Trust trust) -> Text { return trust == Trust::kDscp ? "dscp" : "pcp"; },
+      [](RoceMode mode) -> Text { return mode == RoceMode::kV2 ? "v2" : "v1"; },
+      [](DcbxMode mode) -> Text { return mode.host_owns() ? "host" : "firmware"; },
+      [](GlobalPause pause) -> Text {
+        return std::array{"off", "rx", "tx", "on"}.at(pause.directions());
+      },
+      [](StormTimeout timeout) { return to_string(timeout); },
+      [](const DscpRules& rules) { return describe(rules.listed()); },
+      [](const DcqcnByDriver& drivers) {
+        return join(drivers, " ", [](const auto& driver) { return describe(driver.second); });
+      },
+      [](const PrioritySwitches& switches) { return describe(switches); },
+      [](const DscpMap& map) { return describe(map); },
+      [](const std::vector<Buffer>& buffers) { return describe(buffers); },
+      [](const TrafficClasses& classes) { return describe(classes); },
+      [](const DcqcnValues& values) { return describe(values); }};
+  return std::visit(text_of, value);
 }
 
 }  // namespace rdma_qos

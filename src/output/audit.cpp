@@ -1,6 +1,5 @@
 #include "rdma_qos/output/audit.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
@@ -78,47 +77,34 @@ LogEntry change_entry(const NicReport& nic, Trigger trigger, const Change& chang
   return entry;
 }
 
-std::vector<LogEntry> AuditTrail::entries_for(const std::string& key, const NicReport& nic,
-                                              Trigger trigger) {
-  std::vector<LogEntry> entries;
+std::vector<LogEntry> AuditTrail::entries_for(const NicReport& nic, Trigger trigger) {
   const std::vector<Change>& changes = nic.settings.changes;
-  entries.reserve(changes.size());
-  for (const Change& change : changes) {
-    entries.push_back(change_entry(nic, trigger, change));
-  }
-
-  Known& known = known_[key];
+  std::vector<LogEntry> entries = transformed(
+      changes, [&](const Change& change) { return change_entry(nic, trigger, change); });
   // A whole NIC is pending only for a moment, while it gets its name.
   const bool is_news = nic.condition.status > Status::kPending ||
                        (nic.condition.status == Status::kUnmanaged && !nic.group.empty());
-  if (std::exchange(known.condition, nic.condition) != nic.condition && is_news) {
+  if (std::exchange(condition_, nic.condition) != nic.condition && is_news) {
     entries.push_back(problem_entry(nic, trigger, nic.condition, nic.counts, ""));
   }
-  if (std::exchange(known.warning, nic.warning) != nic.warning && !nic.warning.empty()) {
+  if (std::exchange(warning_, nic.warning) != nic.warning && !nic.warning.empty()) {
     entries.push_back(entry_about(nic, trigger, Severity::kWarning, {}, nic.warning));
   }
 
   for (const Row& row : nic.settings.rows) {
     if (row.status() == Status::kOk) {
-      const bool is_ours = std::any_of(changes.begin(), changes.end(), [&](const Change& change) {
-        return change.setting == row.setting;
-      });
-      if (known.problems.erase(row.setting) != 0 && !is_ours &&
-          (row.counts || nic.parent.empty())) {
+      const bool is_ours = contains(changes, row.setting, &Change::setting);
+      if (problems_.erase(row.setting) != 0 && !is_ours && (row.counts || nic.parent.empty())) {
         entries.push_back(recovery_entry(nic, trigger, row));
       }
     } else if (row.counts || nic.parent.empty()) {
       // What does no harm is said once for a port, and not again for each of its VFs.
-      if (std::exchange(known.problems[row.setting], row.condition) != row.condition) {
+      if (std::exchange(problems_[row.setting], row.condition) != row.condition) {
         entries.push_back(row_entry(nic, trigger, row));
       }
     }
   }
   return entries;
-}
-
-void AuditTrail::keep_only(const std::set<std::string>& keys) {
-  std::erase_if(known_, [&](const auto& entry) { return !keys.contains(entry.first); });
 }
 
 }  // namespace rdma_qos

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/output/text.hpp"
+#include "rdma_qos/output/report.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -17,15 +17,6 @@ std::string spelled_out(const Value& value) {
                        ecn_bits(*tos));
   }
   return to_string(value);
-}
-
-template <typename T>
-const T* actual_of(const SettingsReport& findings, Setting setting) {
-  if (const Row* const row = find_row(findings.rows, setting)) {
-    return std::get_if<T>(&row->actual);
-  }
-  const auto value = findings.unmanaged.find(setting);
-  return value == findings.unmanaged.end() ? nullptr : std::get_if<T>(&value->second);
 }
 
 std::string settings_table(const SettingsReport& findings, const Pen& pen) {
@@ -84,14 +75,14 @@ std::string priority_table(const SettingsReport& findings, const Pen& pen) {
   };
   add(
       "PRIORITY", [](Priority priority) { return std::to_string(priority.value()); }, Ink::kBold);
-  if (const auto* const pfc = actual_of<PrioritySet>(findings, Setting::kPfc)) {
+  if (const auto pfc = value_as<PrioritySet>(findings.actual(Setting::kPfc))) {
     add("pfc", [&](Priority priority) { return pfc->contains(priority) ? "on" : "-"; });
   }
-  if (const auto* const classes = actual_of<TrafficClasses>(findings, Setting::kTrafficClasses)) {
+  if (const auto classes = value_as<TrafficClasses>(findings.actual(Setting::kTrafficClasses))) {
     add("traffic class",
         [&](Priority priority) { return describe_holder(*classes, priority, position); });
   }
-  if (const auto* const buffers = actual_of<std::vector<Buffer>>(findings, Setting::kBuffers)) {
+  if (const auto buffers = value_as<std::vector<Buffer>>(findings.actual(Setting::kBuffers))) {
     add("buffer", [&](Priority priority) { return describe_holder(*buffers, priority, position); });
     add("buffer bytes", [&](Priority priority) {
       return describe_holder(*buffers, priority,
@@ -99,7 +90,7 @@ std::string priority_table(const SettingsReport& findings, const Pen& pen) {
     });
   }
   for (const Setting role : {Setting::kEcnNp, Setting::kEcnRp}) {
-    if (const auto* const ecn = actual_of<PrioritySwitches>(findings, role)) {
+    if (const auto ecn = value_as<PrioritySwitches>(findings.actual(role))) {
       add(std::string(name_of(role)), [&](Priority priority) {
         return ecn->on.contains(priority) ? "on" : ecn->off.contains(priority) ? "-" : "?";
       });

@@ -4,7 +4,7 @@
 
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/output/audit.hpp"
-#include "rdma_qos/output/text.hpp"
+#include "rdma_qos/output/report.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -28,22 +28,19 @@ std::vector<Note> notes_on(const SettingsReport& findings) {
       condition.reason += fmt::format(" (the daemon tries again in {}, or on reload)",
                                       roughly(*findings.next_attempt - Clock::now()));
     }
-    auto note = std::find_if(notes.begin(), notes.end(), [&](const Note& other) {
+    auto note = std::ranges::find_if(notes, [&](const Note& other) {
       return other.condition == condition && other.counts == row.counts;
     });
     if (note == notes.end()) {
       note = notes.insert(note, {condition, row.counts});
     }
-    note->settings.push_back(is_known(row.actual)
-                                 ? fmt::format("{} is {}, should be {}", name_of(row.setting),
-                                               to_string(row.actual), to_string(row.desired))
-                                 : std::string(name_of(row.setting)));
+    note->settings.push_back(describe(row));
   }
   return notes;
 }
 
 void merge(std::vector<Note>& notes, const std::string& subject, const Note& note) {
-  auto same = std::find_if(notes.begin(), notes.end(), [&](const Note& other) {
+  auto same = std::ranges::find_if(notes, [&](const Note& other) {
     return other.condition == note.condition && other.counts == note.counts &&
            other.settings == note.settings;
   });
@@ -71,9 +68,8 @@ std::string format_note(const Note& note, const Pen& pen) {
            "", "  ");
 
   std::string text = pen.draw(title, ink_for(condition.status, note.counts));
-  const bool has_values =
-      std::any_of(note.settings.begin(), note.settings.end(),
-                  [](const std::string& line) { return line.find(' ') != std::string::npos; });
+  const bool has_values = std::ranges::any_of(
+      note.settings, [](const std::string& line) { return line.find(' ') != std::string::npos; });
   if (has_values) {
     for (const std::string& line : note.settings) {
       text += wrap(line, "  ", "    ");
@@ -115,7 +111,7 @@ std::string problem_notes(const Report& report, const Pen& pen) {
   for (const GroupProblem& problem : report.groups) {
     merge(notes, "group " + problem.group, {problem.condition});
   }
-  std::stable_sort(notes.begin(), notes.end(), [](const Note& left, const Note& right) {
+  std::ranges::stable_sort(notes, [](const Note& left, const Note& right) {
     return std::tie(left.counts, left.condition.status) >
            std::tie(right.counts, right.condition.status);
   });

@@ -1,9 +1,10 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
-#include "rdma_qos/output/text.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/base/text.hpp"
+#include "rdma_qos/output/report.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -92,9 +93,9 @@ std::string overview_table(const Report& report, const Pen& pen) {
   rows.front().push_back({"STATUS", Ink::kBold});
   for (const NicReport& nic : report.nics) {
     const bool is_under_its_pf =
-        !nic.parent.empty() &&
-        std::any_of(report.nics.begin(), report.nics.end(),
-                    [&](const NicReport& pf) { return pf.name == nic.parent; });
+        !nic.parent.empty() && std::ranges::any_of(report.nics, [&](const NicReport& pf) {
+          return pf.name == nic.parent;
+        });
     if (!is_under_its_pf) {
       rows.push_back(row_for(nic, ""));
       add_vf_rows(report, nic, rows);

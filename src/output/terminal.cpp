@@ -32,7 +32,7 @@ std::size_t offset_of(std::string_view text, std::size_t count) {
 }  // namespace
 
 std::size_t width_of(std::string_view text) {
-  return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), starts_character));
+  return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
 }
 
 std::string shorten(const std::string& text, std::size_t width) {
@@ -56,12 +56,8 @@ Ink ink_for(Status status, bool counts) {
 }
 
 Pen Pen::for_stdout() {
-  const auto variable = [](const char* name) {
-    const char* const value = std::getenv(name);
-    return std::string_view(value == nullptr ? "" : value);
-  };
-  return Pen(::isatty(STDOUT_FILENO) == 1 && variable("NO_COLOR").empty() &&
-             variable("TERM") != "dumb");
+  return Pen(::isatty(STDOUT_FILENO) == 1 && environment_variable("NO_COLOR").empty() &&
+             environment_variable("TERM") != "dumb");
 }
 
 std::string Pen::draw(std::string_view text, Ink ink) const {
@@ -126,10 +122,6 @@ std::string wrap(std::string_view text, std::string_view indent, std::string_vie
     has_word = true;
   }
   return lines + line + "\n";
-}
-
-std::string count_of(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace rdma_qos

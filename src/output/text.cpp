@@ -1,8 +1,7 @@
-#include "rdma_qos/output/text.hpp"
-
 #include <algorithm>
 
 #include "rdma_qos/base/text.hpp"
+#include "rdma_qos/output/report.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -23,9 +22,9 @@ std::string closing_line(const Report& report, const Pen& pen) {
                     ink);
   }
   const bool has_groups =
-      !report.groups.empty() ||
-      std::any_of(report.nics.begin(), report.nics.end(),
-                  [](const NicReport& nic) { return nic.status() != Status::kUnmanaged; });
+      !report.groups.empty() || std::ranges::any_of(report.nics, [](const NicReport& nic) {
+        return nic.status() != Status::kUnmanaged;
+      });
   std::string line = has_groups || !report.host.rows.empty()
                          ? summary(report)
                          : "No NIC here is in a group of the profile";

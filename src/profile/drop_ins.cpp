@@ -1,5 +1,3 @@
-#include "rdma_qos/profile/drop_ins.hpp"
-
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
@@ -7,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/profile/field.hpp"
+#include "rdma_qos/profile/load.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -16,7 +14,7 @@ constexpr std::size_t kMostDropIns = 100;
 constexpr std::size_t kMostDirectoryEntries = 10'000;
 
 bool looks_like_yaml(const std::filesystem::path& path) {
-  const std::string extension = profile_detail::lower_case(trim(path.extension().native()));
+  const std::string extension = lower_case(trim(path.extension().native()));
   return extension == ".yaml" || extension == ".yml";
 }
 

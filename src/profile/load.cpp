@@ -1,58 +1,167 @@
 #include "rdma_qos/profile/load.hpp"
 
-#include "profile/profile_reader.hpp"
-#include "rdma_qos/profile/drop_ins.hpp"
-#include "rdma_qos/profile/source_file.hpp"
+#include <deque>
+
+#include "profile/keys.hpp"
+#include "profile/validate.hpp"
+#include "profile/yaml.hpp"
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/profile/encoding.hpp"
 
 namespace rdma_qos {
+
+namespace profile_detail {
 namespace {
 
-using profile_detail::ProfileReader;
+/// Of all the files together.
+constexpr std::size_t kMostBytes = std::size_t{1} << 20U;
 
-bool add_file(const std::string& path, std::string_view what, ProfileReader& reader) {
-  // One byte more than the limit shows that the file is over it.
-  const Result<std::string> bytes =
-      profile_detail::read_source_file(path, ProfileReader::kMostBytes + 1, what);
-  if (!bytes) {
-    reader.add_error(path, bytes.error().message);
-    return false;
-  }
-  reader.add(path, *bytes);
-  return true;
+template <typename Owner>
+void read_key(const std::vector<Key<Owner>>& keys, const Entry& entry, Owner& owner) {
+  std::ranges::find(keys, entry.key.text, &Key<Owner>::name)->read(entry.value, owner);
 }
 
-std::vector<std::string> add_drop_ins(const std::string& directory, ProfileReader& reader) {
-  const Result<std::vector<std::string>> paths = list_drop_ins(directory);
-  if (!paths) {
-    reader.add_error(directory, paths.error().message);
-    return {};
-  }
-  std::vector<std::string> added;
-  for (const std::string& path : *paths) {
-    if (!reader.has_given_up() && add_file(path, "the drop-in", reader)) {
-      added.push_back(path);
+LocatedGroup read_group(const Field& name, const Field& body) {
+  static const std::vector<std::string> kNames = names_of(group_keys());
+  LocatedGroup located{
+      .group = {.name = name.text}, .diagnostics = &body.diagnostics, .position = name.position};
+  for (const Entry& entry : known_entries(body, kNames)) {
+    const std::size_t errors_before = body.diagnostics.error_count();
+    read_key(group_keys(), entry, located.group);
+    located.keys.emplace(entry.key.text, entry.key.position);
+    if (body.diagnostics.error_count() != errors_before) {
+      located.broken.insert(entry.key.text);
     }
   }
-  return added;
+  return located;
 }
 
-}  // namespace
+/// Makes one profile of one file or several. No file overrides another.
+class ProfileReader {
+ public:
+  explicit ProfileReader(const DcqcnTables& tables) : tables_(tables) {}
 
-LoadedProfile parse_profile(std::string_view text, const std::string& file) {
-  ProfileReader reader;
+  void add(const std::string& file, std::string_view bytes) {
+    const std::string_view what = files_.empty() ? "the profile" : "the profile with its drop-ins";
+    Diagnostics& diagnostics = files_.emplace_back(file);
+    bytes_read_ += bytes.size();
+    if (bytes_read_ > kMostBytes) {
+      diagnostics.error({}, fmt::format("{} is larger than 1 MiB", what));
+    } else if (const YAML::Node root = parse_yaml(normalise_text(bytes), parsed_, diagnostics);
+               !root.IsNull()) {
+      read_top_level(Field{.diagnostics = diagnostics, .dcqcn_tables = tables_}.with(root));
+    }
+  }
+
+  bool add_file(const std::string& path, std::string_view what) {
+    // One byte more than the limit shows that the file is over it.
+    const Result<std::string> bytes = read_regular_file(path, kMostBytes + 1, what);
+    bytes ? add(path, *bytes) : files_.emplace_back(path).error({}, bytes.error().message);
+    return static_cast<bool>(bytes);
+  }
+
+  void add_drop_ins(const std::string& directory) {
+    const Result<std::vector<std::string>> paths = list_drop_ins(directory);
+    if (!paths) {
+      files_.emplace_back(directory).error({}, paths.error().message);
+    }
+    for (const std::string& path : paths.value_or({})) {
+      // Every further file would only report the same limit again.
+      if (bytes_read_ <= kMostBytes && !parsed_.is_over_limit() && add_file(path, "the drop-in")) {
+        loaded_.drop_ins.push_back(path);
+      }
+    }
+  }
+
+  LoadedProfile finish() && {
+    validate(groups_);
+    for (const Diagnostics& file : files_) {
+      append(loaded_.diagnostics, file.in_file_order());
+    }
+    if (!contains(loaded_.diagnostics, Severity::kError, &Diagnostic::severity)) {
+      profile_.groups = transformed(groups_, &LocatedGroup::group);
+      loaded_.profile = std::move(profile_);
+    }
+    return std::move(loaded_);
+  }
+
+ private:
+  /// The file and line that first defined each name.
+  using Origins = std::map<std::string, std::pair<const Diagnostics*, int>>;
+
+  /// False, with an error, if an earlier file defined the key.
+  static bool define(const Field& key, std::string_view title, Origins& origins) {
+    const auto [first, is_new] = origins.try_emplace(key.text, &key.diagnostics, key.position.line);
+    if (!is_new) {
+      key.diagnostics.error(key.position,
+                            fmt::format("{} is also defined in {}:{}; keep it in one file", title,
+                                        first->second.first->file(), first->second.second));
+    }
+    return is_new;
+  }
+
+  void read_top_level(const Field& field) {
+    if (!expect_map(field, "a map with keys such as groups")) {
+      return;
+    }
+    std::vector<std::string> names = names_of(top_level_keys());
+    names.emplace_back("groups");
+    for (const Entry& entry : known_entries(field, names, /*allow_extensions=*/true)) {
+      if (entry.key.text == "groups") {
+        read_groups(entry.value);
+      } else if (define(entry.key, entry.key.text, key_origins_)) {
+        read_key(top_level_keys(), entry, profile_);
+      }
+    }
+  }
+
+  void read_groups(const Field& field) {
+    if (field.node.IsNull() ||
+        !expect_map(field, "a map of named groups such as {gpu: {nics: [eth1]}}")) {
+      return;
+    }
+    for (auto& [name, body] :
+         entries_of(field, [](std::string_view key) { return std::string(key); })) {
+      if (name.text.empty() || (!name.is_quoted() && has_curly_quote(name.text.substr(0, 3)))) {
+        name.reject("a name for the group");
+      }
+      body.name = fmt::format("group {}", in_quotes(name.text));
+      if (define(name, body.name, group_origins_) &&
+          expect_map(body, "nics and the group's other keys, indented under its name")) {
+        body.name.clear();
+        groups_.push_back(read_group(name, body));
+      }
+    }
+  }
+
+  const DcqcnTables& tables_;
+  /// A deque, since groups and origins point into it.
+  std::deque<Diagnostics> files_;
+  std::size_t bytes_read_ = 0;
+  ParsedAmount parsed_;
+  Profile profile_;
+  LoadedProfile loaded_;
+  std::vector<LocatedGroup> groups_;
+  Origins key_origins_;
+  Origins group_origins_;
+};
+
+}  // namespace
+}  // namespace profile_detail
+
+LoadedProfile parse_profile(std::string_view text, const std::string& file,
+                            const DcqcnTables& tables) {
+  profile_detail::ProfileReader reader(tables);
   reader.add(file, text);
   return std::move(reader).finish();
 }
 
-LoadedProfile load_profile(const std::string& path) {
-  ProfileReader reader;
-  std::vector<std::string> drop_ins;
-  if (add_file(path, "the profile", reader)) {
-    drop_ins = add_drop_ins(drop_in_directory(path), reader);
+LoadedProfile load_profile(const std::string& path, const DcqcnTables& tables) {
+  profile_detail::ProfileReader reader(tables);
+  if (reader.add_file(path, "the profile")) {
+    reader.add_drop_ins(drop_in_directory(path));
   }
-  LoadedProfile loaded = std::move(reader).finish();
-  loaded.drop_ins = std::move(drop_ins);
-  return loaded;
+  return std::move(reader).finish();
 }
 
 }  // namespace rdma_qos

@@ -1,12 +1,6 @@
-#include "profile/read_layouts.hpp"
-
 #include <fmt/format.h>
 
-#include "profile/read_map.hpp"
-#include "profile/read_quantities.hpp"
-#include "profile/read_scalars.hpp"
-#include "rdma_qos/profile/read_qos.hpp"
-#include "rdma_qos/profile/targets.hpp"
+#include "profile/readers.hpp"
 
 namespace rdma_qos::profile_detail {
 namespace {
@@ -18,8 +12,8 @@ TrafficClass read_traffic_class(const Field& field) {
   const std::size_t errors = field.diagnostics.error_count();
   TrafficClass traffic_class;
   bool strict = false;
-  for (const KnownEntry& entry : known_entries(field, kNames)) {
-    const std::string& name = kNames[entry.index];
+  for (const Entry& entry : known_entries(field, kNames)) {
+    const std::string& name = entry.key.text;
     if (name == "priorities") {
       traffic_class.priorities = read_member_priorities(entry.value);
     } else if (name == "share") {
@@ -42,8 +36,8 @@ Buffer read_buffer(const Field& field) {
   const std::size_t errors = field.diagnostics.error_count();
   PrioritySet priorities;
   std::optional<std::uint32_t> bytes;
-  for (const KnownEntry& entry : known_entries(field, kNames)) {
-    if (kNames[entry.index] == "priorities") {
+  for (const Entry& entry : known_entries(field, kNames)) {
+    if (entry.key.text == "priorities") {
       priorities = read_member_priorities(entry.value);
     } else {
       bytes = read_size(entry.value);
@@ -61,8 +55,7 @@ template <typename Part>
 std::optional<std::vector<Part>> read_layout(const Field& field, Part (*read_part)(const Field&),
                                              std::string_view noun, std::string_view example) {
   const std::vector<Field> items = items_of(field);
-  if (items.empty() || items.size() > kMostLayoutEntries ||
-      field.node.kind == YamlNode::Kind::kScalar) {
+  if (items.empty() || items.size() > kMostLayoutEntries || field.node.IsScalar()) {
     field.reject(
         fmt::format("a list of 1 to {} entries such as {}, or keep", kMostLayoutEntries, example),
         items.size() > kMostLayoutEntries ? fmt::format("it has {}", items.size()) : "");

@@ -1,27 +1,20 @@
-#include "profile/read_map.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "profile/keys.hpp"
-#include "profile/read_scalars.hpp"
+#include "profile/readers.hpp"
+#include "profile/yaml.hpp"
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/profile/encoding.hpp"
-#include "rdma_qos/profile/syntax.hpp"
 
 namespace rdma_qos::profile_detail {
 namespace {
 
 constexpr std::string_view kColonHint = "put a space after the colon";
 
-template <typename Owner>
-bool has_key(const std::vector<Key<Owner>>& keys, const std::string& name) {
-  return std::any_of(keys.begin(), keys.end(), [&](const auto& key) { return key.name == name; });
-}
-
 std::string unknown_key_hint(const Entry& entry, const std::vector<std::string>& names) {
-  const std::string name = folded(entry.key->text);
+  const std::string name = folded(entry.key.text);
   if (has_curly_quote(name)) {
     return "replace the curly quotes with straight ones";
   }
@@ -38,18 +31,20 @@ std::string unknown_key_hint(const Entry& entry, const std::vector<std::string>&
   if (!in_marking && (name == "priority" || name == "dscp" || name == "tos")) {
     return "indent it under rdma or cnp";
   }
-  if (has_key(group_keys(), name)) {
+  if (contains(group_keys(), name, &Key<Group>::name)) {
     return "it belongs directly under a group's name";
   }
-  if (name == "groups" || name.starts_with("x_") || has_key(top_level_keys(), name)) {
+  if (name == "groups" || name.starts_with("x_") ||
+      contains(top_level_keys(), name, &Key<Profile>::name)) {
     return "it belongs at the top level";
   }
   if (std::string hint = suggestion(name, names); !hint.empty()) {
     return hint;
   }
-  const std::vector<Entry>& below = entry.value->entries;
-  if (std::any_of(below.begin(), below.end(),
-                  [](const Entry& inner) { return folded(inner.key->text) == "nics"; })) {
+  const YAML::Node& below = entry.value.node;
+  if (below.IsMap() && std::ranges::any_of(below, [](const auto& inner) {
+        return folded(inner.first.Scalar()) == "nics";
+      })) {
     return "a group belongs directly under groups";
   }
   return fmt::format("the keys here are {}", join(names, ", "));
@@ -57,31 +52,30 @@ std::string unknown_key_hint(const Entry& entry, const std::vector<std::string>&
 
 }  // namespace
 
-std::vector<KnownEntry> known_entries(const Field& map, const std::vector<std::string>& names,
-                                      bool allow_extensions) {
-  std::vector<KnownEntry> known;
-  for (const Entry& entry : entries_of(map, folded)) {
+std::vector<Entry> known_entries(const Field& map, const std::vector<std::string>& names,
+                                 bool allow_extensions) {
+  std::vector<Entry> known;
+  for (Entry& entry : entries_of(map, folded)) {
     if (map.diagnostics.is_full()) {
       break;
     }
-    const std::string name = folded(entry.key->text);
-    if (const auto found = std::find(names.begin(), names.end(), name); found != names.end()) {
-      known.push_back({static_cast<std::size_t>(found - names.begin()), entry.key->position,
-                       map.child(*entry.value, name)});
+    const std::string name = folded(entry.key.text);
+    if (contains(names, name)) {
+      entry.key.text = name;
+      known.push_back({entry.key, entry.value.named(name)});
     } else if (!allow_extensions || !name.starts_with("x_")) {
-      map.with(*entry.key)
-          .error(fmt::format("unknown key {}; {}", in_quotes(entry.key->text),
-                             unknown_key_hint(entry, names)));
+      entry.key.error(fmt::format("unknown key {}; {}", in_quotes(entry.key.text),
+                                  unknown_key_hint(entry, names)));
     }
   }
   return known;
 }
 
 bool expect_map(const Field& field, std::string_view allowed) {
-  if (field.node.kind != YamlNode::Kind::kMap) {
-    field.reject(allowed, lacks_space_after_colon(field.node.text) ? kColonHint : "");
+  if (!field.node.IsMap()) {
+    field.reject(allowed, lacks_space_after_colon(field.text) ? kColonHint : "");
   }
-  return field.node.kind == YamlNode::Kind::kMap;
+  return field.node.IsMap();
 }
 
 }  // namespace rdma_qos::profile_detail

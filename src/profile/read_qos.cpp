@@ -1,10 +1,8 @@
-#include "rdma_qos/profile/read_qos.hpp"
-
 #include <fmt/format.h>
 
-#include "profile/read_scalars.hpp"
+#include "profile/readers.hpp"
+#include "profile/yaml.hpp"
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/profile/syntax.hpp"
 
 namespace rdma_qos::profile_detail {
 namespace {
@@ -36,17 +34,15 @@ std::optional<Dscp> parse_dscp(std::string_view text) {
 }
 
 std::string list_text(PrioritySet priorities) {
-  std::vector<std::string> numbers;
-  for (const Priority priority : priorities.members()) {
-    numbers.push_back(std::to_string(priority.value()));
-  }
-  return priorities.empty() ? "off" : fmt::format("[{}]", join(numbers, ", "));
+  return priorities.empty()
+             ? "off"
+             : fmt::format("[{}]", join(priorities.members(), ", ", &Priority::value));
 }
 
 /// Other tools write a switch for each of the eight priorities.
 std::optional<PrioritySet> as_row_of_switches(const Field& field) {
   std::string row;
-  for_each_word(field, [&](const Field& word) { row += word.node.text; });
+  for_each_word(field, [&](const Field& word) { row += word.text; });
   if (row.size() != Priority::kCount || row.find_first_not_of("01") != std::string::npos) {
     return std::nullopt;
   }
@@ -60,7 +56,7 @@ std::optional<PrioritySet> as_row_of_switches(const Field& field) {
 }
 
 void add_priority(const Field& word, std::string_view allowed, PrioritySet& priorities) {
-  const std::string& text = word.node.text;
+  const std::string& text = word.text;
   const bool hex = folded(text).starts_with("0x");
   if (const std::optional<Priority> priority = parse_bounded<Priority>(text); priority && !hex) {
     if (priorities.contains(*priority)) {
@@ -81,11 +77,72 @@ void add_priority(const Field& word, std::string_view allowed, PrioritySet& prio
   }
 }
 
+}  // namespace
+
+std::optional<Priority> read_priority(const Field& field) {
+  const std::optional<Priority> priority = parse_bounded<Priority>(field.text);
+  if (!priority) {
+    const std::optional<Dscp> dscp = parse_dscp(field.text);
+    field.reject("a priority from 0 to 7",
+                 dscp ? fmt::format("if that is a DSCP, its usual priority is {}",
+                                    default_priority(*dscp).value())
+                      : "");
+  }
+  return priority;
+}
+
+std::optional<Dscp> read_dscp(const Field& field) {
+  const std::optional<Dscp> dscp = parse_dscp(field.text);
+  if (!dscp) {
+    const std::optional<Tos> tos = parse_bounded<Tos>(field.text);
+    field.reject(
+        "a DSCP from 0 to 63 or a name such as AF31, CS6 or EF",
+        tos ? fmt::format("{} is a ToS; its DSCP is {}", tos->value(), dscp_of(*tos).value()) : "");
+  }
+  return dscp;
+}
+
+std::optional<Tos> read_tos(const Field& field) {
+  const std::optional<Tos> tos = parse_bounded<Tos>(field.text);
+  if (!tos) {
+    const std::optional<Dscp> dscp = dscp_named(field.text);
+    field.reject("a ToS from 0 to 255",
+                 dscp ? fmt::format("that is a DSCP; its ToS is {}", tos_of(*dscp).value()) : "");
+  }
+  return tos;
+}
+
+std::optional<DscpRules> read_dscp_map(const Field& field) {
+  if (!field.node.IsMap()) {
+    field.reject("DSCP-to-priority pairs such as {46: 6, default: 0}, or keep");
+    return std::nullopt;
+  }
+  const auto identity = [](std::string_view key) {
+    const std::optional<Dscp> dscp = parse_dscp(key);
+    return dscp ? std::to_string(dscp->value()) : folded(key);
+  };
+  DscpRules rules;
+  for (const auto& [key, value] : entries_of(field, identity)) {
+    if (folded(key.text) == "default") {
+      rules.others = read_priority(value);
+    } else if (lacks_space_after_colon(key.text)) {
+      key.reject("a DSCP", "put a space after the colon");
+    } else {
+      const std::optional<Dscp> dscp = read_dscp(key);
+      const std::optional<Priority> priority = read_priority(value);
+      if (dscp && priority) {
+        rules.pairs.emplace(*dscp, *priority);
+      }
+    }
+  }
+  return rules;
+}
+
 std::optional<PrioritySet> read_priorities(const Field& field, std::string_view allowed) {
-  if (as_switch(field.node) == false || folded(field.node.text) == "none") {
+  if (as_switch(field) == false || folded(field.text) == "none") {
     return PrioritySet();
   }
-  if (field.node.kind == YamlNode::Kind::kEmpty) {
+  if (field.node.IsNull()) {
     field.reject(allowed);
     return std::nullopt;
   }
@@ -96,7 +153,7 @@ std::optional<PrioritySet> read_priorities(const Field& field, std::string_view 
                     list_text(*row)));
     return std::nullopt;
   }
-  if (parse_unsigned(field.node.text) == 0U) {
+  if (parse_unsigned(field.text) == 0U) {
     field.error(
         "a bare 0 could be an empty mask; write off for no priority, or [0] for priority 0");
     return std::nullopt;
@@ -106,96 +163,26 @@ std::optional<PrioritySet> read_priorities(const Field& field, std::string_view 
   return priorities;
 }
 
-}  // namespace
-
-std::optional<Priority> read_priority(const Field& field) {
-  const std::optional<Priority> priority = parse_bounded<Priority>(field.node.text);
-  if (!priority) {
-    const std::optional<Dscp> dscp = parse_dscp(field.node.text);
-    field.reject("a priority from 0 to 7",
-                 dscp ? fmt::format("if that is a DSCP, its usual priority is {}",
-                                    default_priority(*dscp).value())
-                      : "");
-  }
-  return priority;
-}
-
-std::optional<Dscp> read_dscp(const Field& field) {
-  const std::optional<Dscp> dscp = parse_dscp(field.node.text);
-  if (!dscp) {
-    const std::optional<Tos> tos = parse_bounded<Tos>(field.node.text);
-    field.reject(
-        "a DSCP from 0 to 63 or a name such as AF31, CS6 or EF",
-        tos ? fmt::format("{} is a ToS; its DSCP is {}", tos->value(), dscp_of(*tos).value()) : "");
-  }
-  return dscp;
-}
-
-std::optional<Tos> read_tos(const Field& field) {
-  const std::optional<Tos> tos = parse_bounded<Tos>(field.node.text);
-  if (!tos) {
-    const std::optional<Dscp> dscp = dscp_named(field.node.text);
-    field.reject("a ToS from 0 to 255",
-                 dscp ? fmt::format("that is a DSCP; its ToS is {}", tos_of(*dscp).value()) : "");
-  }
-  return tos;
-}
-
-std::optional<DscpRules> read_dscp_map(const Field& field) {
-  if (field.node.kind != YamlNode::Kind::kMap) {
-    field.reject("DSCP-to-priority pairs such as {46: 6, default: 0}, or keep");
-    return std::nullopt;
-  }
-  const auto identity = [](std::string_view key) {
-    const std::optional<Dscp> dscp = parse_dscp(key);
-    return dscp ? std::to_string(dscp->value()) : folded(key);
-  };
-  DscpRules rules;
-  for (const auto& [key, value] : entries_of(field, identity)) {
-    if (folded(key->text) == "default") {
-      rules.others = read_priority(field.with(*value));
-    } else if (lacks_space_after_colon(key->text)) {
-      field.with(*key).reject("a DSCP", "put a space after the colon");
-    } else {
-      const std::optional<Dscp> dscp = read_dscp(field.with(*key));
-      const std::optional<Priority> priority = read_priority(field.with(*value));
-      if (dscp && priority) {
-        rules.pairs.emplace(*dscp, *priority);
-      }
-    }
-  }
-  return rules;
-}
-
-std::optional<PrioritySet> read_pfc(const Field& field) {
-  return read_priorities(field, "a list of priorities from 0 to 7, off or keep");
-}
-
 std::optional<PrioritySet> read_ecn(const Field& field) {
-  if (folded(field.node.text) == "all") {
+  if (folded(field.text) == "all") {
     return PrioritySet::all();
   }
   return read_priorities(field, "a list of priorities from 0 to 7, all, off or keep");
 }
 
 PrioritySet read_member_priorities(const Field& field) {
-  if (field.node.kind == YamlNode::Kind::kEmpty) {
+  if (field.node.IsNull()) {
     return {};
   }
-  if (trim(field.node.text) == "0") {
+  if (trim(field.text) == "0") {
     return {Priority(0)};
   }
   return read_priorities(field, "a list of priorities from 0 to 7").value_or(PrioritySet());
 }
 
-std::optional<Trust> read_trust(const Field& field) {
-  const std::optional<std::string> word = read_keyword(field, {"dscp", "pcp"}, "dscp, pcp or keep");
-  return word ? std::optional(*word == "dscp" ? Trust::kDscp : Trust::kPcp) : std::nullopt;
-}
-
 std::optional<RoceMode> read_roce_mode(const Field& field) {
   // The kernel's names are "RoCE v2" and "IB/RoCE v1", and cma_roce_mode takes 2 and 1.
-  const std::string word = join(split(folded(field.node.text), " _"), "");
+  const std::string word = join(split(folded(field.text), " _"), "");
   if (word == "v2" || word == "2" || word == "rocev2") {
     return RoceMode::kV2;
   }
@@ -208,24 +195,38 @@ std::optional<RoceMode> read_roce_mode(const Field& field) {
 
 SettingSet read_setting_names(const Field& field) {
   std::vector<std::string> names{"ecn", "cnp"};
-  for (const Setting setting : all_settings()) {
-    if (scope_of(setting) != Scope::kHost) {
-      names.emplace_back(name_of(setting));
-    }
+  for (const Setting setting :
+       settings_in({Scope::kPort, Scope::kCongestionControl, Scope::kRdmaDevice})) {
+    names.emplace_back(name_of(setting));
   }
   const std::string allowed = fmt::format("a setting of a group ({})", join(names, ", "));
   SettingSet settings;
   for_each_word(field, [&](const Field& word) {
-    const std::string name = read_keyword(word, names, allowed).value_or("");
-    if (name == "ecn") {
-      settings.insert({Setting::kEcnNp, Setting::kEcnRp});
-    } else if (name == "cnp") {
-      settings.insert({Setting::kCnpDscp, Setting::kCnpPriority});
-    } else if (const std::optional<Setting> setting = setting_named(name)) {
-      settings.insert(*setting);
+    const std::optional<std::string> name = read_keyword(word, names, allowed);
+    for (const SettingInfo& info : setting_table()) {
+      if (name == info.name || name == info.key) {
+        settings.insert(info.id);
+      }
     }
   });
   return settings;
+}
+
+std::optional<Marking> read_marking(const Field& field, const std::vector<std::string>& names) {
+  if (!expect_map(field, "a map such as {priority: 5}, or keep")) {
+    return std::nullopt;
+  }
+  Marking marking;
+  for (const Entry& entry : known_entries(field, names)) {
+    if (entry.key.text == "priority") {
+      marking.priority = read_priority(entry.value);
+    } else if (entry.key.text == "dscp") {
+      marking.dscp = read_dscp(entry.value);
+    } else {
+      marking.tos = read_tos(entry.value);
+    }
+  }
+  return marking;
 }
 
 }  // namespace rdma_qos::profile_detail

@@ -1,10 +1,7 @@
-#include "profile/read_quantities.hpp"
-
-#include <algorithm>
 #include <charconv>
 #include <cmath>
 
-#include "profile/read_scalars.hpp"
+#include "profile/readers.hpp"
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos::profile_detail {
@@ -31,11 +28,6 @@ std::optional<Quantity> parse_quantity(std::string_view text) {
   return Quantity{number, std::string(trim(text.substr(digits.size())))};
 }
 
-bool is_among(std::string_view word, std::string_view words) {
-  const std::vector<std::string> candidates = split(words, " ");
-  return std::find(candidates.begin(), candidates.end(), word) != candidates.end();
-}
-
 /// How many of the smallest unit each spelling is. A bare number has the empty one.
 using UnitFactors = std::map<std::string, unsigned>;
 
@@ -50,7 +42,7 @@ struct Measure {
 /// In the smallest unit.
 template <typename Number>
 std::optional<Number> read_measured(const Field& field, const Measure& measure) {
-  const std::optional<Quantity> quantity = parse_quantity(field.node.text);
+  const std::optional<Quantity> quantity = parse_quantity(field.text);
   const auto unit = quantity ? measure.units.find(lower_case(quantity->unit)) : measure.units.end();
   if (!quantity || unit == measure.units.end()) {
     field.reject(measure.allowed, measure.spelling_hint);
@@ -85,7 +77,7 @@ UnitFactors prefixed_units(std::initializer_list<std::string> prefixes, unsigned
 
 bool counts_bytes(std::string_view unit) {
   return lower_case(unit).find("byte") != std::string::npos ||
-         (!unit.empty() && is_among(unit.substr(1), "B B/s B/S Bps iB iB/s"));
+         (!unit.empty() && contains(split("B B/s B/S Bps iB iB/s", " "), unit.substr(1)));
 }
 
 }  // namespace
@@ -96,10 +88,10 @@ std::optional<Rate> read_rate(const Field& field) {
                      {"", "b", "bit", "bits", "bps", "b/s", "bit/s", "bits/s"}),
       1, 1e11, "a rate from 1kbit to 100Tbit",
       "write it with a unit, like 10Gbit or 500Mbit, or off for no limit"};
-  if (as_switch(field.node) == false) {
+  if (as_switch(field) == false) {
     return Rate{};
   }
-  const std::optional<Quantity> quantity = parse_quantity(field.node.text);
+  const std::optional<Quantity> quantity = parse_quantity(field.text);
   if (quantity && counts_bytes(quantity->unit)) {
     field.reject(kRates.allowed, "that is bytes a second; write bits, as in 8Gbit for 1GB/s");
     return std::nullopt;
@@ -124,17 +116,17 @@ std::optional<unsigned> read_share(const Field& field) {
   return read_measured<unsigned>(field, kShares);
 }
 
-std::optional<unsigned> read_cable_length(const Field& field) {
-  static const Measure kLengths{
-      prefixed_units({""}, 1, {"", "m", "metre", "metres", "meter", "meters"}), 1, 999,
-      "a length from 1 to 999 metres, or keep", "write it like 30m"};
-  return read_measured<unsigned>(field, kLengths);
-}
-
-std::optional<unsigned> read_mtu(const Field& field) {
-  static const Measure kMtus{prefixed_units({""}, 1, {"", "b", "bytes"}), 68, 65535,
-                             "an MTU from 68 to 65535 bytes, or keep", "write it like 9000"};
-  return read_measured<unsigned>(field, kMtus);
+std::optional<std::uint64_t> read_in_range(const Field& field, const NumberRange& range) {
+  const std::vector<std::string> spellings = split(range.units, " ");
+  UnitFactors units{{"", 1}};
+  for (const std::string& spelling : spellings) {
+    units.emplace(spelling, 1);
+  }
+  return read_measured<std::uint64_t>(
+      field, {units, static_cast<double>(range.least), static_cast<double>(range.most),
+              fmt::format("{} from {} to {}{}, or keep", range.what, range.least, range.most,
+                          spellings.empty() ? "" : " " + spellings.front()),
+              fmt::format("write it like {}", range.example)});
 }
 
 std::optional<StormTimeout> read_storm_timeout(const Field& field) {
@@ -143,22 +135,19 @@ std::optional<StormTimeout> read_storm_timeout(const Field& field) {
       prefixed_units({"m", ""}, 1000, {"s", "sec", "secs", "second", "seconds"}), 1, 65534,
       "a duration from 1ms to 65534ms, auto, off or keep",
       "write it with a unit, like 100ms or 2s"};
-  if (as_switch(field.node) == false) {
+  if (as_switch(field) == false) {
     return StormTimeout{StormTimeout::Kind::kOff};
   }
-  if (folded(field.node.text) == "auto") {
+  if (folded(field.text) == "auto") {
     return StormTimeout{StormTimeout::Kind::kAuto};
   }
-  const std::optional<Quantity> quantity = parse_quantity(field.node.text);
+  const std::optional<Quantity> quantity = parse_quantity(field.text);
   if (quantity && quantity->number == 0) {
     field.reject(kTimeouts.allowed, "for no timeout, write off");
     return std::nullopt;
   }
   const auto milliseconds = read_measured<unsigned>(field, kTimeouts);
-  if (!milliseconds) {
-    return std::nullopt;
-  }
-  return StormTimeout{StormTimeout::Kind::kAfter, std::chrono::milliseconds(*milliseconds)};
+  return StormTimeout::from_number(milliseconds.value_or(0));
 }
 
 }  // namespace rdma_qos::profile_detail

@@ -1,5 +1,3 @@
-#include "profile/read_scalars.hpp"
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -7,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "profile/readers.hpp"
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos::profile_detail {
@@ -41,8 +40,7 @@ std::optional<double> parse_milliseconds(std::string_view text) {
     const std::string_view digits = take(text, "0123456789.");
     const std::string_view name = bare_number ? "s" : take(text, "abcdefghijklmnopqrstuvwxyz");
     unit = std::find_if(unit, kTimeUnits.end(), [&](const TimeUnit& candidate) {
-      const std::vector<std::string> names = split(candidate.names, " ");
-      return std::find(names.begin(), names.end(), name) != names.end();
+      return contains(split(candidate.names, " "), name);
     });
     double number = 0;
     const char* const end = digits.data() + digits.size();
@@ -63,8 +61,8 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ca
   return match ? fmt::format("did you mean {}?", *match) : "";
 }
 
-std::optional<bool> as_switch(const YamlNode& node) {
-  const std::string word = folded(node.text);
+std::optional<bool> as_switch(const Field& field) {
+  const std::string word = folded(field.text);
   if (word == "true" || word == "yes" || word == "on") {
     return true;
   }
@@ -77,8 +75,8 @@ std::optional<bool> as_switch(const YamlNode& node) {
 std::optional<std::string> read_keyword(const Field& field,
                                         const std::vector<std::string>& keywords,
                                         std::string_view allowed) {
-  std::string word = folded(field.node.text);
-  if (std::find(keywords.begin(), keywords.end(), word) != keywords.end()) {
+  std::string word = folded(field.text);
+  if (contains(keywords, word)) {
     return word;
   }
   field.reject(allowed, suggestion(word, keywords));
@@ -86,27 +84,17 @@ std::optional<std::string> read_keyword(const Field& field,
 }
 
 std::optional<bool> read_switch(const Field& field, std::string_view allowed) {
-  const std::optional<bool> value = as_switch(field.node);
+  const std::optional<bool> value = as_switch(field);
   if (!value) {
-    field.reject(allowed, suggestion(field.node.text, {"true", "false", "off"}));
+    field.reject(allowed, suggestion(field.text, {"true", "false", "off"}));
   }
   return value;
-}
-
-std::optional<unsigned> read_integer(const Field& field, unsigned least, unsigned most,
-                                     std::string_view what) {
-  const std::optional<std::uint64_t> number = parse_unsigned(field.node.text);
-  if (number && *number >= least && *number <= most) {
-    return static_cast<unsigned>(*number);
-  }
-  field.reject(fmt::format("{} from {} to {}", what, least, most));
-  return std::nullopt;
 }
 
 std::optional<std::chrono::milliseconds> read_duration(const Field& field,
                                                        std::chrono::milliseconds least,
                                                        std::chrono::milliseconds most) {
-  const std::optional<double> count = parse_milliseconds(folded(field.node.text));
+  const std::optional<double> count = parse_milliseconds(folded(field.text));
   if (count && *count >= static_cast<double>(least.count()) &&
       *count <= static_cast<double>(most.count())) {
     return std::chrono::milliseconds(std::llround(*count));
@@ -122,6 +110,15 @@ std::string duration_text(std::chrono::milliseconds duration) {
     ++unit;
   }
   return fmt::format("{}{}", duration / unit->length, split(unit->names, " ").front());
+}
+
+std::uint64_t read_integer(const Field& field, std::uint64_t least, std::uint64_t most,
+                           std::string_view what) {
+  const std::optional<std::uint64_t> number = parse_unsigned(field.text);
+  if (!number || *number < least || *number > most) {
+    field.reject(fmt::format("{} from {} to {}", what, least, most));
+  }
+  return number.value_or(0);
 }
 
 }  // namespace rdma_qos::profile_detail

@@ -1,10 +1,9 @@
-#include "profile/read_selectors.hpp"
-
 #include <algorithm>
 #include <optional>
 
 #include <fmt/format.h>
 
+#include "profile/readers.hpp"
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/profile/encoding.hpp"
 
@@ -77,7 +76,7 @@ bool lacks_pci_domain(std::string_view glob) {
 }
 
 std::optional<Selector> read_pci_selector(const Field& word) {
-  const std::string text = lower_case(word.node.text);
+  const std::string text = lower_case(word.text);
   if (const std::optional<std::string> address = as_pci_address(text)) {
     return Selector{Selector::Kind::kPciAddress, *address};
   }
@@ -88,10 +87,14 @@ std::optional<Selector> read_pci_selector(const Field& word) {
   return std::nullopt;
 }
 
+std::string driver_example(const Field& field) {
+  return fmt::format("{}{}", kDriverPrefix, field.dcqcn_tables.front().modules.front());
+}
+
 std::optional<Selector> read_driver(const Field& field, std::string_view name) {
   const std::string driver = lower_case(name);
   if (driver.empty() || !has_only(driver, "abcdefghijklmnopqrstuvwxyz0123456789_-.")) {
-    field.reject("driver: and the whole name of one driver, as in driver:mlx5_core");
+    field.reject("driver: and the whole name of one driver, as in " + driver_example(field));
     return std::nullopt;
   }
   return Selector{Selector::Kind::kDriver, driver};
@@ -99,7 +102,6 @@ std::optional<Selector> read_driver(const Field& field, std::string_view name) {
 
 /// Why nothing can have this name, if that is so.
 std::optional<std::string> name_problem(const std::string& text) {
-  const std::u32string characters = decode_utf8(text);
   if (text.size() > kLongestAltname) {
     return fmt::format("a name has at most {} bytes", kLongestAltname);
   }
@@ -115,15 +117,14 @@ std::optional<std::string> name_problem(const std::string& text) {
   if (std::count(text.begin(), text.end(), '[') != std::count(text.begin(), text.end(), ']')) {
     return "brackets must pair up, with no comma or space inside, as in \"eth[1-4]\"";
   }
-  if (std::any_of(characters.begin(), characters.end(),
-                  [](char32_t code) { return code >= 0x2010 && code <= 0x2027; })) {
+  if (has_character_between(text, 0x2010, 0x2027)) {
     return "retype its typographic punctuation as ASCII";
   }
   return std::nullopt;
 }
 
 std::optional<Selector> read_selector(const Field& word) {
-  const std::string& text = word.node.text;
+  const std::string& text = word.text;
   const std::string lower = lower_case(text);
   if (const std::optional<std::string> problem = name_problem(text)) {
     word.reject(kAllowed, *problem);
@@ -150,10 +151,9 @@ std::optional<Selector> read_selector(const Field& word) {
   return Selector{is_glob(text) ? Selector::Kind::kGlob : Selector::Kind::kName, text};
 }
 
-/// YAML reads `driver: mlx5_core`, with the space, as a map.
-const YamlNode* driver_in_map(const YamlNode& node) {
-  const bool is_driver = node.entries.size() == 1 && folded(node.entries[0].key->text) == "driver";
-  return is_driver ? node.entries[0].value.get() : nullptr;
+/// YAML reads `driver: NAME`, with the space, as a map.
+bool is_driver_map(const YAML::Node& node) {
+  return node.IsMap() && node.size() == 1 && folded(node.begin()->first.Scalar()) == "driver";
 }
 
 }  // namespace
@@ -165,24 +165,25 @@ std::vector<Selector> read_selectors(const Field& field) {
       selectors.push_back(std::move(*selector));
     }
   };
-  // Set between the two words of "driver: mlx5_core".
+  // Set between the two words of "driver: NAME".
   bool driver_follows = false;
   for_each_word(field, [&](const Field& word) {
     if (driver_follows) {
       driver_follows = false;
-      add(read_driver(word, word.node.text));
-    } else if (const YamlNode* driver = driver_in_map(word.node)) {
-      add(read_driver(word.with(*driver), driver->text));
-    } else if (word.node.kind != YamlNode::Kind::kScalar) {
+      add(read_driver(word, word.text));
+    } else if (is_driver_map(word.node)) {
+      const Field driver = word.with(word.node.begin()->second);
+      add(read_driver(driver, driver.text));
+    } else if (!word.node.IsScalar()) {
       word.reject(kAllowed);
-    } else if (lower_case(word.node.text) == kDriverPrefix) {
+    } else if (lower_case(word.text) == kDriverPrefix) {
       driver_follows = true;
     } else {
       add(read_selector(word));
     }
   });
   if (driver_follows) {
-    field.error("driver: needs a name, as in driver:mlx5_core");
+    field.error("driver: needs a name, as in " + driver_example(field));
   }
   return selectors;
 }
@@ -190,7 +191,7 @@ std::vector<Selector> read_selectors(const Field& field) {
 }  // namespace profile_detail
 
 Selector selector_for(const std::string& text) {
-  const std::string lower = profile_detail::lower_case(text);
+  const std::string lower = lower_case(text);
   if (const std::optional<std::string> address = profile_detail::as_pci_address(lower)) {
     return {Selector::Kind::kPciAddress, *address};
   }

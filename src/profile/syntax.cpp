@@ -1,14 +1,15 @@
-#include "rdma_qos/profile/syntax.hpp"
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include "profile/yaml.hpp"
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/profile/encoding.hpp"
-#include "rdma_qos/profile/yaml_tree.hpp"
 
 namespace rdma_qos::profile_detail {
 namespace {
@@ -59,29 +60,26 @@ std::string_view without_comment(std::string_view line) {
   return trim(line.substr(0, line.find(" #")));
 }
 
-bool has_bare_glob(std::string_view line) {
-  for (std::size_t i = 1; i < line.size(); ++i) {
-    const bool inside_word = std::string_view(" [{,").find(line[i - 1]) == kNowhere;
-    if (line[i] == '?' || (line[i] == '[' && inside_word) ||
-        (line[i] == '*' && !inside_word && line.find("<<") == kNowhere)) {
-      return true;
-    }
-  }
-  return false;
-}
-
-std::string likely_cause(std::string_view line, std::string_view previous) {
+std::string syntax_hint(std::string_view line, std::string_view previous) {
+  constexpr const char* kQuoteGlobs =
+      "a glob needs quotes, as in \"eth[12]\", and an alias needs an anchor above it";
+  constexpr std::array<std::pair<const char*, const char*>, 4> kHintsByPattern{{
+      {"*: driver: *", "write driver:NAME without a space"},
+      {"?*[?]*", kQuoteGlobs},
+      {"*[! {,[][[]*", kQuoteGlobs},
+      {"*[ {,[][*]*", kQuoteGlobs},
+  }};
   if (line.starts_with("```") || previous.starts_with("```")) {
     return "remove the ``` lines, which are Markdown";
   }
   if (has_curly_quote(line)) {
     return "replace the curly quotes with straight ones";
   }
-  if (line.find(": driver: ") != kNowhere) {
-    return "write driver:NAME without a space";
-  }
-  if (has_bare_glob(line)) {
-    return "a glob needs quotes, as in \"eth[12]\", and an alias needs an anchor above it";
+  const std::string before_merge(line.substr(0, line.find("<<")));
+  for (const auto& [pattern, hint] : kHintsByPattern) {
+    if (::fnmatch(pattern, before_merge.c_str(), 0) == 0) {
+      return hint;
+    }
   }
   for (const std::string_view candidate : {previous, line}) {
     if (lacks_space_after_colon(candidate) && !candidate.starts_with('-')) {
@@ -92,21 +90,6 @@ std::string likely_cause(std::string_view line, std::string_view previous) {
 }
 
 }  // namespace
-
-bool has_no_control_character(std::string_view text, Diagnostics& diagnostics) {
-  Position position{1, 1};
-  for (const char character : text) {
-    const auto byte = static_cast<unsigned char>(character);
-    if (byte < 0x20 && byte != '\t' && byte != '\n') {
-      diagnostics.error(
-          position, fmt::format("control character 0x{:02x}; the file must be plain text", byte));
-      return false;
-    }
-    position = byte == '\n' ? Position{position.line + 1, 1}
-                            : Position{position.line, position.column + 1};
-  }
-  return true;
-}
 
 bool is_fit_to_parse(std::string_view text, Diagnostics& diagnostics) {
   // yaml-cpp takes some of these for the end of the file.
@@ -132,27 +115,31 @@ bool is_fit_to_parse(std::string_view text, Diagnostics& diagnostics) {
   return diagnostics.error_count() == errors_before;
 }
 
-void report_syntax_error(std::string_view text, const SyntaxError& error,
+void report_syntax_error(std::string_view text, const YAML::Exception& error, Position opening,
                          Diagnostics& diagnostics) {
+  static const std::map<std::string, std::string> kUnclosed{
+      {YAML::ErrorMsg::END_OF_SEQ_FLOW, "this list lacks a comma or its closing ]"},
+      {YAML::ErrorMsg::END_OF_MAP_FLOW, "this map lacks a comma or its closing }"}};
+  const bool is_unclosed = kUnclosed.contains(error.msg);
+  const Position position = is_unclosed ? opening : position_of(error.mark);
   Line culprit{1, ""};
   std::string_view previous;
   for (const Line& line : content_lines(text)) {
-    if (line.number > error.last_line) {
-      break;
-    }
-    if (const std::optional<std::size_t> quote = unclosed_quote(line.text)) {
+    // yaml-cpp notices an open quote only lines later.
+    const std::optional<std::size_t> quote = unclosed_quote(line.text);
+    if (quote && line.number <= position_of(error.mark).line) {
       diagnostics.error(line.at(*quote), "this quote is not closed");
       return;
     }
-    if (line.number <= error.position.line) {
-      previous = culprit.text;
-      culprit = line;
+    if (line.number <= position.line) {
+      previous = std::exchange(culprit, line).text;
     }
   }
   diagnostics.error(
-      culprit.number == error.position.line ? error.position : culprit.at(0),
-      fmt::format("not valid YAML: {}; {}", error.message.substr(0, 200),
-                  likely_cause(without_comment(culprit.text), without_comment(previous))));
+      culprit.number == position.line ? position : culprit.at(0),
+      fmt::format("not valid YAML: {}; {}",
+                  is_unclosed ? kUnclosed.at(error.msg) : error.msg.substr(0, 200),
+                  syntax_hint(without_comment(culprit.text), without_comment(previous))));
 }
 
 bool lacks_space_after_colon(std::string_view text) {

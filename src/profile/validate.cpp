@@ -4,7 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "rdma_qos/profile/targets.hpp"
+#include "profile/yaml.hpp"
+#include "rdma_qos/model/plan.hpp"
 
 namespace rdma_qos::profile_detail {
 namespace {
@@ -15,14 +16,14 @@ using KeyNames = std::initializer_list<const char*>;
 struct Subject {
   const LocatedGroup& located;
   const Group& group;
-  Targets targets;
+  Desired desired;
   Diagnostics& diagnostics;
 
   bool has(const char* key) const { return located.keys.contains(key); }
 
   bool all_sound(KeyNames keys) const {
-    return std::none_of(keys.begin(), keys.end(),
-                        [&](const char* key) { return located.broken.contains(key); });
+    return std::ranges::none_of(keys,
+                                [&](const char* key) { return located.broken.contains(key); });
   }
 
   /// Of the first of `keys` that is written, or else of the group.
@@ -81,14 +82,14 @@ void check_kept_rdma(const Subject& subject) {
                                           key));
     }
   }
-  if (subject.group.force_tos.value == true) {
+  if (value_in(subject.group.settings, Setting::kForceTos) == Value(true)) {
     subject.error({"force_tos"}, "force_tos: true needs a ToS to force, and rdma: keep gives none");
   }
 }
 
 void check_trust(const Subject& subject) {
-  const std::optional<Trust> trust = subject.targets.trust;
-  if (subject.group.dscp_map.value && trust != Trust::kDscp) {
+  const std::optional<Trust> trust = subject.desired.trust();
+  if (is_known(value_in(subject.group.settings, Setting::kDscpMap)) && trust != Trust::kDscp) {
     subject.error({"dscp_map", "trust"}, fmt::format("dscp_map needs trust: dscp, but trust is {}",
                                                      trust ? to_string(*trust) : "keep"));
   }
@@ -99,21 +100,21 @@ void check_trust(const Subject& subject) {
 }
 
 void check_pfc(const Subject& subject) {
-  const Targets& targets = subject.targets;
-  const PrioritySet pfc = targets.pfc.value_or(PrioritySet());
+  const Desired& desired = subject.desired;
+  const PrioritySet pfc = desired.pfc().value_or(PrioritySet());
   if (pfc.empty()) {
     return;
   }
-  if (targets.global_pause == true) {
+  if (desired.get<GlobalPause>(Setting::kGlobalPause).value_or(GlobalPause{}).is_on()) {
     subject.error({"global_pause", "pfc"},
                   fmt::format("global_pause: on cannot go with PFC, which is on{}; write pfc: off "
                               "or global_pause: off",
                               subject.has("pfc") ? "" : " by default"));
   }
-  if (targets.rdma && !pfc.contains(targets.rdma->priority)) {
+  if (desired.rdma && !pfc.contains(desired.rdma->priority)) {
     subject.warning({"pfc", "rdma"},
                     fmt::format("the RDMA priority {} is not in pfc ({}), so RDMA is not lossless",
-                                targets.rdma->priority.value(), to_string(pfc)));
+                                desired.rdma->priority.value(), to_string(pfc)));
   }
 }
 
@@ -138,11 +139,11 @@ std::string two_priorities(Dscp dscp, std::string_view first, std::string_view s
 }
 
 void check_rdma_against_cnp(const Subject& subject) {
-  if (!subject.targets.rdma || !subject.targets.cnp) {
+  if (!subject.desired.rdma || !subject.desired.cnp) {
     return;
   }
-  const TrafficMarking rdma = *subject.targets.rdma;
-  const TrafficMarking cnp = *subject.targets.cnp;
+  const TrafficMarking rdma = *subject.desired.rdma;
+  const TrafficMarking cnp = *subject.desired.cnp;
   if (rdma.priority == cnp.priority) {
     subject.warning({"cnp", "rdma"},
                     fmt::format("RDMA and CNP share priority {}, so congestion notices wait behind "
@@ -158,7 +159,7 @@ void check_rdma_against_cnp(const Subject& subject) {
 void check_against_dscp_map(const Subject& subject, const char* key,
                             const Keepable<Marking>& written,
                             std::optional<TrafficMarking> marking) {
-  const std::optional<DscpRules>& rules = subject.group.dscp_map.value;
+  const auto rules = value_as<DscpRules>(value_in(subject.group.settings, Setting::kDscpMap));
   if (!marking || !rules) {
     return;
   }
@@ -197,7 +198,7 @@ void check_claims(const Subject& subject, Claims& claims) {
 void validate(const std::vector<LocatedGroup>& groups) {
   Claims claims;
   for (const LocatedGroup& located : groups) {
-    const Subject subject{located, located.group, targets_of(located.group), *located.diagnostics};
+    const Subject subject{located, located.group, desired_of(located.group), *located.diagnostics};
     check_nics(subject);
     check_claims(subject, claims);
     check_tos(subject);
@@ -205,8 +206,8 @@ void validate(const std::vector<LocatedGroup>& groups) {
     check_trust(subject);
     check_pfc(subject);
     check_rdma_against_cnp(subject);
-    check_against_dscp_map(subject, "rdma", subject.group.rdma, subject.targets.rdma);
-    check_against_dscp_map(subject, "cnp", subject.group.cnp, subject.targets.cnp);
+    check_against_dscp_map(subject, "rdma", subject.group.rdma, subject.desired.rdma);
+    check_against_dscp_map(subject, "cnp", subject.group.cnp, subject.desired.cnp);
   }
 }
 

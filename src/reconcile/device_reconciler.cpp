@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
+#include "rdma_qos/reconcile/other_owners.hpp"
 #include "reconcile/backoff.hpp"
 #include "reconcile/restoration.hpp"
 #include "reconcile/schedule.hpp"
 #include "reconcile/steps.hpp"
-#include "reconcile/trouble.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -39,15 +39,14 @@ class DeviceReconciler {
     plan_ = read_and_plan();
     note_readings();
     for (int round = 0; !plan_.stale; ++round) {
-      admit();
-      const std::vector<bool>& runnable = schedule_.runnable;
-      if (!options_.write || round == kMostRounds ||
-          std::count(runnable.begin(), runnable.end(), true) == 0) {
+      schedule();
+
+      if (!options_.write || round == kMostRounds || !contains(schedule_.runnable, true)) {
         break;
       }
       record(originals_in(plan_, attempted_));
       const auto [attempts, was_cut_short] =
-          run_steps(kernel_, member_, plan_.steps, runnable, kept_);
+          run_steps(kernel_, member_, plan_.steps, schedule_.runnable, kept_);
       visit_.stale = visit_.stale || was_cut_short;
       for (const auto& [setting, attempt] : attempts) {
         attempted_.insert(setting);
@@ -88,7 +87,7 @@ class DeviceReconciler {
       scopes.insert(Scope::kCongestionControl);
     }
     std::erase_if(saved_.settings,
-                  [&](const auto& entry) { return scopes.contains(scope_of(entry.first)); });
+                  [&](const auto& entry) { return scopes.contains(info_of(entry.first).scope); });
   }
 
   Plan read_and_plan() {
@@ -99,7 +98,7 @@ class DeviceReconciler {
   }
 
   void record(const Originals& found) {
-    if (!options_.restoring && !plan_.stale) {
+    if (!member_.desired.is_original && !plan_.stale) {
       record_originals(member_, found, state_.originals());
     }
   }
@@ -109,7 +108,7 @@ class DeviceReconciler {
       return;
     }
     for (const Row& row : plan_.rows) {
-      note_reading(saved_.settings[row.setting], row, Clock::now());
+      note_reading(saved_.settings[row.setting], row, kernel_.now());
       if (is_known(row.actual)) {
         const std::string actual = to_string(row.actual);
         if (std::exchange(saved_.last_values.try_emplace(row.setting, actual).first->second,
@@ -121,26 +120,24 @@ class DeviceReconciler {
   }
 
   void note_if_configured() {
-    const bool was_read = std::none_of(plan_.rows.begin(), plan_.rows.end(), [](const Row& row) {
+    const bool was_read = std::ranges::none_of(plan_.rows, [](const Row& row) {
       return is_lossless_core(row.setting) && row.counts && !is_known(row.actual);
     });
-    const bool is_done = std::none_of(plan_.steps.begin(), plan_.steps.end(),
-                                      [](const Step& step) { return step.may_interrupt; });
+    const bool is_done = !contains(plan_.steps, true, &Step::may_interrupt);
     saved_.configured = saved_.configured || (!plan_.stale && was_read && is_done);
   }
 
-  void admit() {
+  void schedule() {
     backing_off_ = attempted_;
     for (const auto& [setting, history] : saved_.settings) {
-      if (!options_.ignore_backoff && Clock::now() < next_write(history)) {
+      if (!options_.ignore_backoff && kernel_.now() < next_write(history)) {
         backing_off_.insert(setting);
       }
     }
-    const bool interrupts = std::any_of(plan_.steps.begin(), plan_.steps.end(),
-                                        [](const Step& step) { return step.may_interrupt; });
+    const bool interrupts = contains(plan_.steps, true, &Step::may_interrupt);
     schedule_ = schedule_steps(
         plan_.steps, backing_off_,
-        interrupts ? reason_to_wait(member_, saved_, kernel_.route, state_) : std::nullopt);
+        interrupts ? reason_to_wait(member_, saved_, kernel_, state_) : std::nullopt);
   }
 
   void judge(const Row& before, const Attempt& attempt) {
@@ -175,7 +172,7 @@ class DeviceReconciler {
       visit_.report.warning =
           attempt.refusal + fmt::format("; yet {} now reads as desired", name_of(before.setting));
     }
-    note_write(history, outcome, attempt.may_interrupt, Clock::now());
+    note_write(history, outcome, attempt.may_interrupt, kernel_.now());
   }
 
   void explain_drift(Row& row) {
@@ -183,9 +180,8 @@ class DeviceReconciler {
     const auto wait = schedule_.waits.find(row.setting);
     const bool waits_for_another =
         wait != schedule_.waits.end() && !backing_off_.contains(row.setting);
-    if (const std::optional<Condition> trouble =
-            failure_in(history, plan_.other_owners, Clock::now())) {
-      row.condition = *trouble;
+    if (const std::optional<Condition> failure = failure_in(kernel_, history, plan_.other_owners)) {
+      row.condition = *failure;
       if (!waits_for_another) {
         std::optional<Time>& next_attempt = visit_.report.settings.next_attempt;
         next_attempt = std::min(next_attempt.value_or(Time::max()), next_write(history));
@@ -212,14 +208,13 @@ class DeviceReconciler {
     }
     visit_.worth_rereading = plan_.worth_rereading;
     visit_.awaited = plan_.awaited;
-    SettingsReport& findings = visit_.report.settings;
-    findings.rows = std::move(plan_.rows);
-    findings.unmanaged = std::move(plan_.unmanaged);
-    findings.unread = std::move(plan_.unread);
-
-    findings.steps = std::move(plan_.steps);
-    findings.repairs = saved_.repairs;
-    findings.other_owners = plan_.other_owners;
+    SettingsReport& settings = visit_.report.settings;
+    settings.rows = std::move(plan_.rows);
+    settings.unmanaged = std::move(plan_.unmanaged);
+    settings.unread = std::move(plan_.unread);
+    settings.steps = std::move(plan_.steps);
+    settings.repairs = saved_.repairs;
+    settings.other_owners = plan_.other_owners;
     return visit_;
   }
 

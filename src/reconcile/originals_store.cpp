@@ -1,5 +1,3 @@
-#include "rdma_qos/reconcile/originals_store.hpp"
-
 #include <unistd.h>
 
 #include <cerrno>
@@ -7,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "rdma_qos/base/files.hpp"
+#include "rdma_qos/reconcile/originals.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -29,7 +28,7 @@ Result<Originals> OriginalsStore::load(const std::string& id) const {
     return text.failed_with(ENOENT) ? Result<Originals>() : text.error();
   }
   try {
-    return Originals(nlohmann::json::parse(*text).at("values").get<Knobs>());
+    return nlohmann::json::parse(*text).at("values").get<Originals>();
   } catch (const nlohmann::json::exception&) {
     return Error{EINVAL, file_of(id) + " is damaged"};
   }
@@ -43,11 +42,11 @@ void OriginalsStore::add(const std::string& id, const Originals& found) {
     return;
   }
   Originals all = *known;
-  all.add(found.numbers());
+  all.insert(found.begin(), found.end());
   if (all == *known && !unsaved_.contains(id)) {
     return;
   }
-  const nlohmann::json document{{"version", kOriginalsVersion}, {"values", all.numbers()}};
+  const nlohmann::json document{{"version", kOriginalsVersion}, {"values", all}};
   if (const Result<> saved = replace_file(file_of(id), document.dump() + "\n"); saved) {
     unsaved_.erase(id);
     error_.clear();

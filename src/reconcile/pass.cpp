@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <thread>
 
-#include "rdma_qos/drivers/common/host_settings.hpp"
 #include "rdma_qos/host/selection.hpp"
 #include "reconcile/restoration.hpp"
 
@@ -24,23 +22,15 @@ struct Progress {
 /// Keeps the members that the selectors stand for, with their VFs.
 void narrow(Assignment& assignment, const Topology& topology,
             const std::vector<Selector>& selectors, bool restoring) {
-  const NicIndex index(topology);
   std::set<std::string> ids;
   std::vector<NicReport> absent;
   for (const Selector& selector : selectors) {
-    std::set<std::string> matched;
-    for (const std::size_t position : index.matches(selector)) {
-      matched.insert(topology.nics[position].id);
-    }
+    const std::set<std::string> matched = ids_matching(selector, topology);
     ids.insert(matched.begin(), matched.end());
-    if (std::any_of(assignment.members.begin(), assignment.members.end(),
-                    [&](const Member& member) { return matched.contains(member.nic.id); }) ||
-        (restoring && !matched.empty())) {
+    if (has_member_among(assignment, matched) || (restoring && !matched.empty())) {
       continue;
     }
-    const auto named =
-        std::find_if(assignment.absent.begin(), assignment.absent.end(),
-                     [&](const NicReport& nic) { return nic.name == selector.text; });
+    const auto named = std::ranges::find(assignment.absent, selector.text, &NicReport::name);
     absent.push_back(named != assignment.absent.end()
                          ? *named
                          : NicReport{.name = to_string(selector),
@@ -73,10 +63,10 @@ void suggest_remedy_for_drift(SettingsReport& findings, const Report& report) {
   }
 }
 
-void forget_if_restored(Reconciler& reconciler, const std::string& id, NicReport& report,
-                        const ReconcileOptions& options) {
-  if (options.restoring && options.write && report.status() == Status::kOk) {
-    const Result<> forgotten = reconciler.state().originals().forget(id);
+void forget_if_restored(Reconciler& reconciler, const Member& member, NicReport& report,
+                        bool write) {
+  if (member.desired.is_original && write && report.status() == Status::kOk) {
+    const Result<> forgotten = reconciler.state().originals().forget(member.nic.id);
     report.warning = forgotten ? report.warning : forgotten.error().message;
   }
 }
@@ -110,11 +100,9 @@ Result<Report> run_pass(Reconciler& reconciler, const Profile& profile,
                 .observing = profile.mode == Mode::kObserve,
                 .restoring = options.restore};
   const bool write = options.write && !report.observing;
-  const ReconcileOptions visit_options{.write = write,
-                                       .depth = options.depth,
-                                       .ignore_backoff = write,
-                                       .restoring = options.restore};
-  UdevWait gate(false);
+  const ReconcileOptions visit_options{
+      .write = write, .depth = options.depth, .ignore_backoff = write};
+  UdevWait gate(reconciler.kernel(), false);
   std::map<std::string, Progress> progress;
   Result<Assignment> assignment;
   for (Duration pause = kPause; pause != Duration();) {
@@ -123,7 +111,8 @@ Result<Report> run_pass(Reconciler& reconciler, const Profile& profile,
       return assignment.error();
     }
     if (options.restore) {
-      assignment = assign_originals(reconciler.topology(), reconciler.state().originals());
+      assignment = assign_originals(reconciler.topology(), reconciler.state().originals(),
+                                    reconciler.kernel());
     }
     if (!options.only.empty()) {
       narrow(*assignment, reconciler.topology(), options.only, options.restore);
@@ -134,12 +123,12 @@ Result<Report> run_pass(Reconciler& reconciler, const Profile& profile,
         pause = std::max(pause, visit_member(reconciler, member, visit_options, options, own));
       }
     }
-    std::this_thread::sleep_for(pause);
+    reconciler.kernel().sleep(pause);
   }
 
   if (options.only.empty()) {
-    ReconcileResult host = reconciler.visit_host(profile, visit_options);
-    forget_if_restored(reconciler, host_member().nic.id, host.report, visit_options);
+    ReconcileResult host = reconciler.visit(assignment->host, visit_options);
+    forget_if_restored(reconciler, assignment->host, host.report, write);
     if (options.on_visit) {
       options.on_visit(host.report);
     }
@@ -148,10 +137,10 @@ Result<Report> run_pass(Reconciler& reconciler, const Profile& profile,
   }
   for (const Member& member : assignment->members) {
     NicReport& nic = report.nics.emplace_back(progress[member.nic.id].report);
-    forget_if_restored(reconciler, member.nic.id, nic, visit_options);
+    forget_if_restored(reconciler, member, nic, write);
     suggest_remedy_for_drift(nic.settings, report);
   }
-  report.nics.insert(report.nics.end(), assignment->absent.begin(), assignment->absent.end());
+  append(report.nics, assignment->absent);
   report.groups = assignment->problems;
   return report;
 }

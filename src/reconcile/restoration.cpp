@@ -2,76 +2,28 @@
 
 #include <algorithm>
 
-#include "rdma_qos/base/files.hpp"
-#include "rdma_qos/drivers/common/driver.hpp"
-#include "rdma_qos/drivers/common/host_settings.hpp"
+#include "rdma_qos/drivers/common/app_table.hpp"
 
 namespace rdma_qos {
 namespace {
 
 /// Of two ports that share an RDMA device, the second finds what was written through the first.
-bool owns_rdma_device(const Nic& nic) {
-  return !nic.rdma || nic.rdma->function_path.empty() ||
-         nic.rdma->function_path == nic.function.path;
-}
-
-std::optional<unsigned> small_number(const Originals& originals, Setting setting) {
-  const std::optional<std::uint64_t> number = originals.get<std::uint64_t>(setting);
-  return number ? std::optional(static_cast<unsigned>(*number)) : std::nullopt;
-}
-
-void restore_dscp_table(const Originals& originals, Targets& targets) {
-  targets.trust = originals.get<Trust>(Setting::kTrust);
-  const std::optional<DscpMap> map = originals.get<DscpMap>(Setting::kDscpMap);
-  if (!map) {
-    return;
-  }
-  targets.trust = *map == DscpMap{} ? Trust::kPcp : Trust::kDscp;
-  if (targets.trust == Trust::kDscp) {
-    targets.dscp_map.emplace();
-    for (const Dscp dscp : Dscp::all()) {
-      if (const std::optional<Priority> priority = (*map)[dscp.value()]) {
-        targets.dscp_map->pairs.emplace(dscp, *priority);
-      }
+void drop_shared_rdma_device(const Nic& nic, Originals& originals) {
+  if (nic.rdma && !nic.rdma->function_path.empty() &&
+      nic.rdma->function_path != nic.function.path) {
+    for (const Setting setting : settings_in({Scope::kRdmaDevice})) {
+      std::erase_if(originals,
+                    [&](const auto& entry) { return entry.first.starts_with(name_of(setting)); });
     }
   }
 }
 
-/// Where these are too coarse, a driver looks at `Targets::originals` itself.
-Targets targets_from(const Originals& originals, const Nic& nic) {
-  Targets targets;
-  restore_dscp_table(originals, targets);
-  if (const std::optional<Tos> tos = originals.get<Tos>(Setting::kCmaRoceTos)) {
-    targets.tos = TosTarget{*tos, true};
-  }
-  if (const Value pause = originals.value(Setting::kGlobalPause); is_known(pause)) {
-    targets.global_pause = pause != Value(false);
-  }
-  if (const auto values = originals.get<DcqcnValues>(Setting::kDcqcn)) {
-    targets.dcqcn.emplace(driver_for(nic).dcqcn_key, *values);
-  }
-  targets.pfc = originals.get<PrioritySet>(Setting::kPfc);
-  targets.ecn = originals.get<PrioritySwitches>(Setting::kEcnRp);
-  targets.roce_mode = originals.get<RoceMode>(Setting::kRoceMode);
-  targets.cable_length = small_number(originals, Setting::kCableLength);
-  targets.traffic_classes = originals.get<TrafficClasses>(Setting::kTrafficClasses);
-  targets.keeps_traffic_classes = !targets.traffic_classes;
-  targets.buffers = originals.get<std::vector<Buffer>>(Setting::kBuffers);
-  targets.pfc_storm_timeout = originals.get<StormTimeout>(Setting::kPfcStormTimeout);
-  targets.mtu = small_number(originals, Setting::kMtu);
-  targets.originals = originals;
-  return targets;
-}
-
 Member member_to_restore(const Nic& nic, const Topology& topology, Originals originals) {
-  if (!owns_rdma_device(nic)) {
-    originals.erase(Scope::kRdmaDevice);
-  }
-  Member member{.nic = nic, .targets = targets_from(originals, nic)};
-  std::copy_if(nic.uppers.begin(), nic.uppers.end(), std::back_inserter(member.named_uppers),
-               [&](const Link& upper) {
-                 return originals.number(link_knob(upper.index, "mtu")).has_value();
-               });
+  drop_shared_rdma_device(nic, originals);
+  Member member{.nic = nic, .desired = desired_from(originals)};
+  std::ranges::copy_if(nic.uppers, std::back_inserter(member.named_uppers), [&](const Link& upper) {
+    return originals.contains(link_knob(upper.index, "mtu"));
+  });
   for (const Nic& other : topology.nics) {
     if (other.id == nic.parent_id) {
       member.parent = other.name();
@@ -85,29 +37,51 @@ Member member_to_restore(const Nic& nic, const Topology& topology, Originals ori
 
 }  // namespace
 
-void record_originals(const Member& member, Originals found, OriginalsStore& store) {
-  if (!owns_rdma_device(member.nic)) {
-    found.erase(Scope::kRdmaDevice);
+Desired desired_from(const Originals& originals) {
+  Desired desired{.exact_tos = true, .is_original = true, .knobs = originals};
+  for (const SettingInfo& info : setting_table()) {
+    if (const Value value = original_value(originals, info.id); is_known(value)) {
+      desired.values[info.id] = value;
+    } else {
+      desired.kept.insert(info.id);
+    }
   }
+  // The table is what decides trust.
+  if (const std::optional<DscpMap> map = desired.get<DscpMap>(Setting::kDscpMap)) {
+    DscpRules rules;
+    for (const AppEntry& entry : entries_of(*map)) {
+      rules.pairs.emplace(entry.protocol, entry.priority);
+    }
+    desired.values[Setting::kTrust] = rules.pairs.empty() ? Trust::kPcp : Trust::kDscp;
+    desired.values[Setting::kDscpMap] = rules;
+  }
+  if (desired.trust() != Trust::kDscp) {
+    desired.values.erase(Setting::kDscpMap);
+  }
+  return desired;
+}
+
+void record_originals(const Member& member, Originals found, OriginalsStore& store) {
+  drop_shared_rdma_device(member.nic, found);
   if (found.empty()) {
     return;
   }
   // A bond and its VLANs may have been changed through another member already.
-  Knobs numbers = found.numbers();
   for (const std::string& peer : member.bond_peers) {
-    const Result<Originals> earlier = store.load(peer);
-    for (auto& [name, number] : numbers) {
-      number = earlier && is_about_a_link(name) ? earlier->number(name).value_or(number) : number;
+    for (const auto& [name, earlier] : store.load(peer).value_or({})) {
+      if (name.starts_with("link.") && found.contains(name)) {
+        found[name] = earlier;
+      }
     }
   }
-  store.add(member.nic.id, Originals(numbers));
+  store.add(member.nic.id, found);
 }
 
 Originals originals_in(const Plan& plan, const SettingSet& written) {
   Originals originals(plan.knobs);
   for (const Row& row : plan.rows) {
     if (!written.contains(row.setting)) {
-      originals.add(row.setting, row.actual);
+      add_original(originals, row.setting, row.actual);
     }
   }
   return originals;
@@ -116,21 +90,25 @@ Originals originals_in(const Plan& plan, const SettingSet& written) {
 Originals side_effects_between(const Plan& before, const Plan& after) {
   Originals originals;
   for (const auto& [setting, value] : before.unmanaged) {
-    if (const auto now = after.unmanaged.find(setting);
-        now != after.unmanaged.end() && now->second != value) {
-      originals.add(setting, value);
+    if (after.unmanaged.contains(setting) && after.unmanaged.at(setting) != value) {
+      add_original(originals, setting, value);
     }
   }
   return originals;
 }
 
-Assignment assign_originals(const Topology& topology, const OriginalsStore& store) {
+Assignment assign_originals(const Topology& topology, const OriginalsStore& store, Kernel& kernel) {
   Assignment assignment;
+  const Result<Originals> of_host = store.load(kHostId);
+  assignment.host.desired = desired_from(of_host.value_or({}));
+  if (!of_host) {
+    assignment.host.condition = {Status::kUnreadable, of_host.error().message};
+  }
   for (const std::string& id : store.ids()) {
     const auto nic = std::ranges::find(topology.nics, id, &Nic::id);
     if (nic == topology.nics.end()) {
       // The settings of a function that is gone, such as a VF, have gone with it.
-      if (id != host_member().nic.id && path_exists("/sys/bus/pci/devices/" + id)) {
+      if (kernel.exists("/sys/bus/pci/devices/" + id)) {
         assignment.absent.push_back(
             {.name = id,
              .pci = id,

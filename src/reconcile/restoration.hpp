@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rdma_qos/host/assignment.hpp"
-#include "rdma_qos/reconcile/originals_store.hpp"
+#include "rdma_qos/reconcile/originals.hpp"
 
 namespace rdma_qos {
 
@@ -14,7 +14,10 @@ Originals side_effects_between(const Plan& before, const Plan& after);
 /// Adds what was found to the member's originals. A lack of room for them stops no repair.
 void record_originals(const Member& member, Originals found, OriginalsStore& store);
 
-/// Makes a member of each device that has originals, which are then its targets.
-Assignment assign_originals(const Topology& topology, const OriginalsStore& store);
+/// What puts a device back as it was.
+Desired desired_from(const Originals& originals);
+
+/// Makes a member of each device that has originals, which are then its desired values.
+Assignment assign_originals(const Topology& topology, const OriginalsStore& store, Kernel& kernel);
 
 }  // namespace rdma_qos

@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "rdma_qos/base/files.hpp"
+#include "rdma_qos/base/signals.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -26,12 +27,7 @@ VisitLock::VisitLock(Descriptor file) : file_(std::move(file)) {
       file_ = Descriptor();
     }
   }
-  sigset_t deferred{};
-  ::sigemptyset(&deferred);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP}) {
-    ::sigaddset(&deferred, signal);
-  }
-  ::sigprocmask(SIG_BLOCK, &deferred, &signals_before_);
+  block_signals({SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP}, &signals_before_);
 }
 
 VisitLock::~VisitLock() {

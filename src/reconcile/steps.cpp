@@ -5,14 +5,30 @@
 
 #include <fmt/format.h>
 
-#include "reconcile/executor.hpp"
-
 namespace rdma_qos {
 namespace {
 
+/// ESTALE if the NIC no longer has the names that its group was chosen by, or was set down under a
+/// step that would raise it.
+Result<> perform_step(Kernel& kernel, const Nic& nic, const Step& step) {
+  const auto check_names = [&]() -> Result<> {
+    return nic.still_has_names(kernel) ? Result<>()
+                                       : Error{ESTALE, nic.name() + " was renamed or removed"};
+  };
+  if (Result<> current = check_names(); !current) {
+    return current;
+  }
+  if (step.needs_link_up && !kernel.link(nic.link->index).value_or({}).is_up) {
+    return Error{ESTALE, nic.name() + " was set down"};
+  }
+  Result<> result = kernel.perform(step.action, nic.link.value_or(Link{}), check_names);
+  const Result<> current =
+      result.failed_with(ENOENT) || result.failed_with(ENODEV) ? check_names() : Result<>();
+  return current ? result : current;
+}
+
 /// Whatever must survive a kill in the middle of the step is saved before it.
-Result<> run_step(Kernel& kernel, const Member& member, const Step& step, Executor& executor,
-                  StateFile& kept) {
+Result<> run_step(Kernel& kernel, const Member& member, const Step& step, StateFile& kept) {
   SavedState& memory = kept.current();
   const AppTableState table_before = memory.app_table;
   const bool interrupts_bond = step.may_interrupt && !member.bond_peers.empty();
@@ -20,18 +36,18 @@ Result<> run_step(Kernel& kernel, const Member& member, const Step& step, Execut
     memory.app_table = std::max(memory.app_table, AppTableState::kNeedsRewrite);
   }
   if (interrupts_bond) {
-    const Result<LinkState> link = get_link(kernel.route, memory.link_index);
-    memory.interruption = Interruption{Clock::now(), link ? link->carrier_changes : 0};
+    memory.interruption =
+        Interruption{kernel.now(), kernel.link(memory.link_index).value_or({}).carrier_changes};
   }
   if (memory.app_table != kept.saved().app_table || memory.unapplied != kept.saved().unapplied ||
       interrupts_bond) {
     kept.save();
   }
 
-  Result<> result = executor.run(step);
+  Result<> result = perform_step(kernel, member.nic, step);
 
   if (interrupts_bond) {
-    memory.interruption->time = Clock::now();
+    memory.interruption->time = kernel.now();
   }
   if (result && step.is_staged) {
     memory.unapplied.clear();
@@ -59,7 +75,7 @@ StepResults run_steps(Kernel& kernel, const Member& member, const std::vector<St
       kept.current().unapplied.insert(step.serves.begin(), step.serves.end());
     }
   }
-  Executor executor(kernel, member.nic);
+
   for (std::size_t index = 0; index < runnable.size(); ++index) {
     const Step& step = steps[index];
     if (!runnable[index]) {
@@ -69,7 +85,7 @@ StepResults run_steps(Kernel& kernel, const Member& member, const std::vector<St
       failures[index] = failures[index].empty() ? failures[need] : failures[index];
     }
     if (failures[index].empty()) {
-      const Result<> result = run_step(kernel, member, step, executor, kept);
+      const Result<> result = run_step(kernel, member, step, kept);
       if (result.failed_with(ESTALE)) {
         round.was_cut_short = true;
         break;
@@ -85,6 +101,9 @@ StepResults run_steps(Kernel& kernel, const Member& member, const std::vector<St
       attempt.may_interrupt = attempt.may_interrupt || step.may_interrupt;
       attempt.wrote = attempt.wrote || failures[index].empty();
     }
+  }
+  if (member.nic.link) {
+    kernel.release_link(member.nic.link->index);
   }
   return round;
 }

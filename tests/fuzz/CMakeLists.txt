@@ -5,7 +5,7 @@ function(add_fuzzer name)
   target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
 endfunction()
 
-add_fuzzer(profile rdma_qos::profile)
+add_fuzzer(profile rdma_qos::drivers)
 add_fuzzer(import rdma_qos::commands)
 add_fuzzer(netlink rdma_qos::kernel)
 add_fuzzer(lldp rdma_qos::commands)

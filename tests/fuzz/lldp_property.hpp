@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "commands/doctor/switch_comparison.hpp"
+#include "commands/doctor/lldp.hpp"
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
@@ -13,18 +13,19 @@ inline bool yields_only_safe_text(std::span<const std::byte> frame) {
   if (!heard) {
     return true;
   }
-  Targets targets{.rdma = TrafficMarking{Priority(5), Dscp(40)},
-                  .cnp = TrafficMarking{Priority(6), Dscp(48)},
-                  .pfc = PrioritySet{Priority(5)}};
+  Desired desired{.values = {{Setting::kPfc, PrioritySet{Priority(5)}}},
+                  .rdma = TrafficMarking{Priority(5), Dscp(40)},
+                  .cnp = TrafficMarking{Priority(6), Dscp(48)}};
   const auto is_safe = [&] {
     return std::ranges::all_of(
-        compare_with_switch("eth1", targets, 9000, *heard), [](const Finding& finding) {
+        compare_with_switch("eth1", desired, 9000, *heard), [](const Finding& finding) {
           return finding.seen.size() < 1024 && printable(finding.seen) == finding.seen;
         });
   };
   const bool safe_without_classes = is_safe();
-  targets.traffic_classes = {{.priorities = PrioritySet::all(), .share = 100}};
-  targets.roce_mode = RoceMode::kV1;
+  desired.values[Setting::kTrafficClasses] =
+      TrafficClasses{{.priorities = PrioritySet::all(), .share = 100}};
+  desired.values[Setting::kRoceMode] = RoceMode::kV1;
   return safe_without_classes && is_safe();
 }
 

@@ -1,10 +1,7 @@
 #include <cstdint>
-#include "rdma_qos/kernel/addresses.hpp"
-#include "rdma_qos/kernel/dcbnl.hpp"
+
+#include "kernel/messages.hpp"
 #include "rdma_qos/kernel/links.hpp"
-#include "rdma_qos/kernel/nldev.hpp"
-#include "rdma_qos/kernel/routes.hpp"
-#include "rdma_qos/kernel/uevents.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -25,7 +22,8 @@ void decode_as_anything(const NetlinkMessage& message) {
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const Bytes datagram = std::as_bytes(std::span(data, size));
-  static_cast<void>(decode_uevent(datagram));
+  KernelEvents events;
+  add_uevent(datagram, events);
   decode_as_anything({.payload = datagram});
   for (const NetlinkMessage& message : messages_in(datagram)) {
     decode_as_anything(message);

@@ -15,9 +15,10 @@ function(add_unit_tests name)
   set_tests_properties(unit.${name} PROPERTIES LABELS unit ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
-add_unit_tests(profile rapidcheck)
+add_unit_tests(profile rdma_qos::drivers rapidcheck)
+add_unit_tests(host rdma_qos::drivers)
 
-foreach(folder model kernel host drivers counters reconcile output daemon commands cli)
+foreach(folder model kernel drivers counters reconcile output daemon commands cli)
   add_unit_tests(${folder})
 endforeach()
 

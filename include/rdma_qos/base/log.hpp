@@ -28,20 +28,14 @@ struct LogEntry {
   std::vector<std::pair<std::string_view, std::string>> fields;
 };
 
-class Log {
- public:
-  enum class Destination { kJournal, kStderr };
+/// Sends plain messages to standard error: under the program's name for a command, and for the
+/// daemon with their severity, or to the journal if that is where its standard error leads.
+void start_command_log(Severity least);
+void start_daemon_log(Severity least);
 
-  /// The journal only if stderr leads there: where there is none, sending to it succeeds too.
-  static Destination usual_destination();
-
-  Log(Destination destination, Severity least) : destination_(destination), least_(least) {}
-
-  void write(const LogEntry& entry) const;
-
- private:
-  Destination destination_;
-  Severity least_;
-};
+void log_message(Severity severity, std::string_view message);
+/// With its fields where the daemon logs to the journal, and else as a plain message.
+void log_entry(const LogEntry& entry);
+void send_to_journal(const LogEntry& entry);
 
 }  // namespace rdma_qos

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -14,7 +16,9 @@ struct Error {
 };
 
 /// An error that reads "<operation>: <the system's text for code>".
-Error system_error(int code, std::string_view operation);
+inline Error system_error(int code, std::string_view operation) {
+  return {code, std::string(operation) + ": " + std::strerror(code)};
+}
 
 /// A value, or the reason why there is none.
 template <typename T = std::monostate, typename E = Error>
@@ -30,6 +34,21 @@ class [[nodiscard]] Result {
   const T* operator->() const { return &**this; }
   T* operator->() { return &**this; }
   const E& error() const { return std::get<1>(state_); }
+  T value_or(T otherwise) const { return *this ? **this : std::move(otherwise); }
+
+  /// `convert` of the value, or the same error.
+  template <typename Convert>
+  auto transform(Convert convert) const {
+    using Converted = Result<std::decay_t<std::invoke_result_t<Convert, const T&>>, E>;
+    return *this ? Converted(std::invoke(convert, **this)) : Converted(error());
+  }
+
+  /// `value` in place of this one's, or the same error.
+  template <typename Other>
+  Result<Other, E> with_value(Other value) const {
+    return *this ? Result<Other, E>(std::move(value)) : Result<Other, E>(error());
+  }
+
   bool failed_with(int code) const { return !*this && error().code == code; }
 
  private:

@@ -6,14 +6,34 @@
 #include <string_view>
 #include <vector>
 
+#include <fmt/format.h>
+
+#include "rdma_qos/base/ranges.hpp"
+
 namespace rdma_qos {
+
+struct Character {
+  char32_t code = 0;
+  /// Empty if the text does not start with valid UTF-8.
+  std::string_view bytes;
+};
+
+Character first_character(std::string_view text);
 
 /// Makes outside text safe for one line of a terminal or a log: control characters, direction
 /// overrides and bytes that are not UTF-8 become \xNN.
 std::string printable(std::string_view text);
 
 std::string_view trim(std::string_view text);
-std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::string lower_case(std::string_view text);
+
+template <typename Range, typename Convert = std::identity>
+std::string join(const Range& parts, std::string_view separator, Convert text_of = {}) {
+  return fmt::format("{}", fmt::join(transformed(parts, text_of), separator));
+}
+
+/// "1 port", "2 ports".
+std::string count_of(std::size_t count, std::string_view noun);
 /// The non-empty pieces between any of the separators.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 
@@ -23,5 +43,10 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text);
 /// The candidate that `word` is most likely a typing mistake for, if any is close.
 std::optional<std::string> closest_match(std::string_view word,
                                          const std::vector<std::string>& candidates);
+
+/// Empty if it is not set.
+std::string_view environment_variable(const char* name);
+/// All of it, as NAME=VALUE.
+std::vector<std::string> whole_environment();
 
 }  // namespace rdma_qos

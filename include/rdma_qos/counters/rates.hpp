@@ -1,10 +1,6 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "rdma_qos/base/clock.hpp"
 #include "rdma_qos/model/counters.hpp"
@@ -35,33 +31,5 @@ std::optional<Rates> rates_between(const PortCounters& before, const PortCounter
 
 /// Empty unless both are known.
 PerSecond sum_of(const BothWays<PerSecond>& rates);
-
-/// One row of --watch.
-struct PortRates {
-  enum class State {
-    kUp,
-    kDown,
-    /// It has been read only once, or its counters have started again.
-    kNew,
-    kReset,
-    /// It has left since the watch began, or the profile names it and it was never there.
-    kGone,
-    kMissing,
-  };
-
-  std::string name;
-  std::string group;
-  std::string rdma_device;
-  std::optional<Priority> priority;
-  State state = State::kUp;
-  Rates rates;
-};
-
-std::string_view name_of(PortRates::State state);
-
-struct WatchSample {
-  std::chrono::system_clock::time_point time;
-  std::vector<PortRates> ports;
-};
 
 }  // namespace rdma_qos

@@ -5,16 +5,19 @@
 
 #include "rdma_qos/host/topology.hpp"
 #include "rdma_qos/model/report.hpp"
-#include "rdma_qos/profile/targets.hpp"
+#include "rdma_qos/profile/profile.hpp"
 
 namespace rdma_qos {
+
+inline constexpr const char* kHostId = "host";
 
 /// A NIC with what the profile wants of it.
 struct Member {
   Nic nic;
   /// Empty for a RoCE port in no group.
   std::string group;
-  Targets targets;
+  Desired desired;
+  DisruptiveChanges disruptive_changes = DisruptiveChanges::kNow;
   /// The name of a VF's PF.
   std::string parent;
   /// Unless this is `ok`, the NIC must not be written to.
@@ -33,16 +36,25 @@ struct Member {
   /// A member of its bond for which the profile does not want the same MTU.
   std::string mtu_conflict;
 
+  bool is_host() const { return nic.id == kHostId; }
   bool is_managed() const { return condition.status == Status::kOk; }
   bool operator==(const Member&) const = default;
 };
 
 struct Assignment {
   std::vector<Member> members;
+  /// The settings that belong to no NIC, which so need no code of their own.
+  Member host{.nic = {.id = kHostId}};
   /// Named in the profile, but not there to be configured.
   std::vector<NicReport> absent;
   std::vector<GroupProblem> problems;
 };
+
+/// Fills in what each member has to know of the others: its PF, its bond, a shared RDMA device.
+void relate_members(std::vector<Member>& members);
+
+/// Whether it is a VF that only has its port's group.
+bool only_inherits(const Member& member, const Assignment& assignment);
 
 Assignment assign(const Topology& topology, const Profile& profile);
 

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "rdma_qos/host/inventory.hpp"
+#include <fmt/format.h>
+
+#include "rdma_qos/kernel/kernel.hpp"
 
 namespace rdma_qos {
 
@@ -21,7 +23,8 @@ struct RdmaPort {
   bool is_in_pod() const { return !name_file.empty(); }
   /// By way of its function, so that no other device can be found there after a rename.
   std::string sysfs_path() const;
-  bool still_has_name() const;
+  std::string port_path() const { return fmt::format("{}/ports/{}", sysfs_path(), port); }
+  bool still_has_name(Kernel& kernel) const;
   bool operator==(const RdmaPort&) const = default;
 };
 
@@ -40,8 +43,6 @@ struct Nic {
   int bond = 0;
   /// Why it can never be managed: "is a representor". Empty for a usable NIC.
   std::string unfit;
-  /// It had a `NamePin` when it was scanned, perhaps that of a process that was killed.
-  bool is_pinned = false;
 
   bool is_vf() const { return !function.parent_path.empty(); }
   /// The interface's name, or else the best that there is.
@@ -49,7 +50,7 @@ struct Nic {
   /// The interface's directory, by way of its function.
   std::string link_path() const;
   /// Whether its interface and RDMA device are still called what they were when scanned.
-  bool still_has_names(const NetlinkSocket& route) const;
+  bool still_has_names(Kernel& kernel) const;
   bool operator==(const Nic&) const = default;
 };
 

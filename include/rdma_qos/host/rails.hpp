@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "rdma_qos/host/assignment.hpp"
-#include "rdma_qos/kernel/addresses.hpp"
 
 namespace rdma_qos {
 
@@ -20,5 +19,9 @@ struct Rail {
 };
 
 std::vector<Rail> rails_of(const Member& member, const AddressTable& addresses);
+
+/// The interfaces that carry a port's RoCE addresses: the bond or VLAN that its group names; else
+/// those of the port and its uppers that have an IPv4 address; else its bond; else the port.
+std::vector<Link> ip_interfaces_of(const Member& member, const AddressTable& addresses);
 
 }  // namespace rdma_qos

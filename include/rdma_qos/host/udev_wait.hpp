@@ -16,13 +16,13 @@ class UdevWait {
 
   /// udev keeps no record of RDMA devices. A listener to its events can tell when each is done;
   /// anyone else has to wait for udev's whole queue.
-  explicit UdevWait(bool hears_udev) : hears_udev_(hears_udev) {}
+  UdevWait(Kernel& kernel, bool hears_udev) : kernel_(kernel), hears_udev_(hears_udev) {}
 
   /// udev has finished an event for the RDMA device at this sysfs path.
   void rdma_device_named(const std::string& path);
 
   /// Makes every managed member that is still being named `pending`.
-  void hold_back(const Topology& topology, Assignment& assignment, Time now);
+  void hold_back(const Topology& topology, Assignment& assignment);
   /// Whether the last call held any member back.
   bool is_holding() const { return is_holding_; }
 
@@ -33,8 +33,9 @@ class UdevWait {
   };
   using Sightings = std::map<std::string, Sighting>;
 
-  bool is_named(const Nic& nic, Time now, Sightings& present);
+  bool is_named(const Nic& nic, Sightings& present);
 
+  Kernel& kernel_;
   bool hears_udev_;
   bool first_scan_ = true;
   bool is_holding_ = false;

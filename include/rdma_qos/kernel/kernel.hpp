@@ -1,14 +1,102 @@
 #pragma once
 
-#include "rdma_qos/kernel/configfs.hpp"
-#include "rdma_qos/kernel/netlink_socket.hpp"
+#include <functional>
+#include <set>
+
+#include "rdma_qos/base/clock.hpp"
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/kernel/inventory.hpp"
+#include "rdma_qos/model/action.hpp"
 
 namespace rdma_qos {
 
-/// The handles that reading and writing a device need.
-struct Kernel {
-  NetlinkSocket route;
-  Configfs configfs;
+inline constexpr const char* kRunDirectory = "/run/rdma-qosd";
+
+/// What `ethtool -S` prints.
+using Statistics = std::map<std::string, std::uint64_t>;
+
+/// What has happened since the last look. An event says nothing that is believed.
+struct KernelEvents {
+  std::vector<Link> changed_links;
+  std::vector<Link> removed_links;
+  /// By name, which is all that a DCB notification has.
+  std::set<std::string> dcb_interfaces;
+  /// The functions whose RDMA device was renamed, and those where it was registered or moved.
+  std::set<std::string> renamed_functions;
+  std::set<std::string> reset_functions;
+  /// rdma_cm came or went, which resets its values on every device.
+  bool rdma_cm_reloaded = false;
+  /// A subnet came or went, or one of our rules or routes was deleted.
+  bool routing_changed = false;
+  /// Events were lost, so anything may have happened.
+  bool overrun = false;
+};
+
+/// All that the drivers, the reconcile loop and the daemon ask of the machine. The program has
+/// `LinuxKernel`; tests have another.
+class Kernel {
+ public:
+  using Operation = std::function<Result<>()>;
+
+  virtual ~Kernel() = default;
+
+  virtual Time now() = 0;
+  virtual void sleep(Duration duration) = 0;
+
+  virtual Result<std::string> read_file(const std::string& path) = 0;
+  /// Why there is nothing at a path, not even a dangling link.
+  virtual Result<> look_up(const std::string& path) = 0;
+  /// Sorted; empty if the directory cannot be read.
+  virtual std::vector<std::string> list_directory(const std::string& path) = 0;
+  /// Drivers show their settings in configfs only inside a directory that someone has made. This
+  /// runs `use` while `directory` exists, or plainly if that is empty.
+  virtual Result<> within_configfs(const std::string& directory, const Operation& use) = 0;
+
+  /// EAGAIN if devices kept changing their names meanwhile.
+  virtual Result<Inventory> inventory() = 0;
+  /// Whether udev has run its rules for an interface, and finished the rename that they asked for.
+  virtual bool udev_has_named(int link_index) = 0;
+  virtual Result<LinkState> link(int index) = 0;
+  virtual bool still_has_name(const Link& link) = 0;
+
+  // These go by name, and give ESTALE if the name may have meant another link. They cost firmware
+  // commands, and give EOPNOTSUPP where the driver lacks them.
+  virtual Result<DcbState> dcb(const Link& link) = 0;
+  virtual Result<GlobalPause> global_pause(const Link& link) = 0;
+  virtual Result<StormTimeout> storm_timeout(const Link& link) = 0;
+  /// 0 while it is not known, as without a carrier.
+  virtual Result<Rate> link_speed(const Link& link) = 0;
+  virtual Result<Statistics> statistics(const Link& link) = 0;
+
+  virtual Result<AddressTable> addresses() = 0;
+  /// Only those with our protocol number.
+  virtual Result<std::vector<SourceRule>> source_rules() = 0;
+  /// The IPv4 routes of one table, whoever made them.
+  virtual Result<std::vector<SubnetRoute>> routes(std::uint32_t table) = 0;
+
+  /// Acts on `link`, and on no other, whatever is renamed meanwhile. configfs knows devices only
+  /// by name, so there `check_names` runs just before each write, and can call it off.
+  virtual Result<> perform(const Action& action, const Link& link,
+                           const Operation& check_names) = 0;
+  /// Removes what `perform` leaves on a link, or a killed process did.
+  virtual void release_link(int index) = 0;
+  /// Removes the configfs directory of a killed process. No other process may be at work.
+  virtual void release_configfs() = 0;
+
+  virtual KernelEvents take_events() = 0;
+  /// A router has thousands of these events a second, so they come only on request.
+  virtual void listen_to_routing(bool listen) = 0;
+
+  bool exists(const std::string& path) { return static_cast<bool>(look_up(path)); }
+  bool has_module(const std::string& name) { return exists("/sys/module/" + name); }
+  Result<std::uint64_t> read_number(const std::string& path) {
+    return number_in(read_file(path), path);
+  }
+  /// Whether lockdown, which Secure Boot usually turns on, closes debugfs even to root.
+  bool is_locked_down() {
+    return read_file("/sys/kernel/security/lockdown").value_or("[none]").find("[none]") ==
+           std::string::npos;
+  }
 };
 
 }  // namespace rdma_qos

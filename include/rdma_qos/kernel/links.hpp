@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cerrno>
-#include <optional>
+#include <map>
 #include <string>
 #include <vector>
 
-#include "rdma_qos/kernel/netlink_socket.hpp"
+#include "rdma_qos/model/ipv4.hpp"
 
 namespace rdma_qos {
 
@@ -35,52 +35,18 @@ struct LinkState {
   unsigned carrier_changes = 0;
   unsigned mtu = 0;
   unsigned max_mtu = 0;
-  /// It carries a `NamePin`'s altname, which `link.altnames` leaves out.
+  /// It carries our temporary altname, which `link.altnames` leaves out.
   bool is_pinned = false;
 };
 
-/// Decodes the payload of RTM_NEWLINK or RTM_DELLINK.
-std::optional<LinkState> decode_link(Bytes payload);
+struct LinkAddresses {
+  std::vector<Ipv4Prefix> ipv4;
+  bool has_ipv6_link_local = false;
 
-Result<std::vector<LinkState>> list_links(NetlinkSocket& route);
-Result<LinkState> get_link(NetlinkSocket& route, int index);
-
-Result<> set_mtu(NetlinkSocket& route, int index, unsigned mtu);
-
-bool still_has_name(const NetlinkSocket& route, const Link& link);
-
-/// Runs a read that the kernel offers only by name; ESTALE if the name may have meant another link.
-template <typename Read>
-auto read_by_name(NetlinkSocket& route, const Link& link, Read read)
-    -> decltype(read(route, link.name)) {
-  if (still_has_name(route, link)) {
-    auto result = read(route, link.name);
-    if (still_has_name(route, link)) {
-      return result;
-    }
-  }
-  return Error{ESTALE, link.name + " was renamed or removed"};
-}
-
-/// A name that means one link for as long as this lives. dcbnl addresses links only by name, and
-/// two links can swap names at any moment, so writes go to a temporary altname made of the index.
-class NamePin {
- public:
-  NamePin(NetlinkSocket& route, const Link& link);
-  NamePin(const NamePin&) = delete;
-  NamePin& operator=(const NamePin&) = delete;
-  ~NamePin();  // NOLINT(bugprone-exception-escape): only if memory has run out
-
-  /// The link's ordinary name where the kernel has no altnames.
-  const std::string& name() const { return name_; }
-
-  /// Removes the altname that a killed process left behind.
-  static void remove_from(NetlinkSocket& route, int index);
-
- private:
-  NetlinkSocket& route_;
-  int index_;
-  std::string name_;
+  bool operator==(const LinkAddresses&) const = default;
 };
+
+/// By interface index; an interface without any address has no entry.
+using AddressTable = std::map<int, LinkAddresses>;
 
 }  // namespace rdma_qos

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "rdma_qos/base/descriptor.hpp"
+#include "rdma_qos/base/handle.hpp"
 #include "rdma_qos/base/result.hpp"
 
 namespace rdma_qos {

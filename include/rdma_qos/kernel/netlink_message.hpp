@@ -1,22 +1,20 @@
 #pragma once
 
+#include <netlink/msg.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-struct nl_msg;
+#include "rdma_qos/base/handle.hpp"
+#include "rdma_qos/base/ranges.hpp"
 
 namespace rdma_qos {
-
-struct NlMsgDeleter {
-  void operator()(nl_msg* message) const;
-};
 
 using Bytes = std::span<const std::byte>;
 
@@ -39,11 +37,15 @@ struct Attribute {
   std::optional<T> as() const {
     return decode_as<T>(payload);
   }
+  std::uint32_t number() const { return as<std::uint32_t>().value_or(0); }
   std::string text() const;
 };
 
 /// The attributes that follow a header of `header_size` bytes, up to the first malformed one.
 std::vector<Attribute> attributes_in(Bytes bytes, std::size_t header_size = 0);
+
+/// The first of a type; without a payload if there is none.
+Attribute attribute_of_type(const std::vector<Attribute>& attributes, int type);
 
 struct NetlinkMessage {
   int type = 0;
@@ -76,7 +78,7 @@ class NetlinkRequest {
   void append(void* data, std::size_t size);
   void put_bytes(int type, const void* data, std::size_t size);
 
-  std::unique_ptr<nl_msg, NlMsgDeleter> message_;
+  Handle<nl_msg, nlmsg_free> message_;
 };
 
 }  // namespace rdma_qos

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <netlink/socket.h>
+
 #include <array>
 #include <functional>
 #include <initializer_list>
@@ -8,8 +10,6 @@
 
 #include "rdma_qos/base/result.hpp"
 #include "rdma_qos/kernel/netlink_message.hpp"
-
-struct nl_sock;
 
 namespace rdma_qos {
 
@@ -33,10 +33,6 @@ class NetlinkSocket {
   int descriptor() const;
 
  private:
-  struct Deleter {
-    void operator()(nl_sock* socket) const;
-  };
-
   explicit NetlinkSocket(nl_sock* socket) : socket_(socket) {}
   /// Waits for one datagram; one that is not from the kernel is dropped. Returns 0 or an errno.
   int receive(const std::function<void(Bytes)>& on_datagram);
@@ -44,7 +40,7 @@ class NetlinkSocket {
   /// A dump comes in pieces of 32 KiB, and a link's altnames are limited to 64 KiB.
   using Buffer = std::array<std::byte, std::size_t{96} * 1024>;
 
-  std::unique_ptr<nl_sock, Deleter> socket_;
+  Handle<nl_sock, nl_socket_free> socket_;
   std::unique_ptr<Buffer> buffer_;
 };
 

@@ -43,7 +43,7 @@ struct BothWays {
 
 /// What an operator follows of an Ethernet port.
 struct EthernetCounters {
-  /// bnxt gives each priority the count of its whole queue, so these must not be added up.
+  /// Some drivers give each priority the count of its whole queue, so these must not be added up.
   BothWays<CountersByPriority> bytes;
   BothWays<CountersByPriority> pauses;
   BothWays<CountersByPriority> pause_microseconds;

@@ -14,7 +14,7 @@ struct Pfc {
   /// How many traffic classes can be lossless.
   std::uint8_t capability = 0;
   std::uint8_t macsec_bypass = 0;
-  /// mlx5 takes this as the cable length in metres.
+  /// Some drivers take this as the cable length in metres.
   std::uint16_t delay = 0;
 
   bool operator==(const Pfc&) const = default;
@@ -82,7 +82,7 @@ struct DcbxMode {
 
   std::uint8_t flags = 0;
 
-  /// mlx5 never sets the flag that means "firmware", so only this one tells.
+  /// Not every driver sets the flag that means "firmware", so only this one tells.
   bool host_owns() const { return (flags & kHost) != 0; }
   bool has_firmware_agent() const { return (flags & kFirmwareAgent) != 0; }
   bool operator==(const DcbxMode&) const = default;
@@ -103,6 +103,10 @@ struct GlobalPause {
   bool rx = false;
   bool tx = false;
   bool autonegotiated = false;
+
+  bool is_on() const { return rx || tx; }
+  /// 1 for rx and 2 for tx.
+  unsigned directions() const { return (rx ? 1U : 0U) | (tx ? 2U : 0U); }
 
   bool operator==(const GlobalPause&) const = default;
 };

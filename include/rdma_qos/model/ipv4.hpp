@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "rdma_qos/base/ranges.hpp"
+
 namespace rdma_qos {
 
 struct Ipv4Address {

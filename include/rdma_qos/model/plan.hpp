@@ -8,7 +8,7 @@
 
 #include "rdma_qos/base/log.hpp"
 #include "rdma_qos/model/action.hpp"
-#include "rdma_qos/model/originals.hpp"
+#include "rdma_qos/model/desired.hpp"
 
 namespace rdma_qos {
 
@@ -52,6 +52,9 @@ struct Row {
   Status status() const { return condition.status; }
 };
 
+/// "pfc is none, should be 5", or only the name if it was not read.
+std::string describe(const Row& row);
+
 /// Null if there is none for the setting.
 const Row* find_row(const std::vector<Row>& rows, Setting setting);
 
@@ -83,7 +86,8 @@ struct Step {
   /// The earlier steps, by position, that must have succeeded.
   std::vector<std::size_t> needs;
   bool may_interrupt = false;
-  /// A step with a doubt here casts `kRewrite` from its start until a step settles it.
+  /// Unless this is `kValid`, the table needs a rewrite from the start of this step until one that
+  /// makes it valid.
   AppTableState table_if_refused = AppTableState::kValid;
   bool makes_table_valid = false;
   /// Its writes take effect only with the last of them.
@@ -105,7 +109,7 @@ struct Plan {
   std::vector<Row> rows;
   std::vector<Step> steps;
   /// What was read of settings that the profile leaves alone.
-  std::map<Setting, Value> unmanaged;
+  SettingValues unmanaged;
   /// Why others of them could not be read, although the driver has them.
   std::map<Setting, Condition> unread;
   Knobs knobs;

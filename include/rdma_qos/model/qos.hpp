@@ -4,10 +4,13 @@
 #include <compare>
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "rdma_qos/base/ranges.hpp"
 
 namespace rdma_qos {
 
@@ -118,12 +121,34 @@ struct PrioritySwitches {
 /// The priority of each DSCP, indexed by DSCP; empty where it is not mapped.
 using DscpMap = std::array<std::optional<Priority>, Dscp::kCount>;
 
+struct DscpRules {
+  std::map<Dscp, Priority> pairs;
+  /// The priority of every DSCP that is not in `pairs`.
+  std::optional<Priority> others;
+
+  /// DSCP / 8 where the rules are silent.
+  Priority priority_of(Dscp dscp) const {
+    const auto pair = pairs.find(dscp);
+    return pair != pairs.end() ? pair->second : others.value_or(default_priority(dscp));
+  }
+  /// Only what the rules say.
+  DscpMap listed() const;
+  /// All 64.
+  DscpMap whole() const;
+  bool operator==(const DscpRules&) const = default;
+};
+
+struct TrafficMarking {
+  Priority priority;
+  Dscp dscp;
+
+  bool operator==(const TrafficMarking&) const = default;
+};
+
 enum class Trust { kPcp, kDscp };
 enum class RoceMode { kV1, kV2 };
 
 /// "3,5", "0-7" or "none".
 std::string to_string(PrioritySet priorities);
-std::string to_string(Trust trust);
-std::string to_string(RoceMode mode);
 
 }  // namespace rdma_qos

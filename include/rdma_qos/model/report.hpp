@@ -38,7 +38,7 @@ struct Change {
 /// The settings of one NIC, or of the host.
 struct SettingsReport {
   std::vector<Row> rows;
-  std::map<Setting, Value> unmanaged;
+  SettingValues unmanaged;
   /// As in `Plan`.
   std::map<Setting, Condition> unread;
   std::vector<Change> changes;
@@ -50,6 +50,9 @@ struct SettingsReport {
   unsigned repairs = 0;
   /// Other owners of these settings that the driver knows of.
   std::vector<Condition> other_owners;
+
+  /// What was read of a setting, whether the profile sets it or leaves it alone.
+  Value actual(Setting setting) const;
 };
 
 struct NicReport {

@@ -25,7 +25,7 @@ struct TrafficClass {
   std::optional<unsigned> share;
   /// Empty where the profile leaves it alone, or a read shows none.
   std::optional<Rate> max_rate;
-  /// The NIC schedules the class in its own way, as mlx5 does at first. No profile can say this.
+  /// The NIC schedules the class in its own way. No profile can say this.
   bool vendor_scheduled = false;
 
   bool operator==(const TrafficClass&) const = default;
@@ -43,6 +43,7 @@ struct Buffer {
 
 /// Congestion parameters of one driver, by name.
 using DcqcnValues = std::map<std::string, std::uint64_t>;
+using DcqcnByDriver = std::map<std::string, DcqcnValues>;
 
 /// How long a port may send pause frames without a break before it stops.
 struct StormTimeout {
@@ -51,6 +52,10 @@ struct StormTimeout {
   Kind kind = Kind::kOff;
   /// Only for `kAfter`.
   std::chrono::milliseconds duration{};
+
+  /// As ethtool has it: milliseconds, where 0 is off and 65535 auto.
+  static StormTimeout from_number(std::uint64_t number);
+  std::uint16_t number() const;
 
   bool operator==(const StormTimeout&) const = default;
 };

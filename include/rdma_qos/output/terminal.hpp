@@ -48,7 +48,4 @@ std::string format_table(std::vector<std::vector<Cell>> rows, const Pen& pen,
 /// Breaks outside text into lines that fit; those after the first start with `hanging`.
 std::string wrap(std::string_view text, std::string_view indent, std::string_view hanging);
 
-/// "1 port", "2 ports".
-std::string count_of(std::size_t count, std::string_view noun);
-
 }  // namespace rdma_qos

@@ -40,7 +40,7 @@ class Diagnostics {
     bool overflowed = false;
   };
 
-  void add(Diagnostic::Severity severity, Position position, std::string_view message);
+  void add(Severity severity, Position position, std::string_view message);
 
   std::string file_;
   // Apart, so that warnings cannot crowd out an error.

@@ -5,13 +5,14 @@
 #include <string_view>
 #include <vector>
 
+#include "rdma_qos/base/log.hpp"
+#include "rdma_qos/base/result.hpp"
+#include "rdma_qos/model/dcqcn_table.hpp"
 #include "rdma_qos/profile/profile.hpp"
 
 namespace rdma_qos {
 
 struct Diagnostic {
-  enum class Severity { kWarning, kError };
-
   Severity severity = Severity::kError;
   std::string file;
   /// From 1; 0 when the problem is with the file as a whole.
@@ -32,8 +33,16 @@ struct LoadedProfile {
   std::vector<std::string> drop_ins;
 };
 
-LoadedProfile parse_profile(std::string_view text, const std::string& file);
+LoadedProfile parse_profile(std::string_view text, const std::string& file,
+                            const DcqcnTables& tables);
 /// The file together with its drop-ins.
-LoadedProfile load_profile(const std::string& path);
+LoadedProfile load_profile(const std::string& path, const DcqcnTables& tables);
+
+/// X.d for X.yaml or X.yml; any other name has ".d" added.
+std::string drop_in_directory(const std::string& profile_path);
+
+/// The paths of the directory's *.yaml files, in byte order; none if there is no such directory.
+/// A name that nearly qualifies, such as gpu.yml, is an error.
+Result<std::vector<std::string>> list_drop_ins(const std::string& directory);
 
 }  // namespace rdma_qos

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <chrono>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "rdma_qos/model/desired.hpp"
 #include "rdma_qos/model/settings.hpp"
-#include "rdma_qos/model/tuning.hpp"
 
 namespace rdma_qos {
 
@@ -52,27 +51,9 @@ struct Marking {
   bool operator==(const Marking&) const = default;
 };
 
-struct DscpRules {
-  std::map<Dscp, Priority> pairs;
-  /// The priority of every DSCP that is not in `pairs`.
-  std::optional<Priority> others;
-
-  /// DSCP / 8 where the rules are silent.
-  Priority priority_of(Dscp dscp) const {
-    const auto pair = pairs.find(dscp);
-    return pair != pairs.end() ? pair->second : others.value_or(default_priority(dscp));
-  }
-  bool operator==(const DscpRules&) const = default;
-};
-
 enum class DisruptiveChanges { kNow, kWhenDown };
 
-/// The value of a key that has just one, beside `keep`.
-struct Enabled {
-  bool operator==(const Enabled&) const = default;
-};
-
-/// A group as it was written, without defaults; `targets_of` fills those in.
+/// A group as it was written, without defaults; `desired_of` fills those in.
 struct Group {
   std::string name;
   std::vector<Selector> nics;
@@ -80,28 +61,33 @@ struct Group {
   std::optional<unsigned> expect_nics;
   SettingSet optional;
   std::optional<DisruptiveChanges> disruptive_changes;
+  std::optional<bool> vfs_inherit;
+
   Keepable<Marking> rdma;
   Keepable<Marking> cnp;
-  Keepable<Trust> trust;
-  Keepable<DscpRules> dscp_map;
-  Keepable<PrioritySet> pfc;
   Keepable<PrioritySet> ecn;
-  Keepable<bool> force_tos;
-  Keepable<RoceMode> roce_mode;
-  Keepable<bool> global_pause;
-  Keepable<Enabled> vfs;
-  Keepable<Enabled> dcbx;
-  Keepable<unsigned> cable_length;
-  Keepable<TrafficClasses> traffic_classes;
-  Keepable<std::vector<Buffer>> buffers;
-  /// By driver.
-  Keepable<std::map<std::string, DcqcnValues>> dcqcn;
-  Keepable<StormTimeout> pfc_storm_timeout;
-  Keepable<unsigned> mtu;
-  Keepable<bool> source_routing;
+  /// The keys that are one setting each. `kKeep` stands for `keep`.
+  SettingValues settings;
 
   bool operator==(const Group&) const = default;
 };
+
+inline constexpr std::monostate kKeep;
+
+Desired desired_of(const Group& group);
+
+/// Gives the first traffic class or buffer every priority that none of them lists.
+template <typename Part>
+std::vector<Part> with_unlisted_priorities(std::vector<Part> parts) {
+  PrioritySet unlisted = PrioritySet::all();
+  for (const Part& part : parts) {
+    unlisted = unlisted - part.priorities;
+  }
+  if (!parts.empty()) {
+    parts.front().priorities = parts.front().priorities | unlisted;
+  }
+  return parts;
+}
 
 enum class Mode { kEnforce, kObserve };
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "rdma_qos/drivers/common/driver.hpp"
+#include "rdma_qos/drivers/common/plan_builder.hpp"
 #include "rdma_qos/reconcile/state_directory.hpp"
 
 namespace rdma_qos {
@@ -17,8 +17,7 @@ struct ReconcileOptions {
   Depth depth = Depth::kManaged;
   /// Someone asked for this pass by hand, so writes that are backing off are tried too.
   bool ignore_backoff = false;
-  /// The targets are the device's originals, so what is found is not recorded as such.
-  bool restoring = false;
+
   /// Settings in these scopes were reset by something that is no owner, and start afresh.
   std::set<Scope> reset_scopes;
 };

@@ -8,26 +8,22 @@ namespace rdma_qos {
 /// The host as every mode sees it: what is there, and one visit at a time to put it right.
 class Reconciler {
  public:
-  /// Throws std::runtime_error if there is no netlink to be had.
-  Reconciler();
+  explicit Reconciler(Kernel& kernel, std::string state_path = kRunDirectory)
+      : kernel_(kernel), state_(std::move(state_path)) {}
 
-  /// With a gate, members that udev is still naming are `pending`.
-  Result<Assignment> scan(const Profile& profile, UdevWait* gate = nullptr);
-  ReconcileResult visit(const Member& member, const ReconcileOptions& options);
-  ReconcileResult visit_host(const Profile& profile, const ReconcileOptions& options);
+  /// With `udev`, members that it is still naming are `pending`.
+  Result<Assignment> scan(const Profile& profile, UdevWait* udev = nullptr);
 
-  InventoryScanner& scanner() { return scanner_; }
+  ReconcileResult visit(const Member& member, ReconcileOptions options);
+
+  Kernel& kernel() { return kernel_; }
   StateDirectory& state() { return state_; }
   /// As of the last scan.
   const Topology& topology() const { return topology_; }
 
  private:
-  ReconcileResult visit_locked(const Member& member, const Planner& planner,
-                               const ReconcileOptions& options);
-
+  Kernel& kernel_;
   StateDirectory state_;
-  Kernel kernel_;
-  InventoryScanner scanner_;
   Topology topology_;
   std::vector<Member> members_;
 };

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "rdma_qos/base/descriptor.hpp"
-#include "rdma_qos/reconcile/originals_store.hpp"
+#include "rdma_qos/base/handle.hpp"
+#include "rdma_qos/reconcile/originals.hpp"
 #include "rdma_qos/reconcile/saved_state.hpp"
 
 namespace rdma_qos {
@@ -31,11 +31,8 @@ class VisitLock {
 /// The locks and memories that all rdma-qosd processes share.
 class StateDirectory {
  public:
-  static constexpr const char* kDefaultPath = "/run/rdma-qosd";
-
   explicit StateDirectory(std::string path) : path_(std::move(path)), originals_(path_) {}
 
-  std::string configfs_note() const { return path_ + "/configfs-directory"; }
   VisitLock lock_visit() const;
 
   /// Claims the role of daemon for as long as this lives. False if another process has it.

@@ -2,13 +2,10 @@
 
 #include <algorithm>
 
-#include "commands/capture/fallbacks.hpp"
 #include "rdma_qos/drivers/common/driver.hpp"
-#include "rdma_qos/drivers/common/factory.hpp"
 #include "rdma_qos/output/audit.hpp"
 #include "rdma_qos/profile/load.hpp"
 #include "rdma_qos/profile/print.hpp"
-#include "rdma_qos/profile/targets.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -22,12 +19,20 @@ Marking shortest_marking(Priority priority, Tos tos) {
           .dscp = dscp == default_dscp(priority) ? std::nullopt : std::optional(dscp)};
 }
 
-DscpMap in_force(const Nic& nic, const DscpMap& listed) {
-  DscpMap map = unlisted_dscps(nic);
-  for (std::size_t dscp = 0; dscp < map.size(); ++dscp) {
-    map[dscp] = listed[dscp] ? listed[dscp] : map[dscp];
+Value factory_value(const Nic& nic, Setting setting) {
+  const SettingValues& own = driver_for(nic).factory_values;
+  return own.contains(setting) ? own.at(setting) : info_of(setting).factory_value;
+}
+
+/// The parameters that a new card has otherwise.
+DcqcnValues tuned_parameters(const Nic& nic, DcqcnValues values) {
+  for (const DcqcnParameter& parameter : driver_for(nic).dcqcn.parameters) {
+    if (const std::string name(parameter.name);
+        values.contains(name) && values[name] == parameter.factory_value) {
+      values.erase(name);
+    }
   }
-  return map;
+  return values;
 }
 
 class Describer {
@@ -36,15 +41,15 @@ class Describer {
       : nic_(nic),
         readings_(readings),
         listed_(read<DscpMap>(Setting::kDscpMap).value_or(DscpMap{})),
-        map_(in_force(nic, listed_)) {}
+        map_(dscps_in_force(nic, listed_)) {}
 
   Group describe() {
     group_.nics = {Selector{.kind = Selector::Kind::kAll}};
     describe_rdma();
     if (nic_.is_vf()) {
       if (group_.rdma.keep) {
-        keep(group_.pfc);
-        keep(group_.ecn);
+        group_.settings[Setting::kPfc] = kKeep;
+        group_.ecn.keep = true;
       }
       return group_;
     }
@@ -58,10 +63,7 @@ class Describer {
  private:
   template <typename T>
   [[nodiscard]] std::optional<T> read(Setting setting) const {
-    const auto found = readings_.values.find(setting);
-    const T* const value =
-        found == readings_.values.end() ? nullptr : std::get_if<T>(&found->second);
-    return value != nullptr ? std::optional(*value) : std::nullopt;
+    return value_as<T>(value_in(readings_.values, setting));
   }
 
   template <typename T>
@@ -71,20 +73,6 @@ class Describer {
   }
 
   [[nodiscard]] bool trusts_dscp() const { return read<Trust>(Setting::kTrust) == Trust::kDscp; }
-
-  /// A device can have values that a profile refuses, such as shares that do not total 100.
-  template <typename T>
-  bool set_if_valid(Keepable<T> Group::*key, const std::optional<T>& value) {
-    Group candidate = group_;
-    candidate.name = "candidate";
-    (candidate.*key) = {.value = value};
-    const bool is_valid =
-        value && parse_profile(profile_as_short_yaml({.groups = {candidate}}), "").profile;
-    if (is_valid) {
-      (group_.*key) = {.value = value};
-    }
-    return is_valid;
-  }
 
   [[nodiscard]] Priority priority_for(Dscp dscp) const {
     if (trusts_dscp()) {
@@ -97,38 +85,35 @@ class Describer {
 
   void describe_rdma() {
     if (readings_.unread.contains(Setting::kRoceMode)) {
-      keep(group_.roce_mode);
-    } else {
-      group_.roce_mode.value = tuned<RoceMode>(Setting::kRoceMode);
+      group_.settings[Setting::kRoceMode] = kKeep;
+    } else if (const std::optional<RoceMode> mode = tuned<RoceMode>(Setting::kRoceMode)) {
+      group_.settings[Setting::kRoceMode] = *mode;
     }
     const std::optional<Tos> tos = tuned<Tos>(Setting::kCmaRoceTos);
     if (!tos) {
-      keep(group_.rdma);
+      group_.rdma.keep = true;
       return;
     }
     const std::optional<Tos> forced = read<Tos>(Setting::kForceTos);
     const Marking marking = shortest_marking(priority_for(dscp_of(*tos)), *tos);
-    if (marking != Marking{.priority = targets_of({}).rdma->priority}) {
+    if (marking != Marking{.priority = desired_of({}).rdma->priority}) {
       group_.rdma.value = marking;
     }
     if (read<bool>(Setting::kForceTos)) {
-      group_.force_tos.value = false;
+      group_.settings[Setting::kForceTos] = false;
     } else if (readings_.unread.contains(Setting::kForceTos) || (forced && forced != tos)) {
-      keep(group_.force_tos);
+      group_.settings[Setting::kForceTos] = kKeep;
     }
   }
 
   void describe_flow_control() {
     const std::optional<PrioritySet> pfc = read<PrioritySet>(Setting::kPfc);
-    if (!pfc) {
-      keep(group_.pfc);
-    } else if (pfc != targets_of(group_).pfc) {
-      group_.pfc.value = pfc;
+    if (!pfc || pfc != desired_of(group_).pfc()) {
+      group_.settings[Setting::kPfc] = pfc ? Value(*pfc) : kKeep;
     }
-    if (!pfc || pfc->empty()) {
-      group_.global_pause.value = tuned<bool>(Setting::kGlobalPause);
-    } else if (read<bool>(Setting::kGlobalPause) != false) {
-      keep(group_.global_pause);
+    const bool is_off = read<GlobalPause>(Setting::kGlobalPause) == GlobalPause{};
+    if (const bool is_lossless = pfc && !pfc->empty(); is_lossless != is_off) {
+      group_.settings[Setting::kGlobalPause] = is_off ? Value(GlobalPause{}) : kKeep;
     }
   }
 
@@ -138,7 +123,7 @@ class Describer {
     if (reaction && reaction == notification && !reaction->off.empty()) {
       group_.ecn.value = reaction->on;
     } else if (reaction != notification || readings_.unread.contains(Setting::kEcnRp)) {
-      keep(group_.ecn);
+      group_.ecn.keep = true;
     } else if (group_.rdma.keep) {
       const auto on = tuned<PrioritySwitches>(Setting::kEcnRp);
       group_.ecn = {.value = on ? std::optional(on->on) : std::nullopt, .keep = !on};
@@ -149,29 +134,29 @@ class Describer {
   void describe_cnp() {
     const std::optional<Dscp> dscp = read<Dscp>(Setting::kCnpDscp);
     const std::optional<Priority> priority = read<Priority>(Setting::kCnpPriority);
-    const Targets targets = targets_of(group_);
-    const TrafficMarking usual = *targets_of({}).cnp;
+    const Desired desired = desired_of(group_);
+    const TrafficMarking usual = *desired_of({}).cnp;
     const TrafficMarking marking{priority.value_or(usual.priority), dscp.value_or(usual.dscp)};
-    const bool clashes = targets.rdma && targets.rdma->dscp == marking.dscp &&
-                         targets.rdma->priority != marking.priority;
+    const bool clashes = desired.rdma && desired.rdma->dscp == marking.dscp &&
+                         desired.rdma->priority != marking.priority;
     if (clashes || readings_.unread.contains(Setting::kCnpDscp) ||
         readings_.unread.contains(Setting::kCnpPriority) ||
-        (targets.dscp_map && map_[marking.dscp.value()] != marking.priority)) {
-      keep(group_.cnp);
+        (desired.dscp_map() && map_[marking.dscp.value()] != marking.priority)) {
+      group_.cnp.keep = true;
     } else if (marking != usual) {
       group_.cnp.value = shortest_marking(marking.priority, tos_of(marking.dscp));
     }
   }
 
   [[nodiscard]] DscpRules shortest_rules() const {
-    const DscpMap unlisted = unlisted_dscps(nic_);
-    const Targets targets = targets_of(group_);
+    const DscpMap unlisted = dscps_in_force(nic_);
+    const DscpRules implied = desired_of(group_).dscp_map().value_or(DscpRules{});
     const auto rules_with = [&](std::optional<Priority> others) {
       DscpRules rules{.others = others};
       for (const Dscp dscp : Dscp::all()) {
         const std::optional<Priority> priority = map_[dscp.value()];
         if (priority && priority != (others ? others : unlisted[dscp.value()]) &&
-            !targets.dscp_map->pairs.contains(dscp)) {
+            !implied.pairs.contains(dscp)) {
           rules.pairs.emplace(dscp, *priority);
         }
       }
@@ -190,40 +175,43 @@ class Describer {
 
   void describe_dscp_table() {
     if (!trusts_dscp()) {
-      const std::optional<Trust> trust = read<Trust>(Setting::kTrust);
-      group_.trust = {.value = trust, .keep = !trust};
-    } else if (map_ == unlisted_dscps(nic_)) {
+      // What could not be read is kept.
+      group_.settings[Setting::kTrust] = value_in(readings_.values, Setting::kTrust);
+    } else if (map_ == dscps_in_force(nic_)) {
       // The firmware's own map needs no entries, and so none that the port lacks or that the CNP
       // contradicts.
       const std::optional<Dscp> cnp = read<Dscp>(Setting::kCnpDscp);
-      group_.dscp_map.keep =
-          listed_ != map_ || (cnp && map_[cnp->value()] != read<Priority>(Setting::kCnpPriority));
+      if (listed_ != map_ || (cnp && map_[cnp->value()] != read<Priority>(Setting::kCnpPriority))) {
+        group_.settings[Setting::kDscpMap] = kKeep;
+      }
     }
     describe_cnp();
-    if (targets_of(group_).dscp_map) {
+    if (desired_of(group_).has(Setting::kDscpMap)) {
       if (const DscpRules rules = shortest_rules(); rules != DscpRules{}) {
-        group_.dscp_map.value = rules;
+        group_.settings[Setting::kDscpMap] = rules;
       }
     }
   }
 
+  /// Every setting that a profile gives just as it is read.
   void describe_tuning() {
-    for (const auto& [key, setting] : {std::pair{&Group::cable_length, Setting::kCableLength},
-                                       std::pair{&Group::mtu, Setting::kMtu}}) {
-      if (const std::optional<std::uint64_t> number = tuned<std::uint64_t>(setting)) {
-        set_if_valid(key, std::optional(static_cast<unsigned>(*number)));
+    for (auto [setting, value] : readings_.values) {
+      const bool is_plain = !info_of(setting).has_default || setting == Setting::kTrafficClasses;
+      if (!is_plain || is_factory_value(nic_, setting, value)) {
+        continue;
       }
-    }
-    const auto classes = tuned<TrafficClasses>(Setting::kTrafficClasses);
-    if (classes && std::ranges::count(*classes, true, &TrafficClass::vendor_scheduled) == 0) {
-      set_if_valid(&Group::traffic_classes, classes);
-    }
-    set_if_valid(&Group::buffers, tuned<std::vector<Buffer>>(Setting::kBuffers));
-    set_if_valid(&Group::pfc_storm_timeout, tuned<StormTimeout>(Setting::kPfcStormTimeout));
-    if (const auto values = tuned<DcqcnValues>(Setting::kDcqcn)) {
-      const std::string driver(driver_for(nic_).dcqcn_key);
-      set_if_valid(&Group::dcqcn, std::optional(std::map<std::string, DcqcnValues>{
-                                      {driver, tuned_parameters(nic_, *values)}}));
+      if (const std::optional<DcqcnValues> parameters = value_as<DcqcnValues>(value)) {
+        value = DcqcnByDriver{
+            {std::string(driver_for(nic_).dcqcn.key), tuned_parameters(nic_, *parameters)}};
+      }
+      // A device can have values that a profile refuses, such as shares that do not total 100.
+      Group candidate = group_;
+      candidate.name = "candidate";
+      candidate.settings[setting] = value;
+      if (parse_profile(profile_as_short_yaml({.groups = {candidate}}), "", dcqcn_tables())
+              .profile) {
+        group_.settings[setting] = value;
+      }
     }
   }
 
@@ -242,12 +230,34 @@ Group describe_device(const Nic& nic, const Readings& readings) {
 
 bool is_default(const Nic& nic, const Group& group, Setting setting, const Value& value) {
   if (const auto* const listed = std::get_if<DscpMap>(&value)) {
-    return in_force(nic, *listed) == unlisted_dscps(nic);
+    return dscps_in_force(nic, *listed) == dscps_in_force(nic);
   }
   // PFC turns pause off.
-  const bool is_lossless = !targets_of(group).pfc.value_or(PrioritySet()).empty();
-  return (setting == Setting::kGlobalPause && is_lossless) ? value == Value(false)
-                                                           : is_factory_value(nic, setting, value);
+  const bool follows_pfc = setting == Setting::kGlobalPause && desired_of(group).is_lossless();
+  return follows_pfc ? value == Value(GlobalPause{}) : is_factory_value(nic, setting, value);
+}
+
+bool is_factory_value(const Nic& nic, Setting setting, const Value& value) {
+  if (const auto* const parameters = std::get_if<DcqcnValues>(&value)) {
+    return tuned_parameters(nic, *parameters).empty();
+  }
+  // How large a lone buffer is depends on the model, and who has DCBX on the card's NVRAM.
+  if (const auto* const buffers = std::get_if<std::vector<Buffer>>(&value)) {
+    return buffers->front().priorities == PrioritySet::all();
+  }
+  const Value factory = factory_value(nic, setting);
+  if (const auto* const classes = std::get_if<TrafficClasses>(&value);
+      classes != nullptr && !is_known(factory)) {
+    return classes->size() == 1 && !classes->front().max_rate;
+  }
+  return value == factory || setting == Setting::kDcbx || value == Value(DscpMap{});
+}
+
+DscpMap dscps_in_force(const Nic& nic, const DscpMap& listed) {
+  DscpMap map = std::get<DscpMap>(factory_value(nic, Setting::kDscpMap));
+  std::ranges::transform(listed, map, map.begin(),
+                         [](auto own, auto unlisted) { return own ? own : unlisted; });
+  return map;
 }
 
 }  // namespace rdma_qos

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "rdma_qos/host/nic.hpp"
 #include "rdma_qos/profile/profile.hpp"
 
@@ -9,7 +7,7 @@ namespace rdma_qos {
 
 /// What was read of one device. A setting that its driver lacks is in neither part.
 struct Readings {
-  std::map<Setting, Value> values;
+  SettingValues values;
   SettingSet unread;
 };
 
@@ -18,5 +16,14 @@ Group describe_device(const Nic& nic, const Readings& readings);
 
 /// Whether a new card would have this value although the group leaves the setting alone.
 bool is_default(const Nic& nic, const Group& group, Setting setting, const Value& value);
+
+/// Whether a new card of this family has this value.
+bool is_factory_value(const Nic& nic, Setting setting, const Value& value);
+
+/// The listed DSCPs, and the priorities that the firmware gives the others.
+DscpMap dscps_in_force(const Nic& nic, const DscpMap& listed = {});
+
+/// The ways to stop asking for a setting, the one that gives up least first.
+std::vector<Group> fallback_groups(const Group& group, Setting setting);
 
 }  // namespace rdma_qos

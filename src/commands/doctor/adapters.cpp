@@ -1,19 +1,21 @@
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include <fmt/format.h>
 
-#include "commands/doctor/host_checks.hpp"
-#include "commands/doctor/managed.hpp"
+#include "commands/doctor/checks.hpp"
 #include "rdma_qos/base/files.hpp"
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/drivers/common/hardware.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 
 namespace rdma_qos {
 namespace {
 
 std::string adapter_slot_of(const Nic& nic) {
-  const std::string address = nic.is_vf() ? base_name(nic.function.parent_path) : nic.function.pci;
+  const std::string address =
+      nic.is_vf() ? std::filesystem::path(nic.function.parent_path).filename().string()
+                  : nic.function.pci;
   return address.substr(0, address.rfind('.'));
 }
 
@@ -42,8 +44,8 @@ void find_bond_across_adapters(const Topology& topology, const Link& bond, Findi
       names.push_back(fmt::format("{} ({})", nic.name(), nic.function.pci));
     }
   }
-  if (std::any_of(ports.begin(), ports.end(),
-                  [&](const Nic* port) { return !share_an_adapter(*ports.front(), *port); })) {
+  if (std::ranges::any_of(
+          ports, [&](const Nic* port) { return !share_an_adapter(*ports.front(), *port); })) {
     findings.push_back({Finding::Level::kWarning, "bond_across_adapters", bond.name,
                         "it joins ports of different adapters: " + join(names, ", "),
                         "an RDMA connection cannot fail over to another adapter, and IBM Storage "
@@ -52,41 +54,23 @@ void find_bond_across_adapters(const Topology& topology, const Link& bond, Findi
   }
 }
 
-void find_omni_path_adapters(FindingList& findings) {
-  for (const PciDevice& device : list_pci_devices()) {
-    if (is_omni_path(device)) {
-      findings.push_back({Finding::Level::kWarning, "omni_path", device.address,
-                          "an Omni-Path adapter is in the same host as a Mellanox one",
-                          "IBM Storage Scale does not support the two together",
-                          "take one kind out of this host"});
-    }
-  }
-}
-
 }  // namespace
 
 FindingList check_adapters(const CheckContext& host) {
   FindingList findings;
   std::set<int> bonds;
-  bool has_mellanox = false;
+  std::vector<Adapter> adapters;
   for (const Member* member : chosen_members_of(host)) {
-    const PciDevice device = read_pci_device(member->nic.function.pci);
-    has_mellanox = has_mellanox || is_mellanox(device);
+    adapters.emplace_back(read_pci_device(member->nic.function.pci), member->nic.name());
     bonds.insert(member->nic.bond);
-    if (predates_connectx6(device)) {
-      findings.push_back({Finding::Level::kAdvice, "adapter_generation", member->nic.name(),
-                          "it is a " + model_name(device),
-                          "IBM Storage Scale asks for ConnectX-6 or later for RoCE",
-                          "for Storage Scale, use a later adapter"});
-    }
   }
   for (const Link& upper : host.topology.uppers) {
     if (bonds.contains(upper.index)) {
       find_bond_across_adapters(host.topology, upper, findings);
     }
   }
-  if (has_mellanox) {
-    find_omni_path_adapters(findings);
+  for (const Driver& driver : all_drivers()) {
+    append(findings, driver.check != nullptr ? driver.check(adapters) : FindingList());
   }
   return findings;
 }

@@ -4,11 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "commands/doctor/class_variables.hpp"
-#include "commands/doctor/host_checks.hpp"
-#include "commands/doctor/managed.hpp"
+#include "commands/doctor/checks.hpp"
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/drivers/common/hardware.hpp"
+#include "rdma_qos/drivers/gpu/gpu.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -16,6 +14,42 @@ namespace {
 constexpr const char* kOverrideEffect =
     "the ToS override replaces the class of ordinary queue pairs, but not of those that a GPU or "
     "DevX makes";
+
+constexpr const char* kNcclConfPath = "/etc/nccl.conf";
+
+/// A variable that tells NCCL, UCX or NVSHMEM which traffic class to send.
+struct ClassVariable {
+  /// A file's path, or "environment".
+  std::string source;
+  std::string name;
+  std::string value;
+};
+
+bool names_a_traffic_class(std::string_view name) {
+  // UCX also takes the name of one transport in place of IB.
+  return name == "NCCL_IB_TC" || name == "NCCL_IB_FIFO_TC" || name == "NVSHMEM_IB_TRAFFIC_CLASS" ||
+         (name.starts_with("UCX_") && name.ends_with("_TRAFFIC_CLASS"));
+}
+
+/// Leaves out a value that asks for the library's default.
+std::vector<ClassVariable> class_variables_among(const std::vector<std::string>& assignments,
+                                                 const std::string& source) {
+  std::map<std::string, std::string> values;
+  for (const std::string& assignment : assignments) {
+    const std::size_t equals = assignment.find('=');
+    if (equals != std::string::npos && names_a_traffic_class(assignment.substr(0, equals))) {
+      values[assignment.substr(0, equals)] = trim(std::string_view(assignment).substr(equals + 1));
+    }
+  }
+  std::vector<ClassVariable> variables;
+  for (const auto& [name, value] : values) {
+    const std::string_view automatic = name.starts_with("UCX_") ? "auto" : "-1";
+    if (!value.empty() && value != automatic) {
+      variables.push_back({source, name, value});
+    }
+  }
+  return variables;
+}
 
 struct GroupClass {
   Tos tos;
@@ -28,10 +62,9 @@ using GroupClasses = std::map<std::string, GroupClass>;
 GroupClasses group_classes_of(const CheckContext& host) {
   GroupClasses classes;
   for (const Member* member : chosen_members_of(host)) {
-    if (member->targets.tos) {
-      const Value forced = value_read(reported_for(host, *member), Setting::kForceTos);
-      GroupClass& group =
-          classes.try_emplace(member->group, GroupClass{member->targets.tos->tos}).first->second;
+    if (const std::optional<Tos> tos = member->desired.tos()) {
+      const Value forced = reported_for(host, *member).actual(Setting::kForceTos);
+      GroupClass& group = classes.try_emplace(member->group, GroupClass{*tos}).first->second;
       group.is_forced = group.is_forced && std::holds_alternative<Tos>(forced);
     }
   }
@@ -60,8 +93,7 @@ std::vector<std::string> group_names_where(const GroupClasses& classes, Predicat
 }
 
 bool all_groups_force(const GroupClasses& classes) {
-  return std::all_of(classes.begin(), classes.end(),
-                     [](const auto& entry) { return entry.second.is_forced; });
+  return std::ranges::all_of(classes, [](const auto& entry) { return entry.second.is_forced; });
 }
 
 void judge_class_variable(const ClassVariable& variable, const GroupClasses& classes,
@@ -104,8 +136,7 @@ void judge_class_variable(const ClassVariable& variable, const GroupClasses& cla
 }
 
 void advise_on_unset_class(const GroupClasses& classes, FindingList& findings) {
-  const std::vector<PciDevice> devices = list_pci_devices();
-  if (std::any_of(devices.begin(), devices.end(), is_compute_gpu)) {
+  if (std::ranges::any_of(list_pci_devices(), is_compute_gpu)) {
     findings.push_back(
         {Finding::Level::kAdvice, "application_class", "",
          "this host has a GPU, and NCCL_IB_TC is set neither in /etc/nccl.conf nor in this "
@@ -127,8 +158,11 @@ FindingList check_applications(const CheckContext& host) {
   if (classes.empty()) {
     return findings;
   }
-  std::vector<ClassVariable> variables = class_variables_in_environment();
-  const Result<std::vector<ClassVariable>> in_file = class_variables_in_nccl_conf();
+  std::vector<ClassVariable> variables = class_variables_among(whole_environment(), "environment");
+  const Result<std::vector<ClassVariable>> in_file =
+      read_file(kNcclConfPath).transform([](const std::string& text) {
+        return class_variables_among(split(text, "\n"), kNcclConfPath);
+      });
   if (in_file) {
     variables.insert(variables.begin(), in_file->begin(), in_file->end());
   } else if (!in_file.failed_with(ENOENT)) {
@@ -140,11 +174,14 @@ FindingList check_applications(const CheckContext& host) {
     judge_class_variable(variable, classes, findings);
   }
   if ((in_file || in_file.failed_with(ENOENT)) &&
-      std::none_of(variables.begin(), variables.end(),
-                   [](const ClassVariable& variable) { return variable.name == "NCCL_IB_TC"; })) {
+      !contains(variables, "NCCL_IB_TC", &ClassVariable::name)) {
     advise_on_unset_class(classes, findings);
   }
   return findings;
+}
+
+FindingList check_gpus(const CheckContext& host) {
+  return managed_members_of(host).empty() ? FindingList() : check_gpu_direct(host.kernel);
 }
 
 }  // namespace rdma_qos

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <vector>
+
+#include "commands/doctor/diagnosis.hpp"
 #include "rdma_qos/host/assignment.hpp"
-#include "rdma_qos/kernel/netlink_socket.hpp"
-#include "rdma_qos/model/finding.hpp"
+#include "rdma_qos/kernel/linux_kernel.hpp"
 
 namespace rdma_qos {
 
@@ -13,7 +15,7 @@ struct CheckContext {
   const Assignment& assignment;
   /// What --query would print.
   const Report& report;
-  NetlinkSocket& route;
+  LinuxKernel& kernel;
 };
 
 FindingList check_multi_rail(const CheckContext& host);
@@ -21,5 +23,27 @@ FindingList check_smc(const CheckContext& host);
 FindingList check_loss(const CheckContext& host);
 /// Listens to each port's LLDP frames, for at most `timeout`.
 FindingList check_switch(const CheckContext& host, Duration timeout);
+
+/// The managed ports and VFs.
+std::vector<const Member*> managed_members_of(const CheckContext& host);
+/// The same, less the VFs that only inherit from their port.
+std::vector<const Member*> chosen_members_of(const CheckContext& host);
+
+/// Empty findings if the NIC came after the report was made.
+const SettingsReport& reported_for(const CheckContext& host, const Member& member);
+
+/// All that --query finds wrong.
+FindingList check_settings(const CheckContext& host);
+/// What keeps the settings from being made, or from lasting.
+FindingList check_obstacles(const CheckContext& host);
+/// Links, addresses, GIDs and MTUs of the interfaces that carry RoCE.
+FindingList check_interfaces(const CheckContext& host);
+FindingList check_adapters(const CheckContext& host);
+FindingList check_versions(const std::vector<DeviceFacts>& devices);
+/// The traffic classes that NCCL, UCX and NVSHMEM are told to use.
+FindingList check_applications(const CheckContext& host);
+FindingList check_gpus(const CheckContext& host);
+
+std::vector<DeviceFacts> list_device_facts(const CheckContext& host);
 
 }  // namespace rdma_qos

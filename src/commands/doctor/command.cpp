@@ -1,29 +1,36 @@
-#include <cstdio>
-
-#include <fmt/format.h>
-
-#include "commands/doctor/diagnose.hpp"
-#include "commands/doctor/output.hpp"
-#include "rdma_qos/commands/common/commands.hpp"
-#include "rdma_qos/commands/common/reporting.hpp"
+#include "rdma_qos/commands/common/command.hpp"
+#include "commands/doctor/checks.hpp"
+#include "rdma_qos/reconcile/pass.hpp"
 
 namespace rdma_qos {
 
 ExitCode doctor_command(const Options& options, const Profile& profile) {
   // Switches send LLDP every 30 s unless told otherwise.
-  constexpr Duration kLldpTimeout = std::chrono::seconds(35);
-  std::optional<Duration> lldp_timeout;
+  constexpr std::chrono::seconds kLldpTimeout{35};
+  LinuxKernel kernel;
+  Reconciler reconciler(kernel);
+  const Result<Report> report = run_pass(reconciler, profile, {.depth = Depth::kEverything});
+  const Result<Assignment> assignment = report ? reconciler.scan(profile) : report.error();
+  if (!assignment) {
+    return fail(ExitCode::kUnknown, assignment.error().message);
+  }
+  const CheckContext host{profile, reconciler.topology(), *assignment, *report, kernel};
+  Diagnosis diagnosis{.devices = list_device_facts(host), .settings = verdict_of(*report)};
+  FindingList& findings = diagnosis.findings;
+  // Causes go before the wrong settings that follow from them.
+  for (const auto check :
+       {check_obstacles, check_settings, check_interfaces, check_adapters, check_multi_rail,
+        check_applications, check_gpus, check_smc, check_loss}) {
+    append(findings, check(host));
+  }
+  append(findings, check_versions(diagnosis.devices));
   if (options.with_switch) {
-    lldp_timeout = options.timeout.value_or(kLldpTimeout);
+    append(findings, check_switch(host, options.timeout.value_or(kLldpTimeout)));
   }
-  const Result<Diagnosis> diagnosis = diagnose(profile, lldp_timeout);
-  if (!diagnosis) {
-    say(diagnosis.error().message);
-    return ExitCode::kUnknown;
-  }
-  fmt::print("{}", options.json ? diagnosis_as_json(*diagnosis)
-                                : diagnosis_text(*diagnosis, Pen::for_stdout(), options.quiet));
-  return exit_code_of(diagnosis->verdict());
+  std::ranges::stable_sort(findings, std::greater(), &Finding::level);
+  fmt::print("{}", options.json ? diagnosis_as_json(diagnosis)
+                                : diagnosis_text(diagnosis, Pen::for_stdout(), options.quiet));
+  return exit_code_of(diagnosis.verdict());
 }
 
 }  // namespace rdma_qos

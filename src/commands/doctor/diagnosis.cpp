@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "rdma_qos/model/json.hpp"
+
 namespace rdma_qos {
 
 std::size_t Diagnosis::count(Finding::Level level) const {
-  return static_cast<std::size_t>(
-      std::count_if(findings.begin(), findings.end(),
-                    [&](const Finding& finding) { return finding.level == level; }));
+  return static_cast<std::size_t>(std::ranges::count(findings, level, &Finding::level));
 }
 
 Verdict Diagnosis::verdict() const {
@@ -41,6 +41,39 @@ unsigned rdma_mtu_for(unsigned interface_mtu) {
     }
   }
   return 0;
+}
+
+std::string diagnosis_as_json(const Diagnosis& diagnosis) {
+  Json document{{"schema", 1},
+                {"healthy", diagnosis.is_healthy()},
+                {"in_sync", diagnosis.settings == Verdict::kInSync}};
+  for (const Finding::Level level : {Finding::Level::kError, Finding::Level::kWarning,
+                                     Finding::Level::kUnknown, Finding::Level::kAdvice}) {
+    document["counts"][std::string(name_of(level))] = diagnosis.count(level);
+  }
+  Json& findings = document["findings"] = Json::array();
+  for (const Finding& finding : diagnosis.findings) {
+    findings.push_back({{"level", name_of(finding.level)},
+                        {"check", finding.check},
+                        {"subject", text_or_null(finding.subject)},
+                        {"seen", finding.seen},
+                        {"why", finding.why},
+                        {"fix", finding.fix}});
+  }
+  Json& devices = document["devices"] = Json::array();
+  for (const DeviceFacts& device : diagnosis.devices) {
+    devices.push_back({{"name", device.name},
+                       {"group", device.group},
+                       {"pci", text_or_null(device.pci)},
+                       {"rdma_device", text_or_null(device.rdma_device)},
+                       {"model", text_or_null(device.model)},
+                       {"driver", text_or_null(device.driver)},
+                       {"driver_version", text_or_null(device.driver_version)},
+                       {"firmware_version", text_or_null(device.firmware_version)},
+                       {"mtu", device.mtu ? Json(*device.mtu) : Json(nullptr)},
+                       {"rdma_mtu", device.mtu ? Json(rdma_mtu_for(*device.mtu)) : Json(nullptr)}});
+  }
+  return json_text(document);
 }
 
 }  // namespace rdma_qos

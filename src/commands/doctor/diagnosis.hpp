@@ -8,6 +8,7 @@
 
 #include "rdma_qos/model/finding.hpp"
 #include "rdma_qos/model/report.hpp"
+#include "rdma_qos/output/terminal.hpp"
 
 namespace rdma_qos {
 
@@ -40,5 +41,9 @@ std::string_view name_of(Finding::Level level);
 
 /// The largest RDMA payload that fits an interface's MTU; 0 if none does.
 unsigned rdma_mtu_for(unsigned interface_mtu);
+
+/// With `quiet`, only what is worse than advice, and nothing if there is none.
+std::string diagnosis_text(const Diagnosis& diagnosis, const Pen& pen, bool quiet);
+std::string diagnosis_as_json(const Diagnosis& diagnosis);
 
 }  // namespace rdma_qos

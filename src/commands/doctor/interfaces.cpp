@@ -4,11 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "commands/doctor/host_checks.hpp"
-#include "commands/doctor/managed.hpp"
+#include "commands/doctor/checks.hpp"
 #include "rdma_qos/base/files.hpp"
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/host/ip_interfaces.hpp"
+#include "rdma_qos/host/rails.hpp"
 #include "rdma_qos/kernel/gids.hpp"
 
 namespace rdma_qos {
@@ -29,9 +28,9 @@ std::map<int, RoceCarrier> roce_carriers_of(const CheckContext& host, const Addr
   for (const Member* member : members) {
     // With SR-IOV the addresses may all be in pods or virtual machines.
     const bool may_be_bare =
-        member->nic.is_vf() ||
-        std::any_of(host.topology.nics.begin(), host.topology.nics.end(),
-                    [&](const Nic& nic) { return nic.parent_id == member->nic.id; });
+        member->nic.is_vf() || std::ranges::any_of(host.topology.nics, [&](const Nic& nic) {
+          return nic.parent_id == member->nic.id;
+        });
     for (const Link& link : ip_interfaces_of(*member, table)) {
       const auto found = table.find(link.index);
       const LinkAddresses addresses = found != table.end() ? found->second : LinkAddresses{};
@@ -119,8 +118,7 @@ Result<std::vector<RoceV2Gid>> gids_of_carrier(const RoceCarrier& carrier) {
     if (!rdma || rdma->is_in_pod()) {
       continue;
     }
-    Result<std::vector<RoceV2Gid>> gids =
-        list_roce_v2_gids(fmt::format("{}/ports/{}", rdma->sysfs_path(), rdma->port));
+    Result<std::vector<RoceV2Gid>> gids = list_roce_v2_gids(rdma->port_path());
     if (!gids) {
       return gids;
     }
@@ -134,7 +132,7 @@ Result<std::vector<RoceV2Gid>> gids_of_carrier(const RoceCarrier& carrier) {
 }
 
 void find_gid_faults(const RoceCarrier& carrier, FindingList& findings) {
-  if (carrier.ports.front()->targets.roce_mode == RoceMode::kV1) {
+  if (carrier.ports.front()->desired.roce_mode() == RoceMode::kV1) {
     return;
   }
   const std::string why = "a RoCE v2 connection can start or end only at an address with a GID";
@@ -161,10 +159,11 @@ void find_gid_faults(const RoceCarrier& carrier, FindingList& findings) {
 }
 
 /// A VLAN or bond cannot send more than the ports beneath it.
-unsigned least_mtu_of(const RoceCarrier& carrier, const LinkState& state, NetlinkSocket& route) {
+unsigned least_mtu_of(const RoceCarrier& carrier, const LinkState& state,
+                      const CheckContext& host) {
   unsigned mtu = state.mtu;
   for (const Member* port : carrier.ports) {
-    if (const Result<LinkState> lower = get_link(route, port->nic.link->index)) {
+    if (const Result<LinkState> lower = host.kernel.link(port->nic.link->index)) {
       mtu = std::min(mtu, lower->mtu);
     }
   }
@@ -207,7 +206,7 @@ Finding unread_interface_finding(const std::string& subject, const Error& error)
 }  // namespace
 
 FindingList check_interfaces(const CheckContext& host) {
-  const Result<AddressTable> addresses = list_addresses(host.route);
+  const Result<AddressTable> addresses = host.kernel.addresses();
   if (!addresses) {
     return {unread_interface_finding("", addresses.error())};
   }
@@ -218,14 +217,14 @@ FindingList check_interfaces(const CheckContext& host) {
   }
   std::map<std::string, InterfacesByMtu> mtus;
   for (const auto& [index, carrier] : carriers) {
-    const Result<LinkState> state = get_link(host.route, index);
+    const Result<LinkState> state = host.kernel.link(index);
     if (!state) {
       findings.push_back(unread_interface_finding(carrier.link.name, state.error()));
       continue;
     }
     find_address_faults(carrier, *state, findings);
     find_gid_faults(carrier, findings);
-    mtus[carrier.ports.front()->group][least_mtu_of(carrier, *state, host.route)].push_back(
+    mtus[carrier.ports.front()->group][least_mtu_of(carrier, *state, host)].push_back(
         carrier.link.name);
   }
   for (const auto& [group, by_mtu] : mtus) {

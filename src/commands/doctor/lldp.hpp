@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "rdma_qos/model/tuning.hpp"
+#include "rdma_qos/model/desired.hpp"
+#include "rdma_qos/model/finding.hpp"
 
 namespace rdma_qos {
 
@@ -36,5 +37,10 @@ struct Announcement {
 /// Takes a whole Ethernet frame. Empty unless it is well-formed LLDP from a sender that is not
 /// shutting down. IEEE 802.1Qaz TLVs win over their CEE forms.
 std::optional<Announcement> parse_lldp(std::span<const std::byte> frame);
+
+/// A finding for each difference, one for all that agrees, and one for all that was not announced.
+/// `mtu` is the port's, which counts where the profile has none.
+FindingList compare_with_switch(const std::string& port, const Desired& desired, unsigned mtu,
+                                const Announcement& heard);
 
 }  // namespace rdma_qos

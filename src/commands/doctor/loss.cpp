@@ -20,17 +20,16 @@ struct LossSymptom {
 };
 
 std::string remedy_for_loss(const Member& member) {
-  const bool lossless = member.targets.pfc && !member.targets.pfc->empty();
   return fmt::format(
       "run --doctor again under load to see whether the counts still grow; if so, check {}, and "
       "the cables' error counters, and test the path with --probe",
-      lossless ? "that every switch on the path pauses the RDMA priority (--doctor --switch)"
-               : "that the switches mark with ECN before they drop");
+      member.desired.is_lossless()
+          ? "that every switch on the path pauses the RDMA priority (--doctor --switch)"
+          : "that the switches mark with ECN before they drop");
 }
 
-void judge_loss(const Member& member, const RdmaPort& rdma, FindingList& findings) {
-  const LossCounters loss =
-      read_loss_counters(fmt::format("{}/ports/{}", rdma.sysfs_path(), rdma.port));
+void judge_loss(Kernel& kernel, const Member& member, const RdmaPort& rdma, FindingList& findings) {
+  const LossCounters loss = read_loss_counters(kernel, rdma.port_path());
   bool judged = false;
   for (const LossSymptom& symptom :
        {LossSymptom{loss.out_of_sequence, loss.packets_received, "out-of-sequence events",
@@ -82,7 +81,7 @@ FindingList check_loss(const CheckContext& host) {
     const std::optional<RdmaPort>& rdma = member.nic.rdma;
     if (!member.group.empty() && rdma && !rdma->is_in_pod() &&
         seen.emplace(rdma->device, rdma->port).second) {
-      judge_loss(member, *rdma, findings);
+      judge_loss(host.kernel, member, *rdma, findings);
     }
   }
   return findings;

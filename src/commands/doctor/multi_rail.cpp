@@ -6,7 +6,6 @@
 #include "commands/doctor/checks.hpp"
 #include "rdma_qos/base/files.hpp"
 #include "rdma_qos/host/rails.hpp"
-#include "rdma_qos/kernel/routes.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -24,7 +23,7 @@ std::string sysctl_command(const Rail& rail, std::string_view assignment) {
 }
 
 std::string rail_fix(const Member& member, const std::string& commands) {
-  return member.targets.source_routing
+  return member.desired.has(Setting::kSourceRouting)
              ? "start the daemon or run rdma-qosd --once; if this stays, look for an earlier rule "
                "in ip rule"
              : "set source_routing: true in the group, or run: " + commands;
@@ -33,8 +32,8 @@ std::string rail_fix(const Member& member, const std::string& commands) {
 /// An address in the subnet that is not this host's. Nothing is sent to it.
 std::optional<Ipv4Address> neighbour_in(Ipv4Prefix prefix, const AddressTable& addresses) {
   const auto is_local = [&](Ipv4Address address) {
-    return std::any_of(addresses.begin(), addresses.end(), [&](const auto& link) {
-      return std::ranges::count(link.second.ipv4, address, &Ipv4Prefix::address) != 0;
+    return std::ranges::any_of(addresses, [&](const auto& link) {
+      return contains(link.second.ipv4, address, &Ipv4Prefix::address);
     });
   };
   for (Ipv4Address candidate{prefix.subnet().address.bits + 1};
@@ -53,11 +52,11 @@ void check_rail_route(const CheckContext& host, const Member& member, const Rail
     return;
   }
   const std::string source = to_string(address.address);
-  const Result<int> outgoing = outgoing_link(host.route, address.address, *neighbour);
+  const Result<int> outgoing = host.kernel.outgoing_link(address.address, *neighbour);
   if (outgoing && *outgoing == rail.link.index) {
     return;
   }
-  const Result<LinkState> other = outgoing ? get_link(host.route, *outgoing) : outgoing.error();
+  const Result<LinkState> other = outgoing ? host.kernel.link(*outgoing) : outgoing.error();
   const int table = 100 + rail.link.index + (rail.link.index > 150 ? 1000 : 0);
   findings.push_back(
       {Finding::Level::kError, "source_route", rail.link.name,
@@ -104,7 +103,7 @@ void check_rail_sysctls(const Member& member, const Rail& rail, FindingList& fin
 }  // namespace
 
 FindingList check_multi_rail(const CheckContext& host) {
-  const Result<AddressTable> addresses = list_addresses(host.route);
+  const Result<AddressTable> addresses = host.kernel.addresses();
   if (!addresses) {
     return {{Finding::Level::kUnknown, "source_route", "", addresses.error().message,
              "shared subnets could not be looked for", "run it again"}};
@@ -118,8 +117,7 @@ FindingList check_multi_rail(const CheckContext& host) {
         continue;
       }
       check_rail_sysctls(member, rail, findings);
-      if (const Result<LinkState> link = get_link(host.route, rail.link.index);
-          link && !link->is_up) {
+      if (const Result<LinkState> link = host.kernel.link(rail.link.index); link && !link->is_up) {
         findings.push_back({Finding::Level::kUnknown, "source_route", rail.link.name,
                             "it is set down", "it has no routes to judge", "set it up"});
         continue;

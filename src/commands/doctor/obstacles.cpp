@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "commands/doctor/host_checks.hpp"
-#include "commands/doctor/managed.hpp"
+#include "commands/doctor/checks.hpp"
 #include "rdma_qos/base/files.hpp"
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/kernel/system.hpp"
 #include "rdma_qos/reconcile/other_owners.hpp"
 
 namespace rdma_qos {
@@ -16,10 +14,10 @@ void find_rdma_cm_obstacles(const std::vector<const Member*>& members, FindingLi
   if (path_exists("/sys/kernel/config/rdma_cm")) {
     return;
   }
-  const bool is_needed = std::any_of(members.begin(), members.end(), [](const Member* member) {
-    return member->targets.tos || member->targets.roce_mode;
+  const bool is_needed = std::ranges::any_of(members, [](const Member* member) {
+    return member->desired.tos() || member->desired.roce_mode();
   });
-  if (!module_is_loaded("rdma_cm")) {
+  if (!path_exists("/sys/module/rdma_cm")) {
     findings.push_back({is_needed ? Finding::Level::kError : Finding::Level::kWarning, "rdma_cm",
                         "", "the rdma_cm module is not loaded",
                         "it holds the default ToS and RoCE version, and most storage protocols "
@@ -64,21 +62,23 @@ Finding dcb_owner_finding(const std::string& subject, const Condition& owner) {
 
 void find_pause_beside_pfc(const Member& member, const SettingsReport& reported,
                            FindingList& findings) {
-  const Value pause = value_read(reported, Setting::kGlobalPause);
-  const Value pfc = value_read(reported, Setting::kPfc);
-  const auto* const priorities = std::get_if<PrioritySet>(&pfc);
-  if (!is_known(pause) || pause == Value(false) || priorities == nullptr || priorities->empty()) {
+  const std::optional<GlobalPause> pause =
+      value_as<GlobalPause>(reported.actual(Setting::kGlobalPause));
+  const std::optional<PrioritySet> priorities =
+      value_as<PrioritySet>(reported.actual(Setting::kPfc));
+  const std::optional<GlobalPause> desired = member.desired.get<GlobalPause>(Setting::kGlobalPause);
+  if (!pause || !pause->is_on() || !priorities || priorities->empty()) {
     return;
   }
   findings.push_back(
       {Finding::Level::kWarning, "global_pause", member.nic.name(),
-       fmt::format("global pause is {} beside PFC on priority {}", to_string(pause),
+       fmt::format("global pause is {} beside PFC on priority {}", to_string(*pause),
                    to_string(*priorities)),
        "a pause frame stops every priority, which throttles the link without a drop, and many NICs "
        "and switches honour only one of the two",
-       member.targets.global_pause == true ? "set pfc: off or global_pause: off in the group"
-       : member.targets.global_pause       ? "rdma-qosd --once"
-                                           : "set global_pause: off in the group"});
+       desired && desired->is_on() ? "set pfc: off or global_pause: off in the group"
+       : desired                   ? "rdma-qosd --once"
+                                   : "set global_pause: off in the group"});
 }
 
 }  // namespace
@@ -96,15 +96,15 @@ FindingList check_obstacles(const CheckContext& host) {
     find_lockdown_obstacle(member->nic.name(), reported, findings);
     find_pause_beside_pfc(*member, reported, findings);
     // A profile that keeps DCB has left it to the other owner on purpose.
-    const Targets& targets = member->targets;
-    if (targets.pfc || targets.trust || targets.traffic_classes || targets.buffers) {
+    const Desired& desired = member->desired;
+    if (desired.pfc() || desired.trust() || desired.classes() || desired.has(Setting::kBuffers)) {
       sets_any_dcb = true;
       for (const Condition& owner : reported.other_owners) {
         findings.push_back(dcb_owner_finding(member->nic.name(), owner));
       }
     }
   }
-  if (const Condition other_owners = find_other_owners({});
+  if (const Condition other_owners = find_other_owners(host.kernel, {});
       sets_any_dcb && !other_owners.reason.empty()) {
     findings.push_back(dcb_owner_finding("", other_owners));
   }

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "commands/doctor/host_checks.hpp"
+#include "commands/doctor/checks.hpp"
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
@@ -39,16 +39,13 @@ void add_setting_findings(const std::string& subject, const std::vector<Row>& ro
     if (row.status() <= Status::kOk) {
       continue;
     }
-    auto story = std::find_if(stories.begin(), stories.end(), [&](const auto& other) {
+    auto story = std::ranges::find_if(stories, [&](const auto& other) {
       return other.first->condition == row.condition && other.first->counts == row.counts;
     });
     if (story == stories.end()) {
       story = stories.insert(story, {&row, {}});
     }
-    story->second.push_back(is_known(row.actual)
-                                ? fmt::format("{} is {}, should be {}", name_of(row.setting),
-                                              to_string(row.actual), to_string(row.desired))
-                                : std::string(name_of(row.setting)));
+    story->second.push_back(describe(row));
   }
   for (const auto& [row, settings] : stories) {
     const bool counts = nic_counts && row->counts;

@@ -6,7 +6,6 @@
 
 #include "commands/doctor/checks.hpp"
 #include "rdma_qos/kernel/pnet.hpp"
-#include "rdma_qos/kernel/system.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -27,7 +26,7 @@ struct SmcSetup {
   }
 };
 
-Result<SmcSetup> read_smc_setup(NetlinkSocket& route) {
+Result<SmcSetup> read_smc_setup(LinuxKernel& kernel) {
   const Result<std::vector<SmcPort>> ports = list_smc_ports();
   if (!ports) {
     return ports.error();
@@ -36,7 +35,7 @@ Result<SmcSetup> read_smc_setup(NetlinkSocket& route) {
   if (!table) {
     return table.error();
   }
-  const Result<std::vector<LinkState>> links = list_links(route);
+  const Result<std::vector<LinkState>> links = kernel.links();
   if (!links) {
     return links.error();
   }
@@ -117,10 +116,10 @@ void judge_physical_network(const std::string& id, const PhysicalNetwork& networ
 }  // namespace
 
 FindingList check_smc(const CheckContext& host) {
-  if (!module_is_loaded("smc")) {
+  if (!host.kernel.has_module("smc")) {
     return {};
   }
-  const Result<SmcSetup> setup = read_smc_setup(host.route);
+  const Result<SmcSetup> setup = read_smc_setup(host.kernel);
   if (!setup) {
     return {{.level = Finding::Level::kUnknown,
              .check = "smc_pnet_id",
@@ -148,9 +147,8 @@ FindingList check_smc(const CheckContext& host) {
     if (member.nic.bond != 0) {
       findings.push_back(smc_port_in_bond(member.nic, setup->level()));
     }
-    if (const std::optional<TosTarget> tos = member.targets.tos;
-        tos && dscp_of(tos->tos) != Dscp(0)) {
-      tos_by_group.emplace(member.group, tos->tos);
+    if (const std::optional<Tos> tos = member.desired.tos(); tos && dscp_of(*tos) != Dscp(0)) {
+      tos_by_group.emplace(member.group, *tos);
     }
   }
   for (const std::string& id : ids) {

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "commands/doctor/checks.hpp"
-#include "commands/doctor/switch_comparison.hpp"
+#include "commands/doctor/lldp.hpp"
 #include "rdma_qos/kernel/lldp_socket.hpp"
 
 namespace rdma_qos {
@@ -27,8 +27,8 @@ Finding switch_not_heard(const std::string& port, const std::string& reason,
 /// Listens on one port until it has something to say about it.
 class SwitchListener {
  public:
-  SwitchListener(const Member& member, NetlinkSocket& route) : member_(&member) {
-    const Result<LinkState> state = get_link(route, member.nic.link->index);
+  SwitchListener(const Member& member, const CheckContext& host) : member_(&member) {
+    const Result<LinkState> state = host.kernel.link(member.nic.link->index);
     if (!state) {
       give_up(state.error());
     } else if (!state->is_up || !state->has_carrier) {
@@ -50,7 +50,7 @@ class SwitchListener {
     if (!frame) {
       give_up(frame.error());
     } else if (const std::optional<Announcement> heard = parse_lldp(*frame)) {
-      findings_ = compare_with_switch(member_->nic.name(), member_->targets, mtu_, *heard);
+      findings_ = compare_with_switch(member_->nic.name(), member_->desired, mtu_, *heard);
       socket_.reset();
     } else if (++unusable_frames_ == kMostLldpFramesPerPort) {
       give_up(fmt::format("none of {} LLDP frames was usable", unusable_frames_),
@@ -112,7 +112,7 @@ FindingList check_switch(const CheckContext& host, Duration timeout) {
   for (const Member& member : host.assignment.members) {
     // LLDP ends at the physical port, so a VF hears none.
     if (member.is_managed() && member.nic.link && !member.nic.is_vf()) {
-      listeners.emplace_back(member, host.route);
+      listeners.emplace_back(member, host);
     }
   }
   if (listeners.empty()) {

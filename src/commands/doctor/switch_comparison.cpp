@@ -1,9 +1,8 @@
-#include "commands/doctor/switch_comparison.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
+#include "commands/doctor/lldp.hpp"
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/drivers/common/classes.hpp"
 
@@ -33,21 +32,21 @@ std::string schedule_in_words(const TrafficClasses& classes) {
 
 class SwitchComparison {
  public:
-  SwitchComparison(const std::string& port, const Targets& targets, const Announcement& heard)
-      : port_(port), targets_(targets), heard_(heard), peer_(heard.system + " " + heard.port) {}
+  SwitchComparison(const std::string& port, const Desired& desired, const Announcement& heard)
+      : port_(port), desired_(desired), heard_(heard), peer_(heard.system + " " + heard.port) {}
 
   void compare_pfc() {
-    if (!targets_.pfc || !is_announced(heard_.pfc.has_value(), "PFC")) {
+    if (!desired_.pfc() || !is_announced(heard_.pfc.has_value(), "PFC")) {
       return;
     }
-    const PrioritySet ours = *targets_.pfc;
+    const PrioritySet ours = *desired_.pfc();
     if (*heard_.pfc == ours) {
       agreed_.push_back("PFC (" + priorities_in_words(ours) + ")");
       return;
     }
     const PrioritySet lossy = ours - *heard_.pfc;
     const bool harms_rdma =
-        targets_.rdma ? lossy.contains(targets_.rdma->priority) : !lossy.empty();
+        desired_.rdma ? lossy.contains(desired_.rdma->priority) : !lossy.empty();
     add(harms_rdma ? Finding::Level::kError : Finding::Level::kWarning, "switch_pfc",
         fmt::format("pauses {}, this host uses {}", priorities_in_words(*heard_.pfc),
                     to_string(ours)),
@@ -57,16 +56,16 @@ class SwitchComparison {
   }
 
   void compare_classes() {
-    if ((!targets_.traffic_classes && !targets_.rdma) ||
+    if ((!desired_.classes() && !desired_.rdma) ||
         !is_announced(heard_.classes.has_value(), "ETS")) {
       return;
     }
-    if (!targets_.traffic_classes) {
-      judge_rdma_class(targets_.rdma->priority);
+    if (!desired_.classes()) {
+      judge_rdma_class(desired_.rdma->priority);
       return;
     }
     const std::string theirs = schedule_in_words(*heard_.classes);
-    const std::string ours = schedule_in_words(*targets_.traffic_classes);
+    const std::string ours = schedule_in_words(*desired_.classes());
     if (theirs == ours) {
       agreed_.emplace_back("ETS");
       return;
@@ -82,14 +81,14 @@ class SwitchComparison {
     constexpr unsigned kRoceEthertype = 0x8915;
     constexpr unsigned kRoceUdpPort = 4791;
     std::vector<std::pair<std::string, ApplicationPriority>> wanted;
-    if (const std::optional<TrafficMarking> rdma = targets_.rdma) {
-      if (targets_.roce_mode == RoceMode::kV1) {
+    if (const std::optional<TrafficMarking> rdma = desired_.rdma) {
+      if (desired_.roce_mode() == RoceMode::kV1) {
         wanted.push_back({"RoCE v1", {kEthertype, kRoceEthertype, rdma->priority}});
       } else {
         wanted.push_back({"RoCE v2", {kUdpPort, kRoceUdpPort, rdma->priority}});
       }
     }
-    for (const std::optional<TrafficMarking>& marking : {targets_.rdma, targets_.cnp}) {
+    for (const std::optional<TrafficMarking>& marking : {desired_.rdma, desired_.cnp}) {
       if (marking) {
         const unsigned dscp = marking->dscp.value();
         wanted.push_back({fmt::format("DSCP {}", dscp), {kDscp, dscp, marking->priority}});
@@ -146,7 +145,7 @@ class SwitchComparison {
  private:
   /// What can be said of the switch's classes when the profile has none.
   void judge_rdma_class(Priority rdma) {
-    const PrioritySet paused = targets_.pfc.value_or(PrioritySet());
+    const PrioritySet paused = desired_.pfc().value_or(PrioritySet());
     for (const TrafficClass& each : *heard_.classes) {
       if (!each.priorities.contains(rdma)) {
         continue;
@@ -179,7 +178,7 @@ class SwitchComparison {
     if (theirs.contains(ours.priority)) {
       agreed_.push_back(fmt::format("{} (priority {})", traffic, ours.priority.value()));
     } else if (!theirs.empty()) {
-      const bool is_rdma = targets_.rdma && targets_.rdma->priority == ours.priority;
+      const bool is_rdma = desired_.rdma && desired_.rdma->priority == ours.priority;
       add(is_rdma ? Finding::Level::kError : Finding::Level::kWarning, "switch_application",
           fmt::format("puts {} on {}, this host uses {}", traffic, priorities_in_words(theirs),
                       ours.priority.value()),
@@ -203,7 +202,7 @@ class SwitchComparison {
   }
 
   const std::string& port_;
-  const Targets& targets_;
+  const Desired& desired_;
   const Announcement& heard_;
   std::string peer_;
   std::vector<std::string> agreed_;
@@ -213,13 +212,14 @@ class SwitchComparison {
 
 }  // namespace
 
-FindingList compare_with_switch(const std::string& port, const Targets& targets, unsigned mtu,
+FindingList compare_with_switch(const std::string& port, const Desired& desired, unsigned mtu,
                                 const Announcement& heard) {
-  SwitchComparison comparison(port, targets, heard);
+  SwitchComparison comparison(port, desired, heard);
   comparison.compare_pfc();
   comparison.compare_classes();
   comparison.compare_applications();
-  comparison.compare_frame_size(targets.mtu.value_or(mtu));
+  comparison.compare_frame_size(
+      static_cast<unsigned>(desired.get<std::uint64_t>(Setting::kMtu).value_or(mtu)));
   return comparison.conclude();
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "commands/doctor/output.hpp"
+#include "commands/doctor/diagnosis.hpp"
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
@@ -14,7 +14,7 @@ using LikeFindings = std::vector<const Finding*>;
 std::vector<LikeFindings> gather_like_findings(const FindingList& findings) {
   std::vector<LikeFindings> sets;
   for (const Finding& finding : findings) {
-    const auto like = std::find_if(sets.begin(), sets.end(), [&](const LikeFindings& set) {
+    const auto like = std::ranges::find_if(sets, [&](const LikeFindings& set) {
       const Finding& first = *set.front();
       return first.level == finding.level && first.check == finding.check &&
              first.why == finding.why;
@@ -28,7 +28,7 @@ std::string subjects_of_findings(const LikeFindings& findings) {
   std::vector<std::string> subjects;
   for (const Finding* finding : findings) {
     const std::string subject = finding->subject.empty() ? "host" : finding->subject;
-    if (std::find(subjects.begin(), subjects.end(), subject) == subjects.end()) {
+    if (!contains(subjects, subject)) {
       subjects.push_back(subject);
     }
   }

@@ -2,14 +2,22 @@
 
 #include <fmt/format.h>
 
-#include "commands/doctor/host_checks.hpp"
-#include "commands/doctor/managed.hpp"
+#include "commands/doctor/checks.hpp"
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/drivers/common/hardware.hpp"
-#include "rdma_qos/kernel/ethtool.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 
 namespace rdma_qos {
 namespace {
+
+/// The name that a driver knows, or else the PCI ids. Empty if they are not known.
+std::string model_name(const PciDevice& device) {
+  for (const Driver& driver : all_drivers()) {
+    if (driver.model_name != nullptr && !driver.model_name(device).empty()) {
+      return std::string(driver.model_name(device));
+    }
+  }
+  return device.vendor == 0 ? "" : fmt::format("{:04x}:{:04x}", device.vendor, device.device);
+}
 
 using PortsByVersion = std::map<std::string, std::vector<std::string>>;
 
@@ -58,12 +66,12 @@ std::vector<DeviceFacts> list_device_facts(const CheckContext& host) {
     if (!nic.link) {
       continue;
     }
-    if (const Result<DriverInfo> info = read_by_name(host.route, *nic.link, get_driver_info)) {
+    if (const Result<DriverInfo> info = host.kernel.driver_info(*nic.link)) {
       facts.driver = facts.driver.empty() ? info->driver : facts.driver;
       facts.driver_version = info->version;
       facts.firmware_version = info->firmware;
     }
-    if (const Result<LinkState> state = get_link(host.route, nic.link->index)) {
+    if (const Result<LinkState> state = host.kernel.link(nic.link->index)) {
       facts.mtu = state->mtu;
     }
   }
@@ -84,8 +92,10 @@ FindingList check_versions(const std::vector<DeviceFacts>& devices) {
                           "run ethtool -i where its interface is"});
       continue;
     }
-    const std::string version = fmt::format("driver {} and firmware {}", device.driver_version,
-                                            firmware_release(device.firmware_version));
+    // What follows in parentheses differs between boards that run the same firmware.
+    const std::string version =
+        fmt::format("driver {} and firmware {}", device.driver_version,
+                    device.firmware_version.substr(0, device.firmware_version.find(" (")));
     groups[device.group][device.model][version].push_back(device.name);
   }
   for (const auto& [group, by_model] : groups) {

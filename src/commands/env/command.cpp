@@ -1,11 +1,9 @@
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "commands/env/environment.hpp"
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/commands/common/commands.hpp"
-#include "rdma_qos/commands/common/reporting.hpp"
+#include "rdma_qos/commands/common/command.hpp"
+#include "rdma_qos/kernel/linux_kernel.hpp"
 #include "rdma_qos/reconcile/reconciler.hpp"
 
 namespace rdma_qos {
@@ -15,27 +13,22 @@ namespace {
 const Group* chosen_group(const Options& options, const Profile& profile) {
   std::vector<std::string> names;
   for (const Group& group : profile.groups) {
-    if (options.group == group.name) {
+    if (options.operand == group.name) {
       return &group;
     }
     names.push_back(group.name);
   }
   if (names.empty()) {
-    say("the profile has no groups");
-  } else if (options.group) {
-    say(fmt::format("the profile has no group \"{}\", but has {}", *options.group,
-                    join(names, ", ")));
-  } else if (names.size() > 1 && !options.quiet) {
-    say(fmt::format("these are for the first group; name one of {} to choose", join(names, ", ")));
+    log_message(Severity::kError, "the profile has no groups");
+  } else if (options.operand) {
+    log_message(Severity::kError, fmt::format("the profile has no group \"{}\", but has {}",
+                                              *options.operand, join(names, ", ")));
+  } else if (names.size() > 1) {
+    log_message(
+        Severity::kInfo,
+        fmt::format("these are for the first group; name one of {} to choose", join(names, ", ")));
   }
-  return names.empty() || options.group ? nullptr : &profile.groups.front();
-}
-
-/// A VF that only inherits is for whoever is given it, not for jobs on the host.
-bool only_inherits(const Member& member, const Assignment& assignment) {
-  return std::ranges::any_of(assignment.members, [&](const Member& port) {
-    return port.nic.id == member.nic.parent_id && port.group == member.group;
-  });
+  return names.empty() || options.operand ? nullptr : &profile.groups.front();
 }
 
 /// Returns what is missing from the list.
@@ -52,7 +45,7 @@ std::vector<std::string> list_ports(const Assignment& assignment, ApplicationCla
     } else if (!is_listable(rdma->device)) {
       gaps.push_back(fmt::format("no application can be given the name \"{}\"", rdma->device));
     } else if (const ApplicationClass::Port port{rdma->device, rdma->port};
-               std::ranges::count(wanted.ports, port) == 0) {
+               !contains(wanted.ports, port)) {
       wanted.ports.push_back(port);
     }
   }
@@ -77,25 +70,26 @@ std::vector<std::string> list_ports(const Assignment& assignment, ApplicationCla
 ExitCode env_command(const Options& options, const Profile& profile) {
   const Group* const group = chosen_group(options, profile);
   if (group == nullptr) {
-    return options.group ? ExitCode::kUsage : ExitCode::kWrong;
+    return options.operand ? ExitCode::kUsage : ExitCode::kWrong;
   }
-  const Result<Assignment> assignment = Reconciler().scan(profile);
+  LinuxKernel kernel;
+  const Result<Assignment> assignment = Reconciler(kernel).scan(profile);
   if (!assignment) {
-    say(assignment.error().message);
-    return ExitCode::kUnknown;
+    return fail(ExitCode::kUnknown, assignment.error().message);
   }
-  const Targets targets = targets_of(*group);
+  const Desired desired = desired_of(*group);
   ApplicationClass wanted{.group = group->name};
-  if (targets.rdma) {
-    wanted.tos = targets.tos->tos;
+  if (desired.rdma) {
+    wanted.tos = desired.tos();
     wanted.service_level =
-        targets.trust == Trust::kPcp ? std::optional(targets.rdma->priority) : std::nullopt;
-  } else if (!options.quiet) {
-    say(fmt::format("group {} has rdma: keep, and so no traffic class", group->name));
+        desired.trust() == Trust::kPcp ? std::optional(desired.rdma->priority) : std::nullopt;
+  } else {
+    log_message(Severity::kInfo,
+                fmt::format("group {} has rdma: keep, and so no traffic class", group->name));
   }
   const std::vector<std::string> gaps = list_ports(*assignment, wanted);
   for (const std::string& gap : gaps) {
-    say(fmt::format("group {}: {}", group->name, gap));
+    log_message(Severity::kError, fmt::format("group {}: {}", group->name, gap));
   }
   fmt::print("{}", options.json ? environment_as_json(wanted) : environment_as_shell(wanted));
   return gaps.empty() ? ExitCode::kOk : ExitCode::kWrong;

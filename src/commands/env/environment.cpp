@@ -1,21 +1,18 @@
 #include "commands/env/environment.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "rdma_qos/base/text.hpp"
+#include "rdma_qos/model/json.hpp"
 
 namespace rdma_qos {
 namespace {
 
 std::string port_list(const ApplicationClass& wanted, char before_number,
                       std::string_view separator) {
-  std::vector<std::string> ports;
-  ports.reserve(wanted.ports.size());
-  for (const auto& [device, number] : wanted.ports) {
-    ports.push_back(fmt::format("{}{}{}", device, before_number, number));
-  }
-  return join(ports, separator);
+  return join(wanted.ports, separator, [&](const ApplicationClass::Port& port) {
+    return fmt::format("{}{}{}", port.device, before_number, port.number);
+  });
 }
 
 std::vector<std::pair<std::string, std::string>> variables_for(const ApplicationClass& wanted) {
@@ -33,7 +30,7 @@ std::vector<std::pair<std::string, std::string>> variables_for(const Application
   }
   // An empty list would mean every device.
   if (!wanted.ports.empty()) {
-    // Without the "=", NCCL takes mlx5_1 for a prefix of mlx5_10.
+    // Without the "=", NCCL takes roce1 for a prefix of roce10.
     variables.emplace_back("NCCL_IB_HCA", "=" + port_list(wanted, ':', ","));
     variables.emplace_back("UCX_NET_DEVICES", port_list(wanted, ':', ","));
   }
@@ -79,14 +76,14 @@ std::string environment_as_shell(const ApplicationClass& wanted) {
 }
 
 std::string environment_as_json(const ApplicationClass& wanted) {
-  nlohmann::ordered_json document{{"schema", 1},
-                                  {"group", wanted.group},
-                                  {"variables", nlohmann::ordered_json::object()},
-                                  {"verbs_ports", port_list(wanted, '/', " ")}};
+  Json document{{"schema", 1},
+                {"group", wanted.group},
+                {"variables", Json::object()},
+                {"verbs_ports", port_list(wanted, '/', " ")}};
   for (const auto& [name, value] : variables_for(wanted)) {
     document["variables"][name] = value;
   }
-  return document.dump(2, ' ', true, nlohmann::ordered_json::error_handler_t::replace) + "\n";
+  return json_text(document);
 }
 
 }  // namespace rdma_qos

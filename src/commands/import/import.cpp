@@ -1,13 +1,22 @@
 #include "commands/import/import.hpp"
 
-#include <optional>
+#include <unistd.h>
 
-#include "commands/import/spiderpool.hpp"
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "commands/import/variables.hpp"
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/base/text.hpp"
+#include "rdma_qos/commands/common/command.hpp"
 #include "rdma_qos/profile/encoding.hpp"
-#include "rdma_qos/profile/source_file.hpp"
-#include "rdma_qos/profile/syntax.hpp"
+#include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {
+
 namespace {
 
 using import_detail::Variables;
@@ -81,12 +90,24 @@ LoadedProfile import_script(std::string_view bytes, const std::string& file) {
 
 LoadedProfile import_file(const std::string& path) {
   // One byte more than the limit shows that the file is over it.
-  const Result<std::string> bytes =
-      profile_detail::read_source_file(path, kMostScriptBytes + 1, "the script");
+  const Result<std::string> bytes = read_regular_file(path, kMostScriptBytes + 1, "the script");
   if (!bytes) {
     return {.diagnostics = {{.file = path, .message = bytes.error().message}}};
   }
   return import_script(*bytes, path);
+}
+
+ExitCode import_command(const Options& options) {
+  const LoadedProfile imported =
+      options.operand ? import_file(*options.operand) : import_environment(whole_environment());
+  print_diagnostics(imported, options);
+  if (options.json) {
+    fmt::print("{}", profile_as_json(imported));
+  } else if (imported.profile) {
+    fmt::print("# Imported from Spiderpool's rdma-qos.sh.\n{}",
+               profile_as_short_yaml(*imported.profile));
+  }
+  return imported.profile ? ExitCode::kOk : ExitCode::kBadProfile;
 }
 
 }  // namespace rdma_qos

@@ -1,5 +1,3 @@
-#include "commands/import/spiderpool.hpp"
-
 #include <algorithm>
 #include <cctype>
 #include <optional>
@@ -7,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "commands/import/variables.hpp"
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/profile/encoding.hpp"
 
@@ -84,7 +83,7 @@ class Translation {
   }
 
   void check(const std::string& name, const Variable& variable) {
-    if (std::ranges::count(spiderpool_names(), name) == 0) {
+    if (!contains(spiderpool_names(), name)) {
       warn_if_mistyped(name, variable);
     } else if (!variable.doubt.empty()) {
       diagnostics_.error(
@@ -186,7 +185,7 @@ class Translation {
             .nics = std::move(nics),
             .rdma = {rdma},
             .cnp = {cnp},
-            .global_pause = {.keep = true}};
+            .settings = {{Setting::kGlobalPause, kKeep}}};
   }
 
   std::vector<Selector> nics_in(const std::string& name) {
@@ -224,7 +223,7 @@ class Translation {
       if (!nics.empty()) {
         groups.push_back(group(name, prefix, std::move(nics)));
         // Only today's script writes to VFs.
-        groups.back().vfs.keep = true;
+        groups.back().vfs_inherit = false;
       }
     };
     if (all == "true") {

@@ -23,4 +23,10 @@ using Variables = std::map<std::string, Variable, std::less<>>;
 /// What the variables hold once the script has assigned them, starting from an empty environment.
 Result<Variables, ShellError> variables_of_script(std::string_view script);
 
+/// Whether any variable that rdma-qos.sh reads is among them.
+bool has_spiderpool_variable(const Variables& variables);
+
+/// What rdma-qos.sh does with these variables. The result means nothing after an error.
+Profile spiderpool_profile(const Variables& variables, profile_detail::Diagnostics& diagnostics);
+
 }  // namespace rdma_qos::import_detail

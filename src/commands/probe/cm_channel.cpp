@@ -46,7 +46,7 @@ std::optional<CmEvent> CmChannel::take() {
   }
   CmEvent event{.type = raw->event, .status = raw->status};
   // Declared second, since an identifier cannot be destroyed until its event is acknowledged.
-  const RdmaHandle<rdma_cm_event, rdma_ack_cm_event> acknowledgement(raw);
+  const Handle<rdma_cm_event, rdma_ack_cm_event> acknowledgement(raw);
   if (raw->event == RDMA_CM_EVENT_CONNECT_REQUEST) {
     event.request.reset(raw->id);
   }

@@ -1,12 +1,39 @@
 #pragma once
 
-#include <optional>
+#include <infiniband/verbs.h>
+#include <rdma/rdma_cma.h>
 
-#include "commands/probe/rdma_handles.hpp"
+#include <cerrno>
+#include <optional>
+#include <stdexcept>
+#include <string_view>
+
 #include "commands/probe/wire.hpp"
-#include "rdma_qos/base/clock.hpp"
+#include "rdma_qos/base/handle.hpp"
+#include "rdma_qos/base/result.hpp"
 
 namespace rdma_qos {
+
+/// Whatever ends a probe early. Nothing can be retried, so it goes straight up to the command.
+class ProbeFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+using CmId = Handle<rdma_cm_id, rdma_destroy_id>;
+
+/// librdmacm returns -1 and sets errno; libibverbs returns the errno value.
+inline void check_rdma(int result, std::string_view operation) {
+  if (result != 0) {
+    throw ProbeFailure(system_error(result > 0 ? result : errno, operation).message);
+  }
+}
+
+template <typename T>
+T* check_rdma(T* handle, std::string_view operation) {
+  check_rdma(handle == nullptr ? -1 : 0, operation);
+  return handle;
+}
 
 struct CmEvent {
   rdma_cm_event_type type{};
@@ -30,7 +57,7 @@ class CmChannel {
   std::optional<CmEvent> take();
 
  private:
-  RdmaHandle<rdma_event_channel, rdma_destroy_event_channel> channel_;
+  Handle<rdma_event_channel, rdma_destroy_event_channel> channel_;
 };
 
 void make_nonblocking(int descriptor);

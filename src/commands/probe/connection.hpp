@@ -1,11 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <string>
 #include <vector>
 
 #include "commands/probe/cm_channel.hpp"
-#include "rdma_qos/model/qos.hpp"
 
 namespace rdma_qos {
 
@@ -53,11 +53,11 @@ class Connection {
   std::shared_ptr<CmChannel> channel_;
   CmId id_;
   std::vector<std::uint8_t> buffer_;
-  RdmaHandle<ibv_pd, ibv_dealloc_pd> domain_;
-  RdmaHandle<ibv_mr, ibv_dereg_mr> region_;
-  RdmaHandle<ibv_comp_channel, ibv_destroy_comp_channel> notifications_;
-  RdmaHandle<ibv_cq, ibv_destroy_cq> completions_;
-  RdmaHandle<rdma_cm_id, rdma_destroy_qp> queue_pair_;
+  Handle<ibv_pd, ibv_dealloc_pd> domain_;
+  Handle<ibv_mr, ibv_dereg_mr> region_;
+  Handle<ibv_comp_channel, ibv_destroy_comp_channel> notifications_;
+  Handle<ibv_cq, ibv_destroy_cq> completions_;
+  Handle<rdma_cm_id, rdma_destroy_qp> queue_pair_;
 
   Time deadline_;
   unsigned sends_in_flight_ = 0;
@@ -66,5 +66,13 @@ class Connection {
 };
 
 [[noreturn]] void fail_on_protocol();
+
+/// Times round trips, and then a stream. Each stops after a second, or at the protocol's limit.
+ProbeTiming send_traffic(Connection& connection);
+/// The other side of that.
+void answer_traffic(Connection& connection);
+
+/// Percentiles by nearest rank.
+ProbeTiming timing_of(std::vector<std::uint64_t> round_trips_ns);
 
 }  // namespace rdma_qos

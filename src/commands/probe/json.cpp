@@ -1,27 +1,15 @@
-#include <nlohmann/json.hpp>
 
-#include "commands/probe/output.hpp"
+
+#include "rdma_qos/model/json.hpp"
+#include "commands/probe/report.hpp"
 
 namespace rdma_qos {
 namespace {
 
-using ProbeJson = nlohmann::ordered_json;
-
-ProbeJson counter_json(Counter counter) {
-  return counter ? ProbeJson(*counter) : ProbeJson(nullptr);
-}
-
-template <typename Number>
-ProbeJson bounded_or_null(const std::optional<Number>& number) {
-  return number ? ProbeJson(number->value()) : ProbeJson(nullptr);
-}
-
-ProbeJson by_priority_json(const CountersByPriority& counters) {
-  ProbeJson array = ProbeJson::array();
-  for (const Counter counter : counters) {
-    array.push_back(counter_json(counter));
-  }
-  return counters == CountersByPriority{} ? ProbeJson(nullptr) : array;
+Json by_priority_json(const CountersByPriority& counters) {
+  return counters == CountersByPriority{}
+             ? Json()
+             : Json(transformed(counters, json_or_null<std::uint64_t>));
 }
 
 const char* probe_status_name(Verdict verdict) {
@@ -35,7 +23,7 @@ const char* unjudged_name(Unjudged reason) {
   switch (reason) {
     case Unjudged::kNoGroup:
       return "no_group";
-    case Unjudged::kKeep:
+    case Unjudged::kRdmaKept:
       return "keep";
     case Unjudged::kRoceV1:
       return "roce_v1";
@@ -45,33 +33,32 @@ const char* unjudged_name(Unjudged reason) {
   return "override_unknown";
 }
 
-ProbeJson probe_end_json(const std::string& address, const ProbeEnd& end) {
+Json probe_end_json(const std::string& address, const ProbeEnd& end) {
   return {{"address", address},
           {"rdma_device", end.device},
           {"tos", end.tos.value()},
           {"forced", end.forced},
-          {"wanted_priority", bounded_or_null(end.wanted_priority)},
-          {"packets_sent", counter_json(end.loss.packets_sent)},
-          {"retransmissions", counter_json(end.loss.retransmissions)},
-          {"packets_received", counter_json(end.loss.packets_received)},
-          {"out_of_sequence", counter_json(end.loss.out_of_sequence)},
+          {"wanted_priority", json_or_null(end.wanted_priority)},
+          {"packets_sent", json_or_null(end.loss.packets_sent)},
+          {"retransmissions", json_or_null(end.loss.retransmissions)},
+          {"packets_received", json_or_null(end.loss.packets_received)},
+          {"out_of_sequence", json_or_null(end.loss.out_of_sequence)},
           {"packets_sent_by_priority", by_priority_json(end.priorities.packets_sent)},
           {"packets_received_by_priority", by_priority_json(end.priorities.packets_received)},
           {"pauses_sent_by_priority", by_priority_json(end.priorities.pauses_sent)},
           {"pauses_received_by_priority", by_priority_json(end.priorities.pauses_received)}};
 }
 
-ProbeJson probe_direction_json(const std::optional<ProbeDirection>& direction) {
+Json probe_direction_json(const std::optional<ProbeDirection>& direction) {
   if (!direction) {
     return nullptr;
   }
   const ProbeEnd& sender = direction->sender;
   const ProbeTiming& timing = direction->timing;
   return {{"status", probe_status_name(verdict_of(*direction))},
-          {"unjudged",
-           sender.unjudged ? ProbeJson(unjudged_name(*sender.unjudged)) : ProbeJson(nullptr)},
+          {"unjudged", sender.unjudged ? Json(unjudged_name(*sender.unjudged)) : Json(nullptr)},
           {"dscp", dscp_of(sender.tos).value()},
-          {"wanted_dscp", bounded_or_null(sender.wanted_dscp)},
+          {"wanted_dscp", json_or_null(sender.wanted_dscp)},
           {"sender", probe_end_json(direction->from, sender)},
           {"receiver", probe_end_json(direction->to, direction->receiver)},
           {"round_trips", timing.round_trips},
@@ -88,12 +75,12 @@ ProbeJson probe_direction_json(const std::optional<ProbeDirection>& direction) {
 
 std::string probe_as_json(const ProbeReport& report) {
   const bool failed = !report.error.empty();
-  const ProbeJson document{{"schema", 1},
-                           {"status", failed ? "failed" : probe_status_name(verdict_of(report))},
-                           {"error", failed ? ProbeJson(report.error) : ProbeJson(nullptr)},
-                           {"outbound", probe_direction_json(report.outbound)},
-                           {"inbound", probe_direction_json(report.inbound)}};
-  return document.dump(2, ' ', true, ProbeJson::error_handler_t::replace) + "\n";
+  const Json document{{"schema", 1},
+                      {"status", failed ? "failed" : probe_status_name(verdict_of(report))},
+                      {"error", text_or_null(report.error)},
+                      {"outbound", probe_direction_json(report.outbound)},
+                      {"inbound", probe_direction_json(report.inbound)}};
+  return json_text(document);
 }
 
 }  // namespace rdma_qos

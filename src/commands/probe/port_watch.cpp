@@ -10,38 +10,44 @@
 #include "rdma_qos/base/files.hpp"
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/counters/read.hpp"
-#include "rdma_qos/drivers/mlx5/forced_class.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 
 namespace rdma_qos {
 
-PortWatch::PortWatch(const Assignment& assignment, const ConnectionPath& path,
+PortWatch::PortWatch(Kernel& kernel, const Assignment& assignment, const ConnectionPath& path,
                      const std::string& devices_directory)
-    : port_directory_(fmt::format("{}/{}/ports/{}", devices_directory, path.device, path.port)) {
-  const Targets* targets = nullptr;
+    : kernel_(kernel),
+      port_directory_(fmt::format("{}/{}/ports/{}", devices_directory, path.device, path.port)) {
+  const Desired* desired = nullptr;
   for (const Member& member : assignment.members) {
     const std::optional<RdmaPort>& rdma = member.nic.rdma;
     if (rdma && !rdma->is_in_pod() && rdma->device == path.device && rdma->port == path.port) {
       nics_.push_back(member.nic);
-      if (!member.group.empty() && (targets == nullptr || !targets->tos)) {
-        targets = &member.targets;
+      if (!member.group.empty() && (desired == nullptr || !desired->tos())) {
+        desired = &member.desired;
       }
     }
   }
 
   // The override acts beneath the verbs, so the queue pair need not show it.
-  const ForcedClass forced = read_forced_class(devices_directory + "/" + path.device, path.port);
+  ForcedClass forced;
+  for (const Driver& driver : all_drivers()) {
+    if (driver.read_forced_class != nullptr && forced.is_known && !forced.tos) {
+      forced = driver.read_forced_class(devices_directory + "/" + path.device, path.port);
+    }
+  }
   start_ = {.device = path.device,
             .tos = forced.tos.value_or(path.tos),
             .forced = forced.tos.has_value(),
             .priorities = read_priorities(),
-            .loss = read_loss_counters(port_directory_)};
-  if (targets == nullptr || !targets->tos) {
-    start_.unjudged = targets == nullptr ? Unjudged::kNoGroup : Unjudged::kKeep;
+            .loss = read_loss_counters(kernel_, port_directory_)};
+  if (desired == nullptr || !desired->tos()) {
+    start_.unjudged = desired == nullptr ? Unjudged::kNoGroup : Unjudged::kRdmaKept;
     return;
   }
-  start_.wanted_dscp = dscp_of(targets->tos->tos);
-  if (targets->rdma) {
-    start_.wanted_priority = targets->rdma->priority;
+  start_.wanted_dscp = dscp_of(*desired->tos());
+  if (desired->rdma) {
+    start_.wanted_priority = desired->rdma->priority;
   }
   const Result<std::string> gid_type =
       read_file(fmt::format("{}/gid_attrs/types/{}", port_directory_, path.gid_index));
@@ -53,13 +59,9 @@ PortWatch::PortWatch(const Assignment& assignment, const ConnectionPath& path,
 }
 
 PriorityCounters PortWatch::read_priorities() const {
-  Result<NetlinkSocket> route = NetlinkSocket::open(NETLINK_ROUTE);
   Statistics total;
   for (const Nic& nic : nics_) {
-    if (!route || !nic.link) {
-      return {};
-    }
-    const Result<Statistics> statistics = read_by_name(*route, *nic.link, get_statistics);
+    const Result<Statistics> statistics = nic.link ? kernel_.statistics(*nic.link) : Error{};
     if (!statistics) {
       return {};
     }
@@ -71,11 +73,11 @@ PriorityCounters PortWatch::read_priorities() const {
 }
 
 ProbeEnd PortWatch::finish(Time deadline) const {
-  std::this_thread::sleep_until(
-      std::min(deadline, Clock::now() + counter_delay(nics_.empty() ? Nic{} : nics_.front())));
+  std::this_thread::sleep_until(std::min(
+      deadline, Clock::now() + driver_for(nics_.empty() ? Nic{} : nics_.front()).counter_delay));
   ProbeEnd end = start_;
   end.priorities = growth(start_.priorities, read_priorities());
-  end.loss = growth(start_.loss, read_loss_counters(port_directory_));
+  end.loss = growth(start_.loss, read_loss_counters(kernel_, port_directory_));
   return end;
 }
 

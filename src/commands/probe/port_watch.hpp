@@ -12,7 +12,7 @@ namespace rdma_qos {
 /// This host's view of one connection: its class, the profile's, and the counters since it began.
 class PortWatch {
  public:
-  PortWatch(const Assignment& assignment, const ConnectionPath& path,
+  PortWatch(Kernel& kernel, const Assignment& assignment, const ConnectionPath& path,
             const std::string& devices_directory = "/sys/class/infiniband");
 
   /// Waits until the counters have caught up.
@@ -21,6 +21,7 @@ class PortWatch {
  private:
   PriorityCounters read_priorities() const;
 
+  Kernel& kernel_;
   /// Several under RoCE LAG.
   std::vector<Nic> nics_;
   std::string port_directory_;

@@ -6,11 +6,12 @@
 
 #include "rdma_qos/model/counters.hpp"
 #include "rdma_qos/model/report.hpp"
+#include "rdma_qos/output/terminal.hpp"
 
 namespace rdma_qos {
 
 /// Why a connection's class cannot be compared with a profile. The numbers go over the wire.
-enum class Unjudged : std::uint8_t { kNoGroup, kKeep, kRoceV1, kOverrideUnknown };
+enum class Unjudged : std::uint8_t { kNoGroup, kRdmaKept, kRoceV1, kOverrideUnknown };
 
 /// What one host saw of one connection.
 struct ProbeEnd {
@@ -63,5 +64,9 @@ struct ProbeReport {
 
 Verdict verdict_of(const ProbeDirection& direction);
 Verdict verdict_of(const ProbeReport& report);
+
+/// The directions that were tested; the error is left to the caller.
+std::string probe_text(const ProbeReport& report, const Pen& pen);
+std::string probe_as_json(const ProbeReport& report);
 
 }  // namespace rdma_qos

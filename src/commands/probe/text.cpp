@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "commands/probe/output.hpp"
+#include "commands/probe/report.hpp"
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
@@ -17,7 +17,7 @@ const char* unjudged_text(Unjudged reason) {
   switch (reason) {
     case Unjudged::kNoGroup:
       return "its port is in no group";
-    case Unjudged::kKeep:
+    case Unjudged::kRdmaKept:
       return "its group says rdma: keep";
     case Unjudged::kRoceV1:
       return "it uses RoCE v1, which has no DSCP";

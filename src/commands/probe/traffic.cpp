@@ -1,5 +1,3 @@
-#include "commands/probe/traffic.hpp"
-
 #include <algorithm>
 
 #include "commands/probe/connection.hpp"

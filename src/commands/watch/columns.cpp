@@ -1,8 +1,8 @@
-#include "commands/watch/columns.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
+
+#include "commands/watch/output.hpp"
 
 namespace rdma_qos {
 namespace {

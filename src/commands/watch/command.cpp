@@ -1,24 +1,56 @@
+#include <algorithm>
 #include <cerrno>
+#include <cstdio>
+#include <thread>
 
-#include "commands/watch/watch.hpp"
-#include "rdma_qos/commands/common/commands.hpp"
-#include "rdma_qos/commands/common/reporting.hpp"
+#include "commands/watch/output.hpp"
+#include "commands/watch/sampler.hpp"
+#include "commands/watch/screen.hpp"
+#include "rdma_qos/commands/common/command.hpp"
 
 namespace rdma_qos {
+namespace {
 
+/// At once, because the reader of a pipe is waiting for it.
+Result<> print_now(const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    return system_error(errno, "writing to standard output");
+  }
+  return {};
+}
+
+}  // namespace
+
+/// Shows samples until there have been enough, or a signal ends it.
 ExitCode watch_command(const Options& options, const Profile& profile) {
-  WatchOptions watch{.count = options.count,
-                     .interval = options.interval.value_or(std::chrono::seconds(1)),
-                     .json = options.json};
-  for (const std::string& nic : options.nics) {
-    watch.only.push_back(selector_for(nic));
+  const Duration interval = options.interval.value_or(std::chrono::seconds(1));
+  Sampler sampler(profile, options.nics);
+  Result<> result = sampler.start();
+  std::optional<Screen> screen;
+  if (result && !options.json) {
+    if (Screen::is_available()) {
+      screen.emplace();
+    } else {
+      result = print_now(watch_heading());
+    }
   }
-  const Result<> result = run_watch(profile, watch);
-  if (result) {
-    return ExitCode::kOk;
+  Time due = Clock::now();
+  for (std::uint64_t shown = 0; result && shown != options.count; ++shown) {
+    // Samples keep their beat, but those missed while stopped or held up are not made up for.
+    due = std::max(due + interval, Clock::now() + interval / 2);
+    if (!screen) {
+      std::this_thread::sleep_until(due);
+      const WatchSample sample = sampler.sample();
+      result = print_now(options.json ? watch_as_json(sample) : watch_lines(sample));
+    } else if (screen->wait_until(due)) {
+      screen->show(sampler.sample());
+    } else {
+      break;
+    }
   }
-  say(result.error().message);
-  return result.failed_with(ENODEV) ? ExitCode::kWrong : ExitCode::kUnknown;
+  return result ? ExitCode::kOk
+                : fail(result.failed_with(ENODEV) ? ExitCode::kWrong : ExitCode::kUnknown,
+                       result.error().message);
 }
 
 }  // namespace rdma_qos

@@ -1,17 +1,15 @@
-#include <array>
 #include <cmath>
 #include <ctime>
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "commands/watch/output.hpp"
 #include "rdma_qos/base/text.hpp"
+#include "rdma_qos/model/json.hpp"
 
 namespace rdma_qos {
 namespace {
-
-using WatchJson = nlohmann::ordered_json;
 
 /// The names head the plain columns and are the keys in JSON.
 std::vector<std::pair<std::string_view, PerSecond>> named_rates(const Rates& rates) {
@@ -38,11 +36,7 @@ double rounded_rate(double rate) {
 }
 
 std::string utc_time(std::chrono::system_clock::time_point time) {
-  const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  return {text.data(),
-          std::strftime(text.data(), text.size(), "%FT%TZ", ::gmtime_r(&seconds, &parts))};
+  return fmt::format("{:%FT%TZ}", fmt::gmtime(std::chrono::system_clock::to_time_t(time)));
 }
 
 std::string plain_line(std::string_view time, std::string_view name, std::string_view state,
@@ -55,11 +49,25 @@ std::string plain_line(std::string_view time, std::string_view name, std::string
   return line + "\n";
 }
 
-WatchJson name_or_null(const std::string& name) {
-  return name.empty() ? WatchJson(nullptr) : WatchJson(name);
-}
-
 }  // namespace
+
+std::string_view name_of(PortRates::State state) {
+  switch (state) {
+    case PortRates::State::kUp:
+      return "up";
+    case PortRates::State::kDown:
+      return "down";
+    case PortRates::State::kNew:
+      return "new";
+    case PortRates::State::kReset:
+      return "reset";
+    case PortRates::State::kGone:
+      return "gone";
+    case PortRates::State::kMissing:
+      return "missing";
+  }
+  return {};
+}
 
 std::string watch_heading() {
   std::vector<std::string> names;
@@ -82,21 +90,20 @@ std::string watch_lines(const WatchSample& sample) {
 }
 
 std::string watch_as_json(const WatchSample& sample) {
-  WatchJson ports = WatchJson::array();
+  Json ports = Json::array();
   for (const PortRates& port : sample.ports) {
-    WatchJson object{
-        {"name", port.name},
-        {"group", name_or_null(port.group)},
-        {"rdma_device", name_or_null(port.rdma_device)},
-        {"priority", port.priority ? WatchJson(port.priority->value()) : WatchJson(nullptr)},
-        {"state", name_of(port.state)}};
+    Json object{{"name", port.name},
+                {"group", text_or_null(port.group)},
+                {"rdma_device", text_or_null(port.rdma_device)},
+                {"priority", json_or_null(port.priority)},
+                {"state", name_of(port.state)}};
     for (const auto& [name, rate] : named_rates(port.rates)) {
-      object[std::string(name)] = rate ? WatchJson(rounded_rate(*rate)) : WatchJson(nullptr);
+      object[std::string(name)] = rate ? Json(rounded_rate(*rate)) : Json(nullptr);
     }
     ports.push_back(std::move(object));
   }
-  const WatchJson document{{"schema", 1}, {"time", utc_time(sample.time)}, {"ports", ports}};
-  return document.dump(-1, ' ', true, WatchJson::error_handler_t::replace) + "\n";
+  const Json document{{"schema", 1}, {"time", utc_time(sample.time)}, {"ports", ports}};
+  return json_text(document, -1);
 }
 
 }  // namespace rdma_qos

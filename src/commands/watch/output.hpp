@@ -2,12 +2,41 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "rdma_qos/counters/rates.hpp"
 #include "rdma_qos/output/terminal.hpp"
 
 namespace rdma_qos {
+
+/// One row of --watch.
+struct PortRates {
+  enum class State {
+    kUp,
+    kDown,
+    /// It has been read only once, or its counters have started again.
+    kNew,
+    kReset,
+    /// It has left since the watch began, or the profile names it and it was never there.
+    kGone,
+    kMissing,
+  };
+
+  std::string name;
+  std::string group;
+  std::string rdma_device;
+  std::optional<Priority> priority;
+  State state = State::kUp;
+  Rates rates;
+};
+
+std::string_view name_of(PortRates::State state);
+
+struct WatchSample {
+  std::chrono::system_clock::time_point time;
+  std::vector<PortRates> ports;
+};
 
 struct ViewStyle {
   std::size_t columns = 80;
@@ -26,5 +55,31 @@ std::string watch_lines(const WatchSample& sample);
 
 /// One line.
 std::string watch_as_json(const WatchSample& sample);
+
+/// Decides a column's scale, and when a value in it is cause for concern.
+enum class RateKind { kThroughput, kCongestion, kDiscards, kLoss };
+
+struct RateCell {
+  PerSecond rate;
+  /// The port's whole throughput, where it cannot be told how much of it is in this column.
+  bool is_upper_bound = false;
+  Ink ink = Ink::kPlain;
+};
+
+/// A column of the live view, with a cell for each port.
+struct RateColumn {
+  std::string_view title;
+  std::string_view subtitle;
+  RateKind kind = RateKind::kThroughput;
+  std::vector<RateCell> cells;
+  /// The rate that fills a bar.
+  double full_scale = 0;
+};
+
+/// Unless `by_direction`, the columns of throughput and CNPs add up both directions.
+std::vector<RateColumn> rate_columns(const std::vector<PortRates>& ports, bool by_direction);
+
+/// At most four characters: "0", "0.2", "870", "1.2k", "93G".
+std::string short_rate(double rate);
 
 }  // namespace rdma_qos

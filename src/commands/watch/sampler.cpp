@@ -16,21 +16,18 @@
 namespace rdma_qos {
 namespace {
 
-std::optional<Priority> lossless_priority_of(const Targets& targets) {
-  if (targets.rdma) {
-    return targets.rdma->priority;
+std::optional<Priority> lossless_priority_of(const Desired& desired) {
+  if (desired.rdma) {
+    return desired.rdma->priority;
   }
-  const std::vector<Priority> paused = targets.pfc.value_or(PrioritySet()).members();
+  const std::vector<Priority> paused = desired.pfc().value_or(PrioritySet()).members();
   return paused.size() == 1 ? std::optional(paused.front()) : std::nullopt;
 }
 
 /// A VF is shown only when it is named: its traffic is in its port's counters.
-std::set<std::string> ids_matching(const Selector& selector, const Topology& topology,
-                                   const Assignment& assignment) {
-  std::set<std::string> matched;
-  for (const std::size_t position : NicIndex(topology).matches(selector)) {
-    matched.insert(topology.nics[position].id);
-  }
+std::set<std::string> ports_matching(const Selector& selector, const Topology& topology,
+                                     const Assignment& assignment) {
+  const std::set<std::string> matched = ids_matching(selector, topology);
   std::set<std::string> ids;
   for (const Member& member : assignment.members) {
     if (matched.contains(member.nic.id) && (selector.is_exact() || !member.nic.is_vf())) {
@@ -42,22 +39,15 @@ std::set<std::string> ids_matching(const Selector& selector, const Topology& top
 
 }  // namespace
 
-Sampler::Sampler(const Profile& profile, std::vector<Selector> selectors)
-    : profile_(profile),
-      selectors_(std::move(selectors)),
-      route_(value_or_throw(NetlinkSocket::open(NETLINK_ROUTE))) {}
-
 Result<std::vector<std::string>> Sampler::scan() {
-  const Result<Inventory> inventory = scanner_.scan(route_);
-  if (!inventory) {
-    return inventory.error();
+  const Result<Assignment> assignment = reconciler_.scan(profile_);
+  if (!assignment) {
+    return assignment.error();
   }
-  const Topology topology = build_topology(*inventory);
-  const Assignment assignment = assign(topology, profile_);
   std::set<std::string> chosen;
   std::vector<std::string> unmatched;
   for (const Selector& selector : selectors_) {
-    std::set<std::string> ids = ids_matching(selector, topology, assignment);
+    std::set<std::string> ids = ports_matching(selector, reconciler_.topology(), *assignment);
     if (ids.empty()) {
       unmatched.push_back(to_string(selector));
     }
@@ -66,7 +56,7 @@ Result<std::vector<std::string>> Sampler::scan() {
   for (auto& [id, port] : ports_) {
     port.is_present = false;
   }
-  for (const Member& member : assignment.members) {
+  for (const Member& member : assignment->members) {
     const Nic& nic = member.nic;
     if (ports_.contains(nic.id) || (selectors_.empty() ? !nic.is_vf() : chosen.contains(nic.id))) {
       Followed& port = ports_[nic.id];
@@ -75,7 +65,7 @@ Result<std::vector<std::string>> Sampler::scan() {
       port.is_present = true;
     }
   }
-  absent_ = selectors_.empty() ? assignment.absent : std::vector<NicReport>();
+  absent_ = selectors_.empty() ? assignment->absent : std::vector<NicReport>();
   return unmatched;
 }
 
@@ -100,14 +90,14 @@ PortRates Sampler::measure(Followed& port) {
   PortRates row{.name = nic.name(),
                 .group = port.member.group,
                 .rdma_device = nic.rdma ? nic.rdma->device : "",
-                .priority = lossless_priority_of(port.member.targets)};
+                .priority = lossless_priority_of(port.member.desired)};
   const std::optional<Reading> before = std::exchange(port.last, std::nullopt);
   if (!port.is_present) {
     row.state = State::kGone;
     return row;
   }
   // The time is taken afterwards, because a read may first wait long for the kernel's lock.
-  const PortCounters counters = read_port_counters(route_, nic);
+  const PortCounters counters = read_port_counters(kernel_, nic);
   const Time now = Clock::now();
   port.last = Reading{now, counters};
   const bool was_replaced = std::exchange(port.was_replaced, false);
@@ -123,7 +113,7 @@ PortRates Sampler::measure(Followed& port) {
   }
   row.rates = *rates;
   if (nic.link) {
-    const Result<LinkState> link = get_link(route_, nic.link->index);
+    const Result<LinkState> link = kernel_.link(nic.link->index);
     row.state = !link ? State::kGone : link->has_carrier ? State::kUp : State::kDown;
   }
   return row;

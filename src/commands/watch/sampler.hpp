@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "rdma_qos/counters/rates.hpp"
+#include "commands/watch/output.hpp"
 #include "rdma_qos/host/assignment.hpp"
-#include "rdma_qos/host/inventory.hpp"
-#include "rdma_qos/kernel/netlink_socket.hpp"
+#include "rdma_qos/kernel/linux_kernel.hpp"
 #include "rdma_qos/profile/profile.hpp"
+#include "rdma_qos/reconcile/reconciler.hpp"
 
 namespace rdma_qos {
 
@@ -17,7 +17,8 @@ namespace rdma_qos {
 class Sampler {
  public:
   /// Without selectors it follows every physical RoCE port. Throws if there is no netlink.
-  Sampler(const Profile& profile, std::vector<Selector> selectors);
+  Sampler(const Profile& profile, std::vector<Selector> selectors)
+      : profile_(profile), selectors_(std::move(selectors)) {}
 
   /// Takes the first readings. ENODEV if a selector stands for no RoCE port.
   Result<> start();
@@ -44,8 +45,8 @@ class Sampler {
 
   const Profile& profile_;
   std::vector<Selector> selectors_;
-  NetlinkSocket route_;
-  InventoryScanner scanner_;
+  LinuxKernel kernel_;
+  Reconciler reconciler_{kernel_};
   /// By `id`, so that a row keeps its place through a rename or a driver reload.
   std::map<std::string, Followed> ports_;
   std::vector<NicReport> absent_;

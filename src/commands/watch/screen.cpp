@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "commands/watch/output.hpp"
+#include "rdma_qos/base/signals.hpp"
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
@@ -22,11 +23,6 @@ constexpr std::string_view kLeaveScreen = "\x1b[?7h\x1b[?25h\x1b[?1049l";
 constexpr std::string_view kHome = "\x1b[H";
 constexpr std::string_view kClearLine = "\x1b[2K";
 constexpr std::string_view kClearBelow = "\x1b[J";
-
-std::string_view environment_variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 bool locale_is_utf8() {
   for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
@@ -66,12 +62,7 @@ bool Screen::is_available() {
   return ::isatty(STDOUT_FILENO) == 1 && environment_variable("TERM") != "dumb";
 }
 
-Screen::Screen() {
-  ::sigemptyset(&signals_);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGWINCH}) {
-    ::sigaddset(&signals_, signal);
-  }
-  ::sigprocmask(SIG_BLOCK, &signals_, nullptr);
+Screen::Screen() : signals_(block_signals({SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGWINCH})) {
   enter();
 }
 

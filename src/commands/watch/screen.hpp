@@ -5,7 +5,7 @@
 #include <csignal>
 #include <optional>
 
-#include "rdma_qos/counters/rates.hpp"
+#include "commands/watch/output.hpp"
 
 namespace rdma_qos {
 

@@ -5,9 +5,9 @@
 #include <functional>
 #include <numeric>
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
-#include "commands/watch/columns.hpp"
 #include "commands/watch/output.hpp"
 #include "rdma_qos/base/text.hpp"
 
@@ -30,8 +30,7 @@ std::string padded(const std::string& text, std::size_t width) {
 std::string clock_time(std::chrono::system_clock::time_point time) {
   const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
   std::tm parts{};
-  ::localtime_r(&seconds, &parts);
-  return fmt::format("{:02}:{:02}:{:02}", parts.tm_hour, parts.tm_min, parts.tm_sec);
+  return fmt::format("{:%T}", *::localtime_r(&seconds, &parts));
 }
 
 std::string_view explanation_of(PortRates::State state) {

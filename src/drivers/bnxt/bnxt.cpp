@@ -1,19 +1,18 @@
-#include "rdma_qos/drivers/bnxt/bnxt.hpp"
+#include "drivers/bnxt/bnxt.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "rdma_qos/base/files.hpp"
 #include "rdma_qos/drivers/common/app_table.hpp"
 #include "rdma_qos/drivers/common/classes.hpp"
-#include "rdma_qos/drivers/common/flow_control.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 
 namespace rdma_qos {
 namespace {
 
 constexpr std::uint16_t kRoceUdpPort = 4791;
-constexpr const char* kRoceEntryParticular = "bnxt.udp_4791_priority";
+constexpr const char* kRoceEntryKnob = "bnxt.udp_4791_priority";
 constexpr std::uint8_t kRoceClass = 1;
 constexpr std::uint8_t kCnpClass = 2;
 
@@ -23,9 +22,9 @@ bool was_written(const Ets& ets) {
 }
 
 /// The priorities that the firmware expects in TC 1 and in TC 2.
-std::pair<PrioritySet, PrioritySet> roce_and_cnp_priorities(const Targets& targets) {
-  const PrioritySet roce = targets.rdma ? PrioritySet{targets.rdma->priority} : PrioritySet();
-  return {roce, (targets.cnp ? PrioritySet{targets.cnp->priority} : PrioritySet()) - roce};
+std::pair<PrioritySet, PrioritySet> roce_and_cnp_priorities(const Desired& desired) {
+  const PrioritySet roce = desired.rdma ? PrioritySet{desired.rdma->priority} : PrioritySet();
+  return {roce, (desired.cnp ? PrioritySet{desired.cnp->priority} : PrioritySet()) - roce};
 }
 
 bool puts(const Ets::Tables& tables, PrioritySet priorities, std::size_t traffic_class) {
@@ -33,10 +32,11 @@ bool puts(const Ets::Tables& tables, PrioritySet priorities, std::size_t traffic
 }
 
 /// With no classes in the profile, a layout that will do is kept, and else at least its shares.
-std::optional<TrafficClasses> needed_classes(const Targets& targets, const Reading<Ets>& ets) {
-  const auto [rdma, cnp] = roce_and_cnp_priorities(targets);
-  const PrioritySet roce = (rdma | targets.pfc.value_or(PrioritySet())) - cnp;
-  if (roce.empty() || targets.keeps_traffic_classes || (!targets.pfc && !targets.trust)) {
+std::optional<TrafficClasses> needed_classes(const Desired& desired, const Reading<Ets>& ets) {
+  const auto [rdma, cnp] = roce_and_cnp_priorities(desired);
+  const PrioritySet roce = (rdma | desired.pfc().value_or(PrioritySet())) - cnp;
+  if (roce.empty() || desired.kept.contains(Setting::kTrafficClasses) ||
+      (!desired.pfc() && !desired.trust())) {
     return std::nullopt;
   }
   const TrafficClasses present = ets ? classes_in(ets->own) : TrafficClasses{};
@@ -53,46 +53,46 @@ std::optional<TrafficClasses> needed_classes(const Targets& targets, const Readi
   return classes;
 }
 
-std::optional<TrafficClasses> wanted_classes(const Targets& targets, const Reading<Ets>& ets) {
-  if (!targets.traffic_classes) {
-    return needed_classes(targets, ets);
+std::optional<TrafficClasses> wanted_classes(const Desired& desired, const Reading<Ets>& ets) {
+  if (!desired.classes()) {
+    return needed_classes(desired, ets);
   }
-  if (targets.originals.empty() || layout_of(targets.traffic_classes)->tables != Ets::Tables{}) {
-    return targets.traffic_classes;
+  if (!desired.is_original || layout_of(desired.classes())->tables != Ets::Tables{}) {
+    return desired.classes();
   }
   // The zeros that were read before the first write stand for the firmware's own single class.
   return ets && !was_written(*ets) ? std::nullopt
                                    : std::optional(TrafficClasses{{PrioritySet::all(), 100}});
 }
 
-std::string problem_with(const ClassLayout& layout, const Targets& targets) {
-  const auto [roce, cnp] = roce_and_cnp_priorities(targets);
+std::string problem_with(const ClassLayout& layout, const Desired& desired) {
+  const auto [roce, cnp] = roce_and_cnp_priorities(desired);
   if (!puts(layout.tables, roce, kRoceClass) || !puts(layout.tables, cnp, kCnpClass)) {
     return "Broadcom's firmware needs the RDMA priority in TC 1 and the CNP priority in TC 2";
   }
   if (layout.has_rates()) {
     return "bnxt has no max_rate, and would ignore it";
   }
-  const bool starves = std::any_of(layout.desired.begin(), layout.desired.end(),
-                                   [](const TrafficClass& entry) { return entry.share == 0U; });
-  return starves && targets.traffic_classes && targets.originals.empty()
+  const bool starves = std::ranges::any_of(
+      layout.desired, [](const TrafficClass& entry) { return entry.share == 0U; });
+  return starves && desired.classes() && !desired.is_original
              ? "bnxt takes shares from 1 to 100, not 0"
              : "";
 }
 
 /// Returns whether the table can be written.
 bool check_dscp_rules(PlanBuilder& plan) {
-  const Targets& targets = plan.targets();
-  if (!targets.dscp_map) {
+  const Desired& desired = plan.desired();
+  const std::optional<DscpRules> rules = desired.dscp_map();
+  if (!rules) {
     return true;
   }
   const auto is_second_roce_dscp = [&](const auto& pair) {
-    return targets.rdma && pair.second == targets.rdma->priority &&
-           pair.first != targets.rdma->dscp && cnp_dscp_of(targets) != pair.first;
+    return desired.rdma && pair.second == desired.rdma->priority &&
+           pair.first != desired.rdma->dscp && desired.get<Dscp>(Setting::kCnpDscp) != pair.first;
   };
-  const bool has_second = std::any_of(targets.dscp_map->pairs.begin(),
-                                      targets.dscp_map->pairs.end(), is_second_roce_dscp);
-  if (has_second || targets.dscp_map->others) {
+  const bool has_second = std::ranges::any_of(rules->pairs, is_second_roce_dscp);
+  if (has_second || rules->others) {
     plan.hold({Setting::kTrust, Setting::kDscpMap},
               {Status::kFailed,
                has_second ? "Broadcom's firmware takes only one DSCP for the RDMA priority"
@@ -104,27 +104,26 @@ bool check_dscp_rules(PlanBuilder& plan) {
 }
 
 /// The firmware learns the RoCE and CNP DSCPs from the last entry written for their classes.
-void put_in_order(TableChange& table, const Targets& targets) {
+void put_in_order(TableChange& table, const Desired& desired) {
   const auto rank = [&](const AppEntry& entry) {
     const auto is = [&](const std::optional<TrafficMarking>& marking) {
       return marking && entry == AppEntry::for_dscp(marking->dscp, marking->priority);
     };
     return entry.selector != AppEntry::Selector::kDscp ? 0
-           : is(targets.rdma)                          ? 1
-           : is(targets.cnp)                           ? 3
+           : is(desired.rdma)                          ? 1
+           : is(desired.cnp)                           ? 3
                                                        : 2;
   };
-  std::stable_sort(
-      table.wanted.begin(), table.wanted.end(),
-      [&](const AppEntry& left, const AppEntry& right) { return rank(left) < rank(right); });
+  std::ranges::stable_sort(table.wanted, [&](const AppEntry& left, const AppEntry& right) {
+    return rank(left) < rank(right);
+  });
 }
 
 /// The entry for RoCE's UDP port, if it is managed.
 std::vector<AppEntry> roce_port_entry(const PortSnapshot& port, PlanBuilder& plan) {
-  const Targets& targets = plan.targets();
+  const Desired& desired = plan.desired();
   const std::optional<std::uint64_t> priority =
-      targets.rdma ? targets.rdma->priority.value()
-                   : targets.originals.number(kRoceEntryParticular);
+      desired.rdma ? desired.rdma->priority.value() : desired.knob(kRoceEntryKnob);
   if (!priority) {
     return {};
   }
@@ -132,18 +131,18 @@ std::vector<AppEntry> roce_port_entry(const PortSnapshot& port, PlanBuilder& pla
     const auto listed = std::ranges::find_if(port.dcb->apps, [](const AppEntry& entry) {
       return entry.selector == AppEntry::Selector::kUdpPort && entry.protocol == kRoceUdpPort;
     });
-    plan.note(kRoceEntryParticular, listed == port.dcb->apps.end() ? kUnlisted : listed->priority);
+    plan.note(kRoceEntryKnob, listed == port.dcb->apps.end() ? kUnlisted : listed->priority);
   }
   return {{AppEntry::Selector::kUdpPort, kRoceUdpPort, static_cast<std::uint8_t>(*priority)}};
 }
 
 TableChange compare_bnxt_table(const PortSnapshot& port, bool classes_change, PlanBuilder& plan) {
-  const Targets& targets = plan.targets();
+  const Desired& desired = plan.desired();
   TableChange table = compare_dscp_entries(port.dcb, plan, roce_port_entry(port, plan));
   if (!check_dscp_rules(plan)) {
     return {};
   }
-  put_in_order(table, targets);
+  put_in_order(table, desired);
   if (classes_change && !table.wanted.empty()) {
     table.serves.insert(Setting::kTrafficClasses);
     table.from_scratch = true;
@@ -152,12 +151,12 @@ TableChange compare_bnxt_table(const PortSnapshot& port, bool classes_change, Pl
 }
 
 /// The CNP entry has to be the last one written, also when it is right already.
-void chain_table(const TableChange& table, const Targets& targets,
+void chain_table(const TableChange& table, const Desired& desired,
                  const std::vector<std::optional<Step>>& between, StepChain& chain) {
   TableChange deleting = table;
   TableChange adding = table;
-  if (targets.cnp && !table.from_scratch) {
-    const AppEntry cnp = AppEntry::for_dscp(targets.cnp->dscp, targets.cnp->priority);
+  if (desired.cnp && !table.from_scratch) {
+    const AppEntry cnp = AppEntry::for_dscp(desired.cnp->dscp, desired.cnp->priority);
     if (std::count(table.wanted.begin(), table.wanted.end(), cnp) != 0) {
       std::erase(deleting.wanted, cnp);
       std::erase(adding.listed, cnp);
@@ -168,9 +167,7 @@ void chain_table(const TableChange& table, const Targets& targets,
   if (deletion) {
     deletion->makes_table_valid = !addition;
   }
-  for (const std::optional<Step>& step : between) {
-    chain.then(step);
-  }
+  chain.then_each(between);
   chain.then(deletion);
   chain.then(addition);
 }
@@ -199,32 +196,15 @@ std::optional<Step> check_pfc(std::optional<Step> step, const Pfc& pfc, const Et
   return std::nullopt;
 }
 
-void plan_bnxt_port(const ReadContext& context, PlanBuilder& plan) {
-  const PortSnapshot port = read_port(context);
-  plan_bnxt_dcb(port, plan);
-  plan_storm_timeout(port, std::nullopt, plan);
-  plan_absent_buffers(unsupported("bnxt has no such setting, and would ignore it"), plan);
-  plan_bnxt_congestion(read_bnxt_congestion(context), plan);
-  for (const std::string directory : {"/etc", "/usr/lib", "/lib"}) {
-    if (const std::string rule = directory + "/udev/rules.d/90-bnxt_re.rules"; path_exists(rule)) {
-      plan.add_other_owner("Broadcom's udev rule " + rule,
-                           "remove the bnxt_re_conf package, or mask that rule");
-      break;
-    }
-  }
-}
-
-}  // namespace
-
 void plan_bnxt_dcb(const PortSnapshot& port, PlanBuilder& plan) {
-  const Targets& targets = plan.targets();
+  const Desired& desired = plan.desired();
   const Reading<Ets> ets = port.part(&DcbState::ets);
   const Reading<Pfc> pfc = port.part(&DcbState::pfc);
   const std::optional<Step> dcbx = compare_dcbx(port, plan);
   FlowControlSteps flow = compare_flow_control(port, plan);
-  const std::optional<ClassLayout> layout = layout_of(wanted_classes(targets, ets));
+  const std::optional<ClassLayout> layout = layout_of(wanted_classes(desired, ets));
   std::optional<Step> classes =
-      compare_classes(port, layout, layout ? problem_with(*layout, targets) : "", plan).ets;
+      compare_classes(port, layout, layout ? problem_with(*layout, desired) : "", plan).ets;
   // A firmware reset makes the driver drop its copy of ETS and PFC, but not the kernel's table.
   if (ets && !was_written(*ets) && !port.dcb->apps.empty() &&
       (classes || plan.has_changed(Setting::kPfc))) {
@@ -256,21 +236,50 @@ void plan_bnxt_dcb(const PortSnapshot& port, PlanBuilder& plan) {
     flow.pfc = check_pfc(flow.pfc, *pfc, classes ? layout->tables : ets->own, plan);
   }
   StepChain chain(plan);
-  chain_table(table, targets, {dcbx, classes, flow.pfc, flow.pause_on}, chain);
+  chain_table(table, desired, {dcbx, classes, flow.pfc, flow.pause_on}, chain);
 }
 
-const Driver& bnxt_driver() {
-  static const Driver driver{
-      .kernel_names = {"bnxt_en"},
-      .vf_device_ids = {0x1606, 0x1607, 0x1608, 0x1609, 0x16bd, 0x16c1, 0x16c2,
-                        0x16c3, 0x16c4, 0x16c5, 0x16cb, 0x16d3, 0x16dc, 0x16e1,
-                        0x16e5, 0x16e6, 0x1806, 0x1807, 0x1808, 0x1809, 0xd800},
-      .dcqcn_key = "bnxt",
-      .plan_port = plan_bnxt_port,
-      .factory_values = [] {
-        return std::map<Setting, Value>{{Setting::kCnpPriority, Priority(7)}};
-      }};
-  return driver;
+void plan_bnxt_port(const ReadContext& context, PlanBuilder& plan) {
+  const PortSnapshot port = read_port(context);
+  plan_bnxt_dcb(port, plan);
+  plan_storm_timeout(port, std::nullopt, plan);
+  plan_bnxt_congestion(context, plan);
+  for (const std::string directory : {"/etc", "/usr/lib", "/lib"}) {
+    if (const std::string rule = directory + "/udev/rules.d/90-bnxt_re.rules";
+        context.kernel.exists(rule)) {
+      plan.add_other_owner("Broadcom's udev rule " + rule,
+                           "remove the bnxt_re_conf package, or mask that rule");
+      break;
+    }
+  }
+}
+
+}  // namespace
+
+/// Broadcom NetXtreme, with bnxt_re from Broadcom or from the kernel.
+Driver bnxt_driver() {
+  const CounterNames counters{.packets = "{way}_packets_pri{n}",
+                              .bytes = "{way}_bytes_pri{n}",
+                              .pauses = "{way}_pfc_ena_frames_pri{n}",
+                              .pause_microseconds = "pfc_pri{n}_{way}_duration_us",
+                              .global_pauses = "{way}_pause_frames",
+                              .all_bytes = "{way}_bytes_cos{n}",
+                              .all_discards = "rx_discard_packets_cos{n}",
+                              .packets_received = "rx_pkts",
+                              .packets_sent = "tx_pkts",
+                              .out_of_sequence = "oos_drop_count",
+                              .sequence_naks = "seq_err_naks_rcvd",
+                              .timeouts = "to_retransmits"};
+  return {.kernel_names = {"bnxt_en"},
+          .vf_device_ids = {0x1606, 0x1607, 0x1608, 0x1609, 0x16bd, 0x16c1, 0x16c2,
+                            0x16c3, 0x16c4, 0x16c5, 0x16cb, 0x16d3, 0x16dc, 0x16e1,
+                            0x16e5, 0x16e6, 0x1806, 0x1807, 0x1808, 0x1809, 0xd800},
+          .dcqcn = bnxt_dcqcn_table(),
+          .counters = {counters},
+          // The driver fetches its port's statistics once a second.
+          .counter_delay = std::chrono::milliseconds(1200),
+          .factory_values = {{Setting::kCnpPriority, Priority(7)}},
+          .plan_port = plan_bnxt_port};
 }
 
 }  // namespace rdma_qos

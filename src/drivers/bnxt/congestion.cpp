@@ -1,81 +1,103 @@
-#include <fmt/format.h>
+#include <filesystem>
 
-#include "rdma_qos/base/files.hpp"
-#include "rdma_qos/drivers/bnxt/bnxt.hpp"
+#include "drivers/bnxt/bnxt.hpp"
 #include "rdma_qos/drivers/common/dcqcn.hpp"
-#include "rdma_qos/drivers/common/debugfs.hpp"
-#include "rdma_qos/drivers/common/rdma_cm.hpp"
+#include "rdma_qos/drivers/common/port.hpp"
 
 namespace rdma_qos {
+
 namespace {
 
 constexpr const char* kBnxtConfigfs = "/sys/kernel/config/bnxt_re";
 constexpr std::uint64_t kEct1 = 1;
 
+/// Where the files are.
+struct KnobDirectory {
+  std::string path;
+  /// Empty for debugfs. In configfs, writes are staged until `apply`.
+  std::string configfs;
+
+  std::string file(std::string_view configfs_name, std::string_view debugfs_name) const {
+    return fmt::format("{}/{}", path, configfs.empty() ? debugfs_name : configfs_name);
+  }
+};
+
 /// One file, the setting that it is part of, and what the profile makes of it.
 struct Knob {
   Setting setting;
-  std::string configfs_name;
+  std::string name;
   /// Empty if debugfs has no such file.
   std::string debugfs_name;
   std::optional<std::uint64_t> desired;
+  std::uint64_t actual = 0;
+
+  std::string saved_name() const { return "bnxt_re." + name; }
 };
 
-template <typename T>
-std::optional<std::uint64_t> number_if(bool wanted, const T& number) {
-  return wanted ? std::optional<std::uint64_t>(number) : std::nullopt;
-}
-
-std::string saved_name_of(const Knob& knob) {
-  return "bnxt_re." + knob.configfs_name;
-}
-
-void aim_at_originals(std::vector<Knob>& knobs, const Targets& targets) {
-  for (Knob& knob : knobs) {
-    knob.desired = targets.originals.number(saved_name_of(knob));
-    // Under PCP trust the map has no row, and yet its knobs were changed.
-    if (knob.setting == Setting::kDscpMap && !targets.dscp_map) {
-      knob.setting = Setting::kTrust;
-    }
-  }
-}
-
-std::vector<Knob> knobs_for(const Targets& targets, const BnxtCongestion& snapshot) {
-  const TrafficMarking rdma = targets.rdma.value_or(TrafficMarking{});
-  const TrafficMarking cnp = targets.cnp.value_or(TrafficMarking{});
-  const bool marks_rdma = targets.rdma && targets.dscp_map;
+/// Those that are to be read.
+std::vector<Knob> knobs_for(const ReadContext& context, const KnobDirectory& directory) {
+  const Desired& desired = context.desired;
+  const auto number_if = [](bool wanted, std::uint64_t number) {
+    return wanted ? std::optional(number) : std::nullopt;
+  };
+  const TrafficMarking rdma = desired.rdma.value_or(TrafficMarking{});
+  const TrafficMarking cnp = desired.cnp.value_or(TrafficMarking{});
+  const bool has_map = desired.has(Setting::kDscpMap);
+  // Under PCP trust the map has no row, and yet --restore may have to put its knobs back.
+  const Setting map = has_map ? Setting::kDscpMap : Setting::kTrust;
   std::vector<Knob> knobs{
       {Setting::kEcnRp, "ecn_enable", "enable_cc",
-       number_if(targets.ecn.has_value(), wants_device_ecn(targets))},
-      {Setting::kEcnRp, "ecn_marking", "tos_ecn", number_if(wants_device_ecn(targets), kEct1)},
+       number_if(desired.has(Setting::kEcnRp), wants_device_ecn(desired) ? 1 : 0)},
+      {Setting::kEcnRp, "ecn_marking", "tos_ecn", number_if(wants_device_ecn(desired), kEct1)},
       {Setting::kTrust, "disable_prio_vlan_tx", "",
-       number_if(targets.trust.has_value(), targets.trust == Trust::kDscp)},
-      {Setting::kDscpMap, "roce_prio", "", number_if(marks_rdma, rdma.priority.value())},
-      {Setting::kDscpMap, "roce_dscp", "tos_dscp", number_if(marks_rdma, rdma.dscp.value())},
+       number_if(desired.has(Setting::kTrust), desired.trust() == Trust::kDscp ? 1 : 0)},
+      {map, "roce_prio", "", number_if(desired.rdma && has_map, rdma.priority.value())},
+      {map, "roce_dscp", "tos_dscp", number_if(desired.rdma && has_map, rdma.dscp.value())},
       {Setting::kCnpPriority, "cnp_prio", "alt_vlan_pcp",
-       number_if(targets.cnp.has_value(), cnp.priority.value())},
+       number_if(desired.cnp.has_value(), cnp.priority.value())},
       {Setting::kCnpDscp, "cnp_dscp", "alt_vlan_dscp",
-       number_if(targets.cnp.has_value(), cnp.dscp.value())}};
-  std::erase_if(knobs, [&](const Knob& knob) {
-    return snapshot.configfs_directory.empty() && knob.debugfs_name.empty();
-  });
-  if (!targets.originals.empty()) {
-    aim_at_originals(knobs, targets);
+       number_if(desired.cnp.has_value(), cnp.dscp.value())}};
+  for (Knob& knob : knobs) {
+    knob.desired = desired.is_original ? desired.knob(knob.saved_name()) : knob.desired;
   }
+  std::erase_if(knobs, [&](const Knob& knob) {
+    return (directory.configfs.empty() && knob.debugfs_name.empty()) ||
+           (!knob.desired && context.depth == Depth::kManaged);
+  });
   return knobs;
 }
 
-std::string bnxt_file(const BnxtCongestion& snapshot, std::string_view configfs_name,
-                      std::string_view debugfs_name) {
-  return fmt::format("{}/{}", snapshot.directory,
-                     snapshot.configfs_directory.empty() ? debugfs_name : configfs_name);
+Reading<std::vector<Knob>> read_knobs(const ReadContext& context, const KnobDirectory& directory) {
+  std::vector<Knob> knobs = knobs_for(context, directory);
+  const auto paths = transformed(
+      knobs, [&](const Knob& knob) { return directory.file(knob.name, knob.debugfs_name); });
+  const Result<std::vector<std::uint64_t>> numbers =
+      read_numbers(context.kernel, paths, directory.configfs);
+  for (std::size_t index = 0; numbers && index < knobs.size(); ++index) {
+    knobs[index].actual = (*numbers)[index];
+  }
+  return reading_of(context.kernel, numbers.with_value(knobs));
 }
 
-DcqcnFiles bnxt_dcqcn_files(const BnxtCongestion& snapshot) {
-  return {[&snapshot](const DcqcnParameter& parameter) {
-            return bnxt_file(snapshot, parameter.vendor_name, parameter.name);
-          },
-          snapshot.configfs_directory};
+Reading<KnobDirectory> find_knobs(const ReadContext& context) {
+  const std::optional<RdmaPort>& rdma = context.nic.rdma;
+  if (!rdma) {
+    return no_rdma_device();
+  }
+  if (context.kernel.exists(kBnxtConfigfs)) {
+    const std::string configfs = fmt::format("{}/{}", kBnxtConfigfs, rdma->device);
+    return KnobDirectory{fmt::format("{}/ports/{}/cc", configfs, rdma->port), configfs};
+  }
+  const std::string path =
+      fmt::format("{}/bnxt_re/{}/cc_config", kDebugfs,
+                  std::filesystem::path(rdma->function_path).filename().string());
+  const std::optional<ReadError> error = debugfs_error(
+      context.kernel, path, context.nic,
+      unsupported_without(
+          kBnxtConfigfs,
+          "this bnxt_re shows its congestion control neither in configfs nor in debugfs",
+          "use Broadcom's driver or a newer kernel, or list it under optional"));
+  return error ? Reading<KnobDirectory>(*error) : KnobDirectory{path};
 }
 
 /// One release parses every number as hex, and the others follow C. The prefix suits both.
@@ -83,116 +105,118 @@ std::string in_hex(std::uint64_t number) {
   return fmt::format("{:#x}", number);
 }
 
-}  // namespace
-
-BnxtCongestion read_bnxt_congestion(const ReadContext& context) {
-  const std::optional<RdmaPort>& rdma = context.nic.rdma;
-  if (!rdma) {
-    return {no_rdma_device(), no_rdma_device()};
-  }
-  BnxtCongestion snapshot;
-  if (path_exists(kBnxtConfigfs)) {
-    snapshot.configfs_directory = fmt::format("{}/{}", kBnxtConfigfs, rdma->device);
-    snapshot.directory = fmt::format("{}/ports/{}/cc", snapshot.configfs_directory, rdma->port);
-  } else {
-    snapshot.directory =
-        fmt::format("{}/bnxt_re/{}/cc_config", kDebugfs, base_name(rdma->function_path));
-    ReadError neither =
-        unsupported("this bnxt_re shows its congestion control neither in configfs nor in debugfs",
-                    "use Broadcom's driver or a newer kernel, or list it under optional");
-    neither.awaited = AwaitedPath{kBnxtConfigfs, false};
-    if (const std::optional<ReadError> gap =
-            debugfs_error(snapshot.directory, context.nic, neither)) {
-      return {*gap, *gap};
-    }
-  }
-
-  std::vector<Knob> knobs = knobs_for(context.targets, snapshot);
-  std::erase_if(knobs, [&](const Knob& knob) { return !context.wants(knob.desired); });
-  std::vector<std::string> paths;
-  paths.reserve(knobs.size());
-  for (const Knob& knob : knobs) {
-    paths.push_back(bnxt_file(snapshot, knob.configfs_name, knob.debugfs_name));
-  }
-  if (const Result<std::vector<std::uint64_t>> numbers =
-          read_numbers(context.kernel, paths, snapshot.configfs_directory)) {
-    snapshot.values = std::map<std::string, std::uint64_t>{};
-    for (std::size_t index = 0; index < knobs.size(); ++index) {
-      snapshot.values->emplace(knobs[index].configfs_name, (*numbers)[index]);
-    }
-  } else {
-    snapshot.values = read_error_of(numbers.error());
-  }
-  snapshot.dcqcn = read_dcqcn(context, bnxt_dcqcn_files(snapshot));
-  return snapshot;
-}
-
-void plan_bnxt_congestion(const BnxtCongestion& snapshot, PlanBuilder& plan) {
-  if (!snapshot.values) {
-    plan_absent_congestion_control(snapshot.values.error(), plan);
-    return;
-  }
-  const Targets& targets = plan.targets();
-  const auto value_of = [&](const std::string& name) -> Result<std::uint64_t> {
-    const auto found = snapshot.values->find(name);
-    return found != snapshot.values->end() ? Result<std::uint64_t>(found->second)
-                                           : Error{ENODATA, name + " was not read"};
+/// Returns the settings that the writes serve.
+SettingSet compare_knobs(const std::vector<Knob>& knobs, const KnobDirectory& directory,
+                         WriteFiles& action, PlanBuilder& plan) {
+  const auto value_of = [&](const std::string& name) -> Reading<std::uint64_t> {
+    const auto found = std::ranges::find(knobs, name, &Knob::name);
+    return found != knobs.end()
+               ? Reading<std::uint64_t>(found->actual)
+               : ReadError{.condition = {Status::kUnreadable, name + " was not read",
+                                         "see the kernel log"},
+                           .transient = true};
   };
-  compare_device_ecn(reading_of(value_of("ecn_enable")), plan);
-  plan.compare(Setting::kCnpDscp, cnp_dscp_of(targets),
-               bounded_reading<Dscp>(value_of("cnp_dscp")));
-  plan.compare(Setting::kCnpPriority, cnp_priority_of(targets),
-               bounded_reading<Priority>(value_of("cnp_prio")));
-
-  const bool is_staged = !snapshot.configfs_directory.empty();
-  WriteFiles action{.configfs_directory = snapshot.configfs_directory};
+  compare_device_ecn(value_of("ecn_enable"), plan);
+  plan.compare(Setting::kCnpDscp, setting_reading(Setting::kCnpDscp, value_of("cnp_dscp")));
+  plan.compare(Setting::kCnpPriority, setting_reading(Setting::kCnpPriority, value_of("cnp_prio")));
   SettingSet serves;
-  for (const Knob& knob : knobs_for(targets, snapshot)) {
+  for (const Knob& knob : knobs) {
     if (knob.desired) {
-      plan.note(saved_name_of(knob), *value_of(knob.configfs_name));
+      plan.note(knob.saved_name(), knob.actual);
     }
-    if (knob.desired && *value_of(knob.configfs_name) != *knob.desired) {
-      plan.add_difference(knob.setting,
-                          fmt::format("bnxt_re's {} is {}, and should be {}", knob.configfs_name,
-                                      *value_of(knob.configfs_name), *knob.desired));
+    if (knob.desired && knob.actual != *knob.desired) {
+      plan.add_difference(knob.setting, fmt::format("bnxt_re's {} is {}, and should be {}",
+                                                    knob.name, knob.actual, *knob.desired));
       if (plan.drifted(knob.setting)) {
-        action.writes.push_back({bnxt_file(snapshot, knob.configfs_name, knob.debugfs_name),
-                                 in_hex(*knob.desired), true});
+        action.writes.push_back(
+            {directory.file(knob.name, knob.debugfs_name), in_hex(*knob.desired), true});
         serves.insert(knob.setting);
       }
     }
   }
-  for (const auto& [path, value] :
-       compare_dcqcn(snapshot.dcqcn, bnxt_dcqcn_files(snapshot), plan)) {
-    action.writes.push_back({path, in_hex(value)});
-  }
-  for (const Setting setting : all_settings()) {
-    if (is_staged && plan.prior().unapplied.contains(setting)) {
-      plan.mark_unverified(setting, "its value was staged, and never applied");
-    }
-    const bool is_congestion_control = scope_of(setting) == Scope::kCongestionControl;
-    if (is_staged && is_congestion_control) {
-      plan.mark_from_driver(setting);
-      if (plan.app_table() != AppTableState::kValid) {
-        plan.mark_unverified(
-            setting, "after a firmware reset the driver shows values that the firmware has lost");
-      }
-    }
-    if (plan.drifted(setting) &&
-        (is_congestion_control || (is_staged && plan.prior().unapplied.contains(setting)))) {
+  return serves;
+}
+
+/// Reading configfs shows what was staged, and not what the firmware has.
+void distrust_staged_values(SettingSet& serves, PlanBuilder& plan) {
+  for (const Setting setting : plan.prior().unapplied) {
+    plan.mark_unverified(setting, "its value was staged, and never applied");
+    if (plan.drifted(setting)) {
       serves.insert(setting);
     }
   }
-  if (serves.empty()) {
+  for (const Setting setting : settings_in({Scope::kCongestionControl})) {
+    plan.mark_from_driver(setting);
+    if (plan.app_table() != AppTableState::kValid) {
+      plan.mark_unverified(
+          setting, "after a firmware reset the driver shows values that the firmware has lost");
+    }
+  }
+}
+
+}  // namespace
+
+DcqcnTable bnxt_dcqcn_table() {
+  // No wider than the fields of the firmware's MODIFY_ROCE_CC command, which would cut a value.
+  const std::vector<DcqcnParameter> parameters{
+      {"cc_mode", "cc_mode", 0, 1},
+      {"run_avg_weight_g", "g", 0, 255},
+      {"num_phase_per_state", "nph_per_state", 0, 255},
+      {"init_cr", "init_cr", 0, 65535},
+      {"init_tr", "init_tr", 0, 65535},
+      {"rtt", "rtt", 0, 16383},
+      {"tcp_cp", "tcp_cp", 0, 1023},
+      {"inactivity_cp", "inact_th", 0, 65535},
+      {"time_pph", "time_pph", 0, 15},
+      {"pkts_pph", "pkts_pph", 0, 255},
+  };
+  return {.key = "bnxt",
+          .modules = {"bnxt_en", "bnxt_re"},
+          .parameters = parameters,
+          .reserved_files = {{"alt_vlan_dscp", "cnp.dscp"},
+                             {"cnp_prio", "cnp.priority"},
+                             {"alt_vlan_pcp", "cnp.priority"},
+                             {"enable_cc", "ecn"},
+                             {"ecn_enable", "ecn"},
+                             {"ecn_marking", "ecn"},
+                             {"tos_ecn", "ecn"},
+                             {"tos_dscp", "rdma.dscp"},
+                             {"roce_dscp", "rdma.dscp"},
+                             {"roce_prio", "rdma.priority"},
+                             {"disable_prio_vlan_tx", "trust"},
+                             {"apply", ""}}};
+}
+
+void plan_bnxt_congestion(const ReadContext& context, PlanBuilder& plan) {
+  const SettingSet congestion_control = settings_in({Scope::kCongestionControl});
+  const Reading<KnobDirectory> directory = find_knobs(context);
+  const Reading<std::vector<Knob>> knobs =
+      directory ? read_knobs(context, *directory) : directory.error();
+  if (!knobs) {
+    plan.lack(congestion_control, knobs.error());
     return;
   }
-  if (is_staged) {
-    action.writes.push_back({snapshot.directory + "/apply", in_hex(1)});
+  WriteFiles action{.configfs_directory = directory->configfs};
+  SettingSet serves = compare_knobs(*knobs, *directory, action, plan);
+  const auto path_of = [&](const DcqcnParameter& parameter) {
+    return directory->file(parameter.vendor_name, parameter.name);
+  };
+  for (const auto& [path, value] : compare_dcqcn(context, {path_of, directory->configfs}, plan)) {
+    action.writes.push_back({path, in_hex(value)});
   }
-  plan.add_step({.description = "set bnxt_re's congestion control and marking",
-                 .action = action,
-                 .serves = serves,
-                 .is_staged = is_staged});
+  const bool is_staged = !directory->configfs.empty();
+  if (is_staged) {
+    distrust_staged_values(serves, plan);
+    action.writes.push_back({directory->path + "/apply", in_hex(1)});
+  }
+  std::ranges::copy_if(congestion_control, std::inserter(serves, serves.end()),
+                       [&](Setting setting) { return plan.drifted(setting); });
+  if (!serves.empty()) {
+    plan.add_step({.description = "set bnxt_re's congestion control and marking",
+                   .action = action,
+                   .serves = serves,
+                   .is_staged = is_staged});
+  }
 }
 
 }  // namespace rdma_qos

@@ -9,22 +9,9 @@
 namespace rdma_qos {
 namespace {
 
-bool is_among(const std::vector<AppEntry>& entries, const AppEntry& entry) {
-  return std::find(entries.begin(), entries.end(), entry) != entries.end();
-}
-
 std::vector<AppEntry> without(std::vector<AppEntry> entries, const std::vector<AppEntry>& others) {
-  std::erase_if(entries, [&](const AppEntry& entry) { return is_among(others, entry); });
+  std::erase_if(entries, [&](const AppEntry& entry) { return contains(others, entry); });
   return entries;
-}
-
-DscpMap explicit_map_of(const DscpRules& rules) {
-  DscpMap map;
-  map.fill(rules.others);
-  for (const auto& [dscp, priority] : rules.pairs) {
-    map[dscp.value()] = priority;
-  }
-  return map;
 }
 
 }  // namespace
@@ -45,11 +32,8 @@ Reading<DscpMap> listed_dscps(const Reading<DcbState>& dcb) {
 }
 
 Reading<Trust> implied_trust(const Reading<DcbState>& dcb) {
-  const Reading<DscpMap> map = listed_dscps(dcb);
-  if (!map) {
-    return map.error();
-  }
-  return *map == DscpMap{} ? Trust::kPcp : Trust::kDscp;
+  return listed_dscps(dcb).transform(
+      [](const DscpMap& map) { return map == DscpMap{} ? Trust::kPcp : Trust::kDscp; });
 }
 
 std::vector<AppEntry> entries_of(const DscpMap& map) {
@@ -62,23 +46,19 @@ std::vector<AppEntry> entries_of(const DscpMap& map) {
   return entries;
 }
 
-DscpMap map_for_trust_alone(DscpMap listed, const Targets& targets) {
+DscpMap map_for_trust_alone(DscpMap listed, const Desired& desired) {
   if (listed == DscpMap{}) {
-    const TrafficMarking marking = targets.rdma.value_or(TrafficMarking{});
+    const TrafficMarking marking = desired.rdma.value_or(TrafficMarking{});
     listed[marking.dscp.value()] = marking.priority;
   }
   return listed;
 }
 
 std::string to_string(const std::vector<AppEntry>& entries) {
-  std::vector<std::string> parts;
-  parts.reserve(entries.size());
-  for (const AppEntry& entry : entries) {
-    parts.push_back(fmt::format("{}{}:{}",
-                                entry.selector == AppEntry::Selector::kUdpPort ? "UDP " : "",
-                                entry.protocol, entry.priority));
-  }
-  return join(parts, " ");
+  return join(entries, " ", [](const AppEntry& entry) {
+    return fmt::format("{}{}:{}", entry.selector == AppEntry::Selector::kUdpPort ? "UDP " : "",
+                       entry.protocol, entry.priority);
+  });
 }
 
 std::vector<AppEntry> TableChange::stale() const {
@@ -91,16 +71,16 @@ std::vector<AppEntry> TableChange::lacking() const {
 
 TableChange compare_dscp_entries(const Reading<DcbState>& dcb, PlanBuilder& plan,
                                  const std::vector<AppEntry>& companions) {
-  const Targets& targets = plan.targets();
+  const Desired& desired = plan.desired();
   const Reading<DscpMap> map = listed_dscps(dcb);
-  std::optional<DscpMap> desired =
-      targets.dscp_map ? std::optional(explicit_map_of(*targets.dscp_map)) : std::nullopt;
-  if (desired == DscpMap{}) {
-    desired = map_for_trust_alone({}, targets);
+  std::optional<DscpMap> wanted =
+      desired.dscp_map() ? std::optional(desired.dscp_map()->listed()) : std::nullopt;
+  if (wanted == DscpMap{}) {
+    wanted = map_for_trust_alone({}, desired);
   }
-  plan.compare(Setting::kTrust, targets.trust, implied_trust(dcb));
-  plan.compare(Setting::kDscpMap, desired, map);
-  if (!dcb || !targets.trust) {
+  plan.compare(Setting::kTrust, implied_trust(dcb));
+  plan.compare_with(Setting::kDscpMap, wanted ? Value(*wanted) : Value(), map);
+  if (!dcb || !desired.trust()) {
     return {};
   }
   plan.mark_from_driver(Setting::kTrust);
@@ -114,17 +94,17 @@ TableChange compare_dscp_entries(const Reading<DcbState>& dcb, PlanBuilder& plan
       return other.selector == entry.selector && other.protocol == entry.protocol;
     };
     if (entry.selector == AppEntry::Selector::kDscp ||
-        std::any_of(companions.begin(), companions.end(), is_same_protocol)) {
+        std::ranges::any_of(companions, is_same_protocol)) {
       change.listed.push_back(entry);
     }
   }
-  if (targets.trust == Trust::kDscp) {
+  if (desired.trust() == Trust::kDscp) {
     const std::vector<AppEntry> entries =
-        entries_of(desired.value_or(map_for_trust_alone(*map, targets)));
+        entries_of(wanted.value_or(map_for_trust_alone(*map, desired)));
     change.wanted.insert(change.wanted.end(), entries.begin(), entries.end());
   }
 
-  const Setting owner = desired ? Setting::kDscpMap : Setting::kTrust;
+  const Setting owner = wanted ? Setting::kDscpMap : Setting::kTrust;
   if (change.from_scratch && !change.listed.empty()) {
     plan.mark_unverified(
         owner,

@@ -31,9 +31,8 @@ MaxRates with_rates(MaxRates rates, const ClassLayout& layout) {
 }  // namespace
 
 bool ClassLayout::has_rates() const {
-  return std::any_of(rates.begin(), rates.end(), [](const std::optional<Rate>& rate) {
-    return rate.value_or(Rate{}) != Rate{};
-  });
+  return std::ranges::any_of(
+      rates, [](const std::optional<Rate>& rate) { return rate.value_or(Rate{}) != Rate{}; });
 }
 
 std::optional<ClassLayout> layout_of(const std::optional<TrafficClasses>& classes) {
@@ -58,19 +57,18 @@ ClassSteps compare_classes(const PortSnapshot& port, const std::optional<ClassLa
                            std::string problem, PlanBuilder& plan) {
   const Reading<Ets> ets = port.part(&DcbState::ets);
   const Reading<MaxRates> offered = port.part(&DcbState::max_rates);
-  const MaxRates rates = offered ? *offered : MaxRates{};
-  Reading<TrafficClasses> actual =
-      ets ? Reading<TrafficClasses>(classes_in(ets->own, rates, layout ? layout->count : 1))
-          : ets.error();
+  const MaxRates rates = offered.value_or({});
+  Reading<TrafficClasses> actual = ets.transform(
+      [&](const Ets& read) { return classes_in(read.own, rates, layout ? layout->count : 1); });
   if (ets && layout && layout->has_rates() && !offered && problem.empty()) {
     actual = offered.error();
   }
-  const auto accepts = [&](const TrafficClasses& /*shown*/) {
+  const auto accepts = [&] {
     return problem.empty() && tables_match(*layout, ets->own) &&
            with_rates(rates, *layout) == rates;
   };
-  if (!plan.compare(Setting::kTrafficClasses,
-                    layout ? std::optional(layout->desired) : std::nullopt, actual, accepts)) {
+  if (!plan.compare_with(Setting::kTrafficClasses, layout ? Value(layout->desired) : Value(),
+                         actual, accepts)) {
     return {};
   }
   if (problem.empty() && ets->capability != 0 && layout->count > ets->capability) {

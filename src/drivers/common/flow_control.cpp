@@ -1,46 +1,27 @@
-#include "rdma_qos/drivers/common/flow_control.hpp"
-
 #include <fmt/format.h>
 
+#include "rdma_qos/drivers/common/port.hpp"
+
 namespace rdma_qos {
-namespace {
-
-Reading<Value> pause_value(const Reading<GlobalPause>& pause) {
-  if (!pause) {
-    return pause.error();
-  }
-  if (pause->rx != pause->tx) {
-    return Value(std::string(pause->rx ? "rx" : "tx"));
-  }
-  return Value(pause->rx);
-}
-
-}  // namespace
 
 FlowControlSteps compare_flow_control(const PortSnapshot& port, PlanBuilder& plan) {
-  const Targets& targets = plan.targets();
   FlowControlSteps steps;
-  std::optional<Value> pause;
-  if (targets.global_pause) {
-    pause = targets.originals.empty() ? Value(*targets.global_pause)
-                                      : targets.originals.value(Setting::kGlobalPause);
-  }
-  if (plan.compare(Setting::kGlobalPause, pause, pause_value(port.pause))) {
-    const bool on = *targets.global_pause;
-    const bool rx = on && pause != Value(std::string("tx"));
-    const bool tx = on && pause != Value(std::string("rx"));
-    (on ? steps.pause_on : steps.pause_off) =
-        Step{.description = fmt::format("turn global pause {}", to_string(*pause)),
-             .action = SetGlobalPause{{rx, tx, port.pause->autonegotiated}},
+  if (plan.compare(Setting::kGlobalPause, port.pause.transform([](GlobalPause pause) {
+        return GlobalPause{pause.rx, pause.tx};
+      }))) {
+    GlobalPause pause = *plan.desired().get<GlobalPause>(Setting::kGlobalPause);
+    pause.autonegotiated = port.pause->autonegotiated;
+    (pause.is_on() ? steps.pause_on : steps.pause_off) =
+        Step{.description = "turn global pause " + to_string(pause),
+             .action = SetGlobalPause{pause},
              .serves = {Setting::kGlobalPause},
              .may_interrupt = true};
   }
   const Reading<Pfc> pfc = port.part(&DcbState::pfc);
-  if (plan.compare(Setting::kPfc, targets.pfc,
-                   pfc ? Reading<PrioritySet>(pfc->enabled) : pfc.error())) {
+  if (plan.compare(Setting::kPfc, pfc.transform(&Pfc::enabled))) {
     Pfc changed = *pfc;
-    changed.enabled = *targets.pfc;
-    steps.pfc = Step{.description = fmt::format("set pfc to {}", to_string(changed.enabled)),
+    changed.enabled = *plan.desired().pfc();
+    steps.pfc = Step{.description = "set pfc to " + to_string(changed.enabled),
                      .action = SetPfc{changed},
                      .serves = {Setting::kPfc},
                      .may_interrupt = true};
@@ -51,12 +32,13 @@ FlowControlSteps compare_flow_control(const PortSnapshot& port, PlanBuilder& pla
 void plan_storm_timeout(const PortSnapshot& port, const std::optional<StormLimits>& limits,
                         PlanBuilder& plan) {
   using Kind = StormTimeout::Kind;
-  const std::optional<StormTimeout>& desired = plan.targets().pfc_storm_timeout;
-  const auto accepts = [&](StormTimeout actual) {
+  const auto desired = plan.desired().get<StormTimeout>(Setting::kPfcStormTimeout);
+  const auto accepts = [&] {
+    const StormTimeout actual = *port.storm_timeout;
     return actual == *desired || (limits && desired->kind == Kind::kAuto &&
                                   actual == StormTimeout{Kind::kAfter, limits->automatic});
   };
-  if (!plan.compare(Setting::kPfcStormTimeout, desired, port.storm_timeout, accepts)) {
+  if (!plan.compare(Setting::kPfcStormTimeout, port.storm_timeout, accepts)) {
     return;
   }
   if (limits && desired->kind == Kind::kAfter &&

@@ -1,39 +1,50 @@
-#include "drivers/common/mtu.hpp"
-
 #include <algorithm>
 #include <span>
 
 #include <fmt/format.h>
 
+#include "drivers/common/planners.hpp"
+
 namespace rdma_qos {
 
+namespace {
+
+struct MtuSnapshot {
+  /// The port, and then the bonds and VLANs above it that the group names.
+  std::vector<LinkState> stack;
+  std::vector<LinkState> bond_peers;
+};
+
 Reading<MtuSnapshot> read_mtu(const ReadContext& context, const Member& member) {
-  if (!context.wants(context.targets.mtu) || !context.nic.link) {
+  if (!context.wants(Setting::kMtu) || !context.nic.link) {
     return pending("its network interface is not here");
   }
   std::vector<int> indices{context.nic.link->index};
-  for (const Link& upper : context.targets.mtu ? member.named_uppers : std::vector<Link>{}) {
-    indices.push_back(upper.index);
+  if (context.desired.has(Setting::kMtu)) {
+    append(indices, transformed(member.named_uppers, &Link::index));
   }
   const std::size_t stack_size = indices.size();
-  indices.insert(indices.end(), member.mtu_peers.begin(), member.mtu_peers.end());
+  append(indices, member.mtu_peers);
   MtuSnapshot snapshot;
   for (const int index : indices) {
-    const Result<LinkState> link = get_link(context.kernel.route, index);
+    const Result<LinkState> link = context.kernel.link(index);
     if (!link) {
-      return read_error_of(link.error());
+      return read_error_of(context.kernel, link.error());
     }
     (snapshot.stack.size() < stack_size ? snapshot.stack : snapshot.bond_peers).push_back(*link);
   }
   return snapshot;
 }
 
-void plan_mtu(const Reading<MtuSnapshot>& snapshot, PlanBuilder& plan) {
-  const std::optional<unsigned>& mtu = plan.targets().mtu;
+}  // namespace
+
+void plan_mtu(const ReadContext& context, PlanBuilder& plan) {
+  const Reading<MtuSnapshot> snapshot = read_mtu(context, plan.member());
+  const auto mtu = plan.desired().get<std::uint64_t>(Setting::kMtu);
   if (!snapshot || !mtu) {
-    plan.compare<std::uint64_t>(
-        Setting::kMtu, mtu,
-        snapshot ? Reading<std::uint64_t>(snapshot->stack.front().mtu) : snapshot.error());
+    plan.compare(Setting::kMtu, snapshot.transform([](const MtuSnapshot& read) {
+      return std::uint64_t{read.stack.front().mtu};
+    }));
     return;
   }
   const LinkState& port = snapshot->stack.front();
@@ -43,20 +54,20 @@ void plan_mtu(const Reading<MtuSnapshot>& snapshot, PlanBuilder& plan) {
   }
   const auto wanted_for = [&](const LinkState& link) {
     return static_cast<unsigned>(
-        plan.targets().originals.number(link_knob(link.link.index, "mtu")).value_or(*mtu));
+        plan.desired().knob(link_knob(link.link.index, "mtu")).value_or(*mtu));
   };
   const auto is_wrong = [&](const LinkState& link) { return link.mtu != wanted_for(link); };
   const std::string& conflict = plan.member().mtu_conflict;
   std::vector<LinkState> wrong = snapshot->stack;
   // A bond hands its MTU to all members at once, so it is left to the last of them to be done.
-  const bool peer_is_wrong =
-      std::any_of(snapshot->bond_peers.begin(), snapshot->bond_peers.end(), is_wrong);
+  const bool peer_is_wrong = std::ranges::any_of(snapshot->bond_peers, is_wrong);
   if (peer_is_wrong && conflict.empty()) {
     wrong.resize(1);
   }
   std::erase_if(wrong, std::not_fn(is_wrong));
-  if (!plan.compare<std::uint64_t>(Setting::kMtu, wrong.empty() ? *mtu : wanted_for(wrong.front()),
-                                   std::uint64_t{wrong.empty() ? *mtu : wrong.front().mtu})) {
+  if (!plan.compare_with<std::uint64_t>(
+          Setting::kMtu, std::uint64_t{wrong.empty() ? *mtu : wanted_for(wrong.front())},
+          std::uint64_t{wrong.empty() ? *mtu : wrong.front().mtu})) {
     return;
   }
   plan.row(Setting::kMtu)->target = wrong.front().link.name;

@@ -6,42 +6,57 @@
 
 namespace rdma_qos {
 
-bool PlanBuilder::add_row(Setting setting, Value desired, Value actual, bool matches) {
-  const bool on_rdma_device = scope_of(setting) == Scope::kRdmaDevice && nic().rdma;
-  plan_.rows.push_back({.setting = setting,
-                        .target = on_rdma_device ? nic().rdma->device : nic().name(),
-                        .desired = std::move(desired),
-                        .actual = std::move(actual),
-                        .condition = {matches ? Status::kOk : Status::kDrift}});
-  if (on_rdma_device && !member_.rdma_conflict.empty()) {
-    refuse(setting, member_.rdma_conflict, "put the ports of one RDMA device in one group");
+bool PlanBuilder::add_row(Setting setting, const Value& desired, const Reading<Value>& actual,
+                          const Matches& matches) {
+  compared_.insert(setting);
+  if (!is_known(desired)) {
+    if (actual) {
+      plan_.unmanaged[setting] = *actual;
+    } else if (actual.error().condition.status != Status::kUnsupported && !actual.error().excused) {
+      plan_.unread[setting] = actual.error().condition;
+    }
     return false;
   }
-  return !matches;
+  const bool on_rdma_device = info_of(setting).scope == Scope::kRdmaDevice && nic().rdma;
+  Row& added = plan_.rows.emplace_back(Row{
+      setting, on_rdma_device ? nic().rdma->device : nic().name(), desired, actual.value_or({})});
+  if (!actual) {
+    explain(added, actual.error());
+  } else if (on_rdma_device && !member_.rdma_conflict.empty()) {
+    refuse(setting, member_.rdma_conflict, "put the ports of one RDMA device in one group");
+  } else if (matches ? !matches() : *actual != desired) {
+    added.condition.status = Status::kDrift;
+  }
+  return added.status() == Status::kDrift;
 }
 
-void PlanBuilder::add_unread_row(Setting setting, Value desired, const ReadError& gap) {
-  add_row(setting, std::move(desired), {}, true);
-  Row& added = plan_.rows.back();
-  added.condition = gap.condition;
-  if (added.status() == Status::kUnsupported) {
-    added.counts = targets().required.contains(setting) && !gap.excused;
-    if (added.counts && added.condition.remedy.empty()) {
-      added.condition.remedy = "to do without it, list it under the group's optional";
+void PlanBuilder::lack(const SettingSet& settings, const ReadError& error) {
+  for (const Setting setting : settings) {
+    if (!compared_.contains(setting)) {
+      compare<Value>(setting, error);
     }
-  } else if (added.status() == Status::kUnreadable) {
-    added.counts = !targets().optional.contains(setting) && !gap.excused;
   }
-  if (gap.awaited) {
-    plan_.awaited.push_back(*gap.awaited);
+}
+
+void PlanBuilder::explain(Row& row, const ReadError& error) {
+  row.condition = error.condition;
+  if (row.status() == Status::kUnsupported) {
+    row.counts = desired().required.contains(row.setting) && !error.excused;
+    if (row.counts && row.condition.remedy.empty()) {
+      row.condition.remedy = "to do without it, list it under the group's optional";
+    }
+  } else if (row.status() == Status::kUnreadable) {
+    row.counts = !desired().optional.contains(row.setting) && !error.excused;
   }
-  plan_.worth_rereading = plan_.worth_rereading || gap.transient;
-  plan_.stale = plan_.stale || gap.stale;
+  if (error.awaited) {
+    plan_.awaited.push_back(*error.awaited);
+  }
+  plan_.worth_rereading = plan_.worth_rereading || error.transient;
+  plan_.stale = plan_.stale || error.stale;
 }
 
 Row* PlanBuilder::row(Setting setting) {
-  const auto found = std::find_if(plan_.rows.begin(), plan_.rows.end(),
-                                  [&](const Row& row) { return row.setting == setting; });
+  const auto found = std::ranges::find(plan_.rows, setting, &Row::setting);
   return found == plan_.rows.end() ? nullptr : &*found;
 }
 
@@ -113,15 +128,26 @@ void StepChain::then(std::optional<Step> step) {
   }
 }
 
+void plan_setting_file(const ReadContext& context, Setting setting, const std::string& path,
+                       PlanBuilder& plan) {
+  if (context.wants(setting) &&
+      plan.compare(setting, setting_reading(setting, context.read_number(path)))) {
+    plan.add_write(setting, path,
+                   std::to_string(number_of_value(setting, plan.desired().value(setting)).value()));
+  }
+}
+
 Plan PlanBuilder::take() {
+  for (const auto& [setting, value] : desired().values) {
+    lack({setting}, unsupported("this driver has no such setting"));
+  }
   if (closing_step_) {
     for (std::size_t index = 0; index < plan_.steps.size(); ++index) {
       closing_step_->needs.push_back(index);
     }
     add_step(*closing_step_);
   }
-  std::sort(plan_.rows.begin(), plan_.rows.end(),
-            [](const Row& left, const Row& right) { return left.setting < right.setting; });
+  std::ranges::sort(plan_.rows, {}, &Row::setting);
   return std::move(plan_);
 }
 

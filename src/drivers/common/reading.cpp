@@ -4,8 +4,6 @@
 
 #include <cerrno>
 
-#include "rdma_qos/kernel/system.hpp"
-
 namespace rdma_qos {
 
 ReadError unsupported(std::string reason, std::string remedy) {
@@ -17,17 +15,30 @@ ReadError pending(std::string reason, std::string remedy) {
 }
 
 ReadError awaiting(std::string path, std::string reason, std::string remedy) {
-  ReadError gap = pending(std::move(reason), std::move(remedy));
-  gap.awaited = AwaitedPath{std::move(path)};
-  return gap;
+  return {{Status::kPending, std::move(reason), std::move(remedy)}, AwaitedPath{std::move(path)}};
 }
 
-ReadError read_error_of(const Error& error) {
+ReadError unsupported_without(std::string path, std::string reason, std::string remedy) {
+  return {{Status::kUnsupported, std::move(reason), std::move(remedy)},
+          AwaitedPath{std::move(path), false}};
+}
+
+ReadError excused(ReadError error) {
+  error.excused = true;
+  return error;
+}
+
+ReadError no_rdma_device() {
+  return pending("it has no RDMA device yet",
+                 "load its RDMA driver, and check that RoCE is enabled");
+}
+
+ReadError read_error_of(Kernel& kernel, const Error& error) {
   const bool denied = error.code == EACCES || error.code == EPERM;
   if (denied && ::geteuid() != 0) {
     return {{Status::kUnreadable, "only root can read this", "run as root"}};
   }
-  if (error.code == EPERM && kernel_is_locked_down()) {
+  if (error.code == EPERM && kernel.is_locked_down()) {
     return {{Status::kUnreadable, "kernel lockdown closes debugfs, even to root",
              "boot without lockdown (Secure Boot), use the vendor's driver, or list it under "
              "optional"}};
@@ -39,6 +50,46 @@ ReadError read_error_of(const Error& error) {
   return {.condition = {Status::kUnreadable, error.message, "see the kernel log"},
           .transient = true,
           .stale = error.code == ESTALE};
+}
+
+Reading<Value> setting_reading(Setting setting, const Reading<std::uint64_t>& number) {
+  if (number && !is_known(value_of_number(setting, *number))) {
+    return ReadError{
+        {Status::kUnreadable, fmt::format("the driver gave {}, which is out of range", *number)}};
+  }
+  return number.transform([&](std::uint64_t value) { return value_of_number(setting, value); });
+}
+
+Result<std::vector<std::uint64_t>> read_numbers(Kernel& kernel,
+                                                const std::vector<std::string>& paths,
+                                                const std::string& configfs_directory) {
+  std::vector<std::uint64_t> numbers;
+  const Result<> done =
+      kernel.within_configfs(paths.empty() ? "" : configfs_directory, [&]() -> Result<> {
+        numbers.clear();
+        for (const std::string& path : paths) {
+          const Result<std::uint64_t> number = kernel.read_number(path);
+          if (!number) {
+            return number.error();
+          }
+          numbers.push_back(*number);
+        }
+        return {};
+      });
+  return done.with_value(numbers);
+}
+
+std::optional<ReadError> debugfs_error(Kernel& kernel, const std::string& directory, const Nic& nic,
+                                       ReadError if_absent) {
+  if (const Result<> found = kernel.look_up(directory); !found.failed_with(ENOENT)) {
+    return found ? std::nullopt : std::optional(read_error_of(kernel, found.error()));
+  }
+  if (nic.rdma && kernel.list_directory(kDebugfs).empty()) {
+    return ReadError{{Status::kUnreadable, "debugfs is not mounted",
+                      "mount -t debugfs debugfs /sys/kernel/debug"},
+                     AwaitedPath{directory}};
+  }
+  return nic.rdma ? std::move(if_absent) : no_rdma_device();
 }
 
 }  // namespace rdma_qos

@@ -1,19 +1,30 @@
-#include "drivers/common/source_routing.hpp"
-
-#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
 
-#include "rdma_qos/base/files.hpp"
+#include "drivers/common/planners.hpp"
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/kernel/routes.hpp"
+#include "rdma_qos/host/rails.hpp"
 
 namespace rdma_qos {
 namespace {
 
 /// An interface's table is this plus its index, which no rename changes.
 constexpr std::uint32_t kFirstTable = 4'791'000;
+
+/// The rules and routes of one of our tables.
+struct RoutingTable {
+  std::vector<SourceRule> rules;
+  std::vector<SubnetRoute> routes;
+};
+
+struct RailSnapshot {
+  Rail rail;
+  bool is_up = false;
+  RoutingTable table;
+  /// As in `kRailSysctls`.
+  std::array<std::uint64_t, 3> sysctls{};
+};
 
 struct RailSysctl {
   const char* name;
@@ -32,36 +43,36 @@ RoutingTable wanted_for(const Rail& rail) {
   RoutingTable table;
   for (const Ipv4Prefix& address : rail.addresses) {
     const SourceRule rule{address.address, table_of(rail)};
-    if (std::ranges::count(table.rules, rule) == 0) {
+    if (!contains(table.rules, rule)) {
       table.rules.push_back(rule);
     }
-    if (std::ranges::count(table.routes, address.subnet(), &SubnetRoute::subnet) == 0) {
+    if (!contains(table.routes, address.subnet(), &SubnetRoute::subnet)) {
       table.routes.push_back({address.subnet(), address.address, rail.link.index, table_of(rail)});
     }
   }
   return table;
 }
 
-Result<RoutingTable> read_table(std::uint32_t number, std::vector<SourceRule> our_rules) {
-  const Result<std::vector<SubnetRoute>> routes = list_routes(number);
-  if (!routes) {
-    return routes.error();
-  }
+Result<RoutingTable> read_table(Kernel& kernel, std::uint32_t number,
+                                std::vector<SourceRule> our_rules) {
   std::erase_if(our_rules, [&](const SourceRule& rule) { return rule.table != number; });
-  return RoutingTable{our_rules, *routes};
+  return kernel.routes(number).transform([&](const std::vector<SubnetRoute>& routes) {
+    return RoutingTable{our_rules, routes};
+  });
 }
 
-Result<RailSnapshot> read_rail(NetlinkSocket& route, const Rail& rail,
+Result<RailSnapshot> read_rail(Kernel& kernel, const Rail& rail,
                                const std::vector<SourceRule>& our_rules) {
-  const Result<LinkState> link = get_link(route, rail.link.index);
-  const Result<RoutingTable> table = link ? read_table(table_of(rail), our_rules) : link.error();
+  const Result<LinkState> link = kernel.link(rail.link.index);
+  const Result<RoutingTable> table =
+      link ? read_table(kernel, table_of(rail), our_rules) : link.error();
   if (!table) {
     return table.error();
   }
   RailSnapshot snapshot{rail, link->is_up, *table};
   for (std::size_t index = 0; index < kRailSysctls.size(); ++index) {
     const Result<std::uint64_t> value =
-        read_number(rail.sysctl_directory() + kRailSysctls[index].name);
+        kernel.read_number(rail.sysctl_directory() + kRailSysctls[index].name);
     if (!value) {
       return value.error();
     }
@@ -74,7 +85,7 @@ Result<RailSnapshot> read_rail(NetlinkSocket& route, const Rail& rail,
 void add_table_steps(const RoutingTable& from, const RoutingTable& to, std::vector<Step>& steps) {
   const auto change_routes = [&](const RoutingTable& these, const RoutingTable& unless, bool add) {
     for (const SubnetRoute& route : these.routes) {
-      if (route.is_ours && std::ranges::count(unless.routes, route) == 0) {
+      if (route.is_ours && !contains(unless.routes, route)) {
         steps.push_back({fmt::format("{} the route {} src {} table {}", add ? "add" : "delete",
                                      to_string(route.subnet), to_string(route.source), route.table),
                          ChangeRoute{route, add},
@@ -84,7 +95,7 @@ void add_table_steps(const RoutingTable& from, const RoutingTable& to, std::vect
   };
   const auto change_rules = [&](const RoutingTable& these, const RoutingTable& unless, bool add) {
     for (const SourceRule& rule : these.rules) {
-      if (std::ranges::count(unless.rules, rule) == 0) {
+      if (!contains(unless.rules, rule)) {
         steps.push_back({fmt::format("{} the rule from {} lookup {}", add ? "add" : "delete",
                                      to_string(rule.source), rule.table),
                          ChangeRule{rule, add},
@@ -117,43 +128,33 @@ std::vector<Step> steps_for(const RailSnapshot& snapshot) {
 }
 
 std::string describe_rail(const Rail& rail) {
-  std::vector<std::string> addresses;
-  addresses.reserve(rail.addresses.size());
-  for (const Ipv4Prefix& address : rail.addresses) {
-    addresses.push_back(to_string(address));
-  }
-  return fmt::format("{} by table {}", join(addresses, " "), table_of(rail));
+  return fmt::format(
+      "{} by table {}",
+      join(rail.addresses, " ", [](Ipv4Prefix address) { return to_string(address); }),
+      table_of(rail));
 }
 
-}  // namespace
-
-Reading<std::vector<RailSnapshot>> read_source_routing(const ReadContext& context,
-                                                       const Member& member) {
-  if (!context.targets.source_routing) {
-    return ReadError{};
-  }
-  const Result<AddressTable> addresses = list_addresses(context.kernel.route);
-  const Result<std::vector<SourceRule>> rules = addresses ? list_our_rules() : addresses.error();
+Result<std::vector<RailSnapshot>> read_rails(Kernel& kernel, const Member& member) {
+  const Result<AddressTable> addresses = kernel.addresses();
+  const Result<std::vector<SourceRule>> rules =
+      addresses ? kernel.source_rules() : addresses.error();
   if (!rules) {
-    return read_error_of(rules.error());
+    return rules.error();
   }
   std::vector<RailSnapshot> rails;
   for (const Rail& rail : rails_of(member, *addresses)) {
-    const Result<RailSnapshot> snapshot = read_rail(context.kernel.route, rail, *rules);
+    const Result<RailSnapshot> snapshot = read_rail(kernel, rail, *rules);
     if (!snapshot) {
-      return read_error_of(snapshot.error());
+      return snapshot.error();
     }
     rails.push_back(*snapshot);
   }
   return rails;
 }
 
-void plan_source_routing(const Reading<std::vector<RailSnapshot>>& rails, PlanBuilder& plan) {
-  if (!plan.targets().source_routing) {
-    return;
-  }
+void plan_rails(const Reading<std::vector<RailSnapshot>>& rails, PlanBuilder& plan) {
   if (!rails) {
-    plan.compare<std::string>(Setting::kSourceRouting, "on", rails.error());
+    plan.compare_with<std::string>(Setting::kSourceRouting, std::string("on"), rails.error());
     return;
   }
   std::vector<std::string> desired;
@@ -171,7 +172,7 @@ void plan_source_routing(const Reading<std::vector<RailSnapshot>>& rails, PlanBu
     if (own.empty()) {
       continue;
     }
-    if (std::ranges::count(snapshot.table.routes, false, &SubnetRoute::is_ours) != 0) {
+    if (contains(snapshot.table.routes, false, &SubnetRoute::is_ours)) {
       obstacle = {
           Status::kFailed,
           fmt::format("routing table {} has someone else's routes", table_of(snapshot.rail)),
@@ -185,22 +186,16 @@ void plan_source_routing(const Reading<std::vector<RailSnapshot>>& rails, PlanBu
   }
   const std::string text = desired.empty() ? "no shared subnet" : join(desired, ", ");
   const bool is_right = steps.empty() && !obstacle;
-  plan.compare<std::string>(Setting::kSourceRouting, text,
-                            is_right ? text : std::string(is_untouched ? "none" : "incomplete"));
+  plan.compare_with<std::string>(
+      Setting::kSourceRouting, text,
+      is_right ? text : std::string(is_untouched ? "none" : "incomplete"));
   if (obstacle && steps.empty()) {
     plan.hold({Setting::kSourceRouting}, *obstacle);
   }
-  StepChain chain(plan);
-  for (const Step& step : steps) {
-    chain.then(step);
-  }
+  StepChain(plan).then_each(steps);
 }
 
-void plan_original_sysctls(PlanBuilder& plan) {
-  const Originals& originals = plan.targets().originals;
-  if (originals.empty() || !plan.nic().link) {
-    return;
-  }
+void plan_original_sysctls(Kernel& kernel, PlanBuilder& plan) {
   std::vector<Link> links = plan.nic().uppers;
   links.push_back(*plan.nic().link);
   std::optional<std::string> desired;
@@ -208,15 +203,16 @@ void plan_original_sysctls(PlanBuilder& plan) {
   for (const Link& link : links) {
     for (const RailSysctl& sysctl : kRailSysctls) {
       const std::optional<std::uint64_t> original =
-          originals.number(link_knob(link.index, sysctl.name));
+          plan.desired().knob(link_knob(link.index, sysctl.name));
       if (!original) {
         continue;
       }
       desired = "as before";
       const Rail rail{link};
-      if (const Result<std::uint64_t> now = read_number(rail.sysctl_directory() + sysctl.name);
+      if (const Result<std::uint64_t> now =
+              kernel.read_number(rail.sysctl_directory() + sysctl.name);
           !now) {
-        actual = read_error_of(now.error());
+        actual = read_error_of(kernel, now.error());
       } else if (*now != *original) {
         actual = actual ? Reading<std::string>("sysctls changed") : actual;
         plan.add_step(sysctl_step(rail, sysctl, *original));
@@ -224,60 +220,67 @@ void plan_original_sysctls(PlanBuilder& plan) {
     }
   }
   if (desired) {
-    plan.compare(Setting::kSourceRouting, desired, actual);
+    plan.compare_with(Setting::kSourceRouting, *desired, actual);
   }
 }
 
-Reading<RoutingTable> read_leftover_routing(Kernel& kernel, const std::vector<Member>& members) {
-  const Result<std::vector<SourceRule>> rules = list_our_rules();
+Result<RoutingTable> read_leftover_routing(Kernel& kernel, const std::vector<Member>& members) {
+  const Result<std::vector<SourceRule>> rules = kernel.source_rules();
   if (rules && rules->empty()) {
     return RoutingTable{};
   }
-  const Result<AddressTable> addresses = rules ? list_addresses(kernel.route) : rules.error();
+  const Result<AddressTable> addresses = rules ? kernel.addresses() : rules.error();
   if (!addresses) {
-    return read_error_of(addresses.error());
+    return addresses.error();
   }
   std::set<std::uint32_t> tables;
   for (const SourceRule& rule : *rules) {
     tables.insert(rule.table);
   }
   for (const Member& member : members) {
-    for (const Rail& rail :
-         member.targets.source_routing ? rails_of(member, *addresses) : std::vector<Rail>{}) {
+    for (const Rail& rail : member.desired.has(Setting::kSourceRouting)
+                                ? rails_of(member, *addresses)
+                                : std::vector<Rail>{}) {
       tables.erase(table_of(rail));
     }
   }
   RoutingTable leftovers;
   for (const std::uint32_t number : tables) {
-    const Result<RoutingTable> table = read_table(number, *rules);
+    const Result<RoutingTable> table = read_table(kernel, number, *rules);
     if (!table) {
-      return read_error_of(table.error());
+      return table.error();
     }
-    leftovers.rules.insert(leftovers.rules.end(), table->rules.begin(), table->rules.end());
-    leftovers.routes.insert(leftovers.routes.end(), table->routes.begin(), table->routes.end());
+    append(leftovers.rules, table->rules);
+    append(leftovers.routes, table->routes);
   }
   return leftovers;
 }
 
-void plan_leftover_routing(const Reading<RoutingTable>& leftovers, PlanBuilder& plan) {
+}  // namespace
+
+void plan_source_routing(const ReadContext& context, PlanBuilder& plan) {
+  if (plan.desired().has(Setting::kSourceRouting)) {
+    plan_rails(reading_of(context.kernel, read_rails(context.kernel, plan.member())), plan);
+  } else if (!plan.desired().knobs.empty() && plan.nic().link) {
+    plan_original_sysctls(context.kernel, plan);
+  }
+}
+
+void plan_leftover_routing(Kernel& kernel, const std::vector<Member>& members, PlanBuilder& plan) {
+  const Result<RoutingTable> leftovers = read_leftover_routing(kernel, members);
   // A host that has never had any is spared the row.
   if (!leftovers ||
       (leftovers->rules.empty() && !plan.prior().just_written.contains(Setting::kSourceRouting))) {
     return;
   }
-  std::vector<std::string> sources;
-  for (const SourceRule& rule : leftovers->rules) {
-    sources.push_back(to_string(rule.source));
-  }
+  const auto sources =
+      transformed(leftovers->rules, [](const SourceRule& rule) { return to_string(rule.source); });
   const std::string clean = "nothing left over";
-  plan.compare<std::string>(Setting::kSourceRouting, clean,
-                            sources.empty() ? clean : "left over for " + join(sources, " "));
+  plan.compare_with<std::string>(Setting::kSourceRouting, clean,
+                                 sources.empty() ? clean : "left over for " + join(sources, " "));
   std::vector<Step> steps;
   add_table_steps(*leftovers, {}, steps);
-  StepChain chain(plan);
-  for (const Step& step : steps) {
-    chain.then(step);
-  }
+  StepChain(plan).then_each(steps);
 }
 
 }  // namespace rdma_qos

@@ -1,4 +1,4 @@
-#include "rdma_qos/drivers/ice/ice.hpp"
+#include "drivers/ice/ice.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "rdma_qos/drivers/common/classes.hpp"
-#include "rdma_qos/drivers/common/flow_control.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -38,15 +38,15 @@ std::string spread_over_priorities(ClassLayout& layout, std::size_t class_count)
 
 std::optional<Step> compare_ice_classes(const PortSnapshot& port, bool trusts_dscp,
                                         std::size_t class_count, PlanBuilder& plan) {
-  std::optional<ClassLayout> layout = layout_of(plan.targets().traffic_classes);
+  std::optional<ClassLayout> layout = layout_of(plan.desired().classes());
   std::string problem;
   if (layout && layout->has_rates()) {
     problem = "ice has no max_rate, and would ignore it";
   } else if (layout && trusts_dscp) {
     problem = spread_over_priorities(*layout, class_count);
-  } else if (layout &&
-             std::any_of(layout->desired.begin(), layout->desired.end(),
-                         [](const TrafficClass& entry) { return entry.priorities.empty(); })) {
+  } else if (layout && std::ranges::any_of(layout->desired, [](const TrafficClass& entry) {
+               return entry.priorities.empty();
+             })) {
     problem = "ice needs a priority in every class, and would else fall back to one class";
   }
   std::optional<Step> step = compare_classes(port, layout, problem, plan).ets;
@@ -60,38 +60,27 @@ std::optional<Step> compare_ice_classes(const PortSnapshot& port, bool trusts_ds
   return step;
 }
 
-std::string problem_with(const TableChange& table, const Targets& targets,
+std::string problem_with(const TableChange& table, const Desired& desired,
                          std::size_t class_count) {
-  if (targets.dscp_map && targets.dscp_map->others) {
+  if (desired.dscp_map() && desired.dscp_map()->others) {
     return "ice cannot have a default in dscp_map: each of the 64 entries would reset the port";
   }
-  const bool too_high =
-      std::any_of(table.wanted.begin(), table.wanted.end(),
-                  [&](const AppEntry& entry) { return entry.priority >= class_count; });
+  const bool too_high = std::ranges::any_of(
+      table.wanted, [&](const AppEntry& entry) { return entry.priority >= class_count; });
   return too_high ? fmt::format("this port maps DSCPs to priorities 0 to {} only", class_count - 1)
                   : "";
 }
 
-void plan_ice_port(const ReadContext& context, PlanBuilder& plan) {
-  const PortSnapshot port = read_port(context);
-  const Result<LinkState> link = get_link(context.kernel.route, context.nic.link->index);
-  plan_ice_dcb(port, link && link->is_up, plan);
-  plan_storm_timeout(port, std::nullopt, plan);
-  plan_absent_buffers(unsupported("ice has no such setting, and would ignore it"), plan);
-  plan_irdma_congestion(context, plan);
-}
-
-}  // namespace
-
+/// `is_up` is the interface's administrative state.
 void plan_ice_dcb(const PortSnapshot& port, bool is_up, PlanBuilder& plan) {
-  const Targets& targets = plan.targets();
+  const Desired& desired = plan.desired();
   const Reading<Pfc> pfc = port.part(&DcbState::pfc);
   // ets_cap would be the obvious source, but a PFC write can zero it.
   const std::size_t class_count = pfc && pfc->capability != 0
                                       ? std::min<std::size_t>(pfc->capability, Priority::kCount)
                                       : Priority::kCount;
   const Reading<Trust> trust = implied_trust(port.dcb);
-  const bool trusts_dscp = targets.trust.value_or(trust ? *trust : Trust::kPcp) == Trust::kDscp;
+  const bool trusts_dscp = desired.trust().value_or(trust.value_or(Trust::kPcp)) == Trust::kDscp;
 
   const std::optional<Step> dcbx = compare_dcbx(port, plan);
   TableChange table = compare_dscp_entries(port.dcb, plan);
@@ -101,7 +90,7 @@ void plan_ice_dcb(const PortSnapshot& port, bool is_up, PlanBuilder& plan) {
   plan.mark_from_driver(Setting::kTrafficClasses);
   StepChain(plan).then(flow.pause_off);
 
-  if (const std::string problem = problem_with(table, targets, class_count); !problem.empty()) {
+  if (const std::string problem = problem_with(table, desired, class_count); !problem.empty()) {
     plan.hold(std::exchange(table.serves, {}), {Status::kFailed, problem, "change the profile"});
   }
   if (const Reading<DcbxMode> mode = port.part(&DcbState::dcbx);
@@ -139,12 +128,40 @@ void plan_ice_dcb(const PortSnapshot& port, bool is_up, PlanBuilder& plan) {
   chain.then(flow.pause_on);
 }
 
-const Driver& ice_driver() {
-  static const Driver driver{.kernel_names = {"ice", "iavf"},
-                             .vf_device_ids = {0x1889},
-                             .dcqcn_key = "irdma",
-                             .plan_port = plan_ice_port};
-  return driver;
+void plan_ice_port(const ReadContext& context, PlanBuilder& plan) {
+  const PortSnapshot port = read_port(context);
+  plan_ice_dcb(port, context.kernel.link(context.nic.link->index).value_or({}).is_up, plan);
+  plan_storm_timeout(port, std::nullopt, plan);
+  plan_irdma_congestion(context, plan);
+}
+
+}  // namespace
+
+/// Intel E810, with irdma.
+Driver ice_driver() {
+  // ice counts no packets by priority, and irdma no loss on the E810.
+  const CounterNames counters{.pauses = "{way}_priority_{n}_xoff.nic",
+                              .global_pauses = "link_xoff_{way}.nic",
+                              .all_bytes = "{way}_bytes.nic",
+                              .all_discards = "rx_dropped.nic",
+                              .packets_received = "RxUDP",
+                              .packets_sent = "TxUDP",
+                              .out_of_sequence = "Rcvd Out of order packets",
+                              .sequence_naks = "Nak Sequence Error",
+                              .implied_naks = "Nak Sequence Error Implied",
+                              .timeouts = "RTO",
+                              .cnps_handled = "cnpHandled",
+                              .cnps_sent = "cnpSent",
+                              .ecn_marks = "RxECNMrkd"};
+  return {.kernel_names = {"ice", "iavf"},
+          .vf_device_ids = {0x1889},
+          .dcqcn = {.key = "irdma",
+                    .modules = {"ice"},
+                    .parameters = {{"roce_dctcp_enable", "roce_dctcp_enable", 0, 1},
+                                   {"roce_timely_enable", "roce_timely_enable", 0, 1}},
+                    .reserved_files = {{"roce_dcqcn_enable", "ecn"}}},
+          .counters = {counters},
+          .plan_port = plan_ice_port};
 }
 
 }  // namespace rdma_qos

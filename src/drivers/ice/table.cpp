@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "rdma_qos/drivers/ice/ice.hpp"
+#include "drivers/ice/ice.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -8,16 +8,14 @@ namespace {
 /// "Done, and no reset was needed."
 constexpr std::int8_t kDeletedWithoutReset = 2;
 
-bool lists_dscp(const std::vector<AppEntry>& table, std::uint16_t dscp) {
-  return std::any_of(table.begin(), table.end(),
-                     [&](const AppEntry& entry) { return entry.protocol == dscp; });
+bool lists_dscp(const std::vector<AppEntry>& table, unsigned dscp) {
+  return contains(table, dscp, &AppEntry::protocol);
 }
 
 /// A deleted DSCP goes to priority DSCP % 8, which for these is also their default.
 AppEntry placeholder_beside(const TableChange& change) {
   Dscp dscp(0);
-  while ((lists_dscp(change.listed, static_cast<std::uint16_t>(dscp.value())) ||
-          lists_dscp(change.wanted, static_cast<std::uint16_t>(dscp.value()))) &&
+  while ((lists_dscp(change.listed, dscp.value()) || lists_dscp(change.wanted, dscp.value())) &&
          dscp.value() < 63) {
     dscp = Dscp(dscp.value() + 9);
   }
@@ -47,9 +45,9 @@ std::vector<Step> ice_table_steps(const TableChange& change) {
     std::erase(table, entry);
   };
 
-  // Entries that are replaced go first, while others still keep the table from being empty. A
-  // doubted table starts with its newest: the driver loses track of a refused entry if an older one
-  // is deleted before it.
+  // Entries that are replaced go first, while others still keep the table from being empty. An
+  // unverified table starts with its newest: the driver loses track of a refused entry if an older
+  // one is deleted before it.
   std::vector<AppEntry> stale = change.stale();
   std::stable_partition(stale.begin() + (change.from_scratch && !stale.empty() ? 1 : 0),
                         stale.end(),
@@ -58,18 +56,15 @@ std::vector<Step> ice_table_steps(const TableChange& change) {
   for (const AppEntry& entry : stale) {
     // Deleting the last entry would reset all of DCB, PFC included.
     if (table.size() == 1 && !change.wanted.empty()) {
-      const auto free = std::find_if(lacking.begin(), lacking.end(), [&](const AppEntry& other) {
-        return !lists_dscp(table, other.protocol);
-      });
+      const auto free = std::ranges::find_if(
+          lacking, [&](const AppEntry& other) { return !lists_dscp(table, other.protocol); });
       if (free == lacking.end()) {
         placeholder = placeholder_beside(change);
       }
       add(free != lacking.end() ? AppEntry(*free) : *placeholder);
     }
     remove(entry);
-    const auto successor = std::find_if(lacking.begin(), lacking.end(), [&](const AppEntry& other) {
-      return other.protocol == entry.protocol;
-    });
+    const auto successor = std::ranges::find(lacking, entry.protocol, &AppEntry::protocol);
     if (successor != lacking.end()) {
       add(AppEntry(*successor));
     }

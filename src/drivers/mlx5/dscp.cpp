@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "drivers/mlx5/mlx5.hpp"
 #include "rdma_qos/drivers/common/app_table.hpp"
-#include "rdma_qos/drivers/mlx5/mlx5.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -57,28 +57,22 @@ void plan_rewrite(const DscpMap& map, const DscpMap& listed, const SettingSet& s
 
 }  // namespace
 
-DscpMap whole_map_of(const DscpRules& rules) {
-  DscpMap map;
-  for (const Dscp dscp : Dscp::all()) {
-    map[dscp.value()] = rules.priority_of(dscp);
-  }
-  return map;
-}
-
 void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan) {
-  const Targets& targets = plan.targets();
+  const Desired& desired = plan.desired();
   const Reading<DscpMap> listed = listed_dscps(dcb);
-  const std::optional<DscpMap> desired =
-      targets.dscp_map ? std::optional(whole_map_of(*targets.dscp_map)) : std::nullopt;
-  const bool trust_differs = plan.compare(Setting::kTrust, targets.trust, implied_trust(dcb));
-  const bool map_differs = plan.compare(Setting::kDscpMap, desired, listed);
+  // An unlisted DSCP keeps a priority that no read shows, so all 64 are always listed.
+  const std::optional<DscpMap> wanted =
+      desired.dscp_map() ? std::optional(desired.dscp_map()->whole()) : std::nullopt;
+  const bool trust_differs = plan.compare(Setting::kTrust, implied_trust(dcb));
+  const bool map_differs =
+      plan.compare_with(Setting::kDscpMap, wanted ? Value(*wanted) : Value(), listed);
   plan.mark_from_driver(Setting::kTrust);
   plan.mark_from_driver(Setting::kDscpMap);
-  if (!listed || !targets.trust) {
+  if (!listed || !desired.trust()) {
     return;
   }
 
-  const DscpMap map = desired.value_or(map_for_trust_alone(*listed, targets));
+  const DscpMap map = wanted.value_or(map_for_trust_alone(*listed, desired));
   if (plan.app_table() == AppTableState::kNeedsReload) {
     plan.row(Setting::kTrust)->actual = {};
     plan.refuse(
@@ -90,7 +84,7 @@ void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan) {
     }
     return;
   }
-  if (targets.trust == Trust::kPcp) {
+  if (desired.trust() == Trust::kPcp) {
     if (trust_differs) {
       Step step = delete_all(*listed, {Setting::kTrust});
       step.makes_table_valid = true;

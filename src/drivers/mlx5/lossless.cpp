@@ -3,10 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "drivers/mlx5/mlx5.hpp"
 #include "rdma_qos/drivers/common/classes.hpp"
-#include "rdma_qos/drivers/common/flow_control.hpp"
-#include "rdma_qos/drivers/mlx5/mlx5.hpp"
-#include "rdma_qos/kernel/ethtool.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -20,8 +18,7 @@ constexpr std::uint64_t kSlowestMegabits = 40'000;
 constexpr unsigned kLeastMaxMtu = 9216;
 
 bool is_rounding_of(std::uint32_t actual, std::uint32_t desired) {
-  return actual == desired ||
-         std::any_of(kCellSizes.begin(), kCellSizes.end(), [&](std::uint32_t cell) {
+  return actual == desired || std::ranges::any_of(kCellSizes, [&](std::uint32_t cell) {
            return actual == desired - desired % cell && actual != 0;
          });
 }
@@ -141,8 +138,8 @@ bool plan_buffer_change(const BufferChange& change, const std::optional<Step>& p
 
 /// The cable length travels in the PFC structure.
 void add_cable_length(const Pfc& pfc, std::optional<Step>& step, PlanBuilder& plan) {
-  const std::optional<unsigned>& metres = plan.targets().cable_length;
-  if (plan.compare<std::uint64_t>(Setting::kCableLength, metres, std::uint64_t{pfc.delay})) {
+  const auto metres = plan.desired().get<std::uint64_t>(Setting::kCableLength);
+  if (plan.compare<std::uint64_t>(Setting::kCableLength, std::uint64_t{pfc.delay})) {
     if (!step) {
       step = Step{.action = SetPfc{pfc}};
     }
@@ -155,26 +152,33 @@ void add_cable_length(const Pfc& pfc, std::optional<Step>& step, PlanBuilder& pl
 }
 
 BufferChange buffer_change_of(const PortSnapshot& port, const Mlx5Link& link,
-                              const Targets& targets) {
+                              const Desired& desired) {
   const Pfc& pfc = *port.dcb->pfc;
   const BufferLayout& layout = *port.dcb->buffers;
-  const bool paused = port.pause && (port.pause->rx || port.pause->tx);
-  const PrioritySet pfc_after = targets.pfc.value_or(pfc.enabled);
-  return {layout,      with_buffers(layout, targets.buffers.value_or(std::vector<Buffer>{})),
-          pfc.enabled, pfc_after,
-          paused,      targets.global_pause.value_or(paused && pfc_after == pfc.enabled),
-          pfc.delay,   targets.cable_length.value_or(pfc.delay),
-          link};
+  const bool paused = port.pause && port.pause->is_on();
+  const PrioritySet pfc_after = desired.pfc().value_or(pfc.enabled);
+  const std::optional<GlobalPause> pause = desired.get<GlobalPause>(Setting::kGlobalPause);
+  return {.from = layout,
+          .to = with_buffers(
+              layout,
+              desired.get<std::vector<Buffer>>(Setting::kBuffers).value_or(std::vector<Buffer>{})),
+          .pfc_before = pfc.enabled,
+          .pfc_after = pfc_after,
+          .paused_before = paused,
+          .paused_after = pause ? pause->is_on() : paused && pfc_after == pfc.enabled,
+          .cable_before = pfc.delay,
+          .cable_after = static_cast<unsigned>(
+              desired.get<std::uint64_t>(Setting::kCableLength).value_or(pfc.delay)),
+          .link = link};
 }
 
 /// Returns whether it has dealt with the PFC step.
 bool plan_buffers(const BufferChange& change, std::optional<Step>& pfc, StepChain& chain,
                   PlanBuilder& plan) {
-  const std::optional<std::vector<Buffer>>& desired = plan.targets().buffers;
+  const auto desired = plan.desired().get<std::vector<Buffer>>(Setting::kBuffers);
   const bool differs = plan.compare(
-      Setting::kBuffers, desired,
-      Reading<std::vector<Buffer>>(buffers_in(change.from, desired ? desired->size() : 1)),
-      [&](const std::vector<Buffer>& /*shown*/) {
+      Setting::kBuffers,
+      Reading<std::vector<Buffer>>(buffers_in(change.from, desired ? desired->size() : 1)), [&] {
         return change.from.buffer_of_priority == change.to.buffer_of_priority &&
                std::ranges::equal(change.from.bytes, change.to.bytes, is_rounding_of);
       });
@@ -208,23 +212,17 @@ bool plan_buffers(const BufferChange& change, std::optional<Step>& pfc, StepChai
 }  // namespace
 
 Mlx5Link read_mlx5_link(const ReadContext& context, const PortSnapshot& port) {
-  Mlx5Link link;
-  const Targets& targets = context.targets;
+  const Desired& desired = context.desired;
   const Reading<Pfc> pfc = port.part(&DcbState::pfc);
-  if (!targets.buffers && !targets.cable_length &&
-      (!pfc || targets.pfc.value_or(pfc->enabled) == pfc->enabled)) {
-    return link;
+  const bool is_tuned = desired.has(Setting::kBuffers) || desired.has(Setting::kCableLength);
+  if (!is_tuned && (!pfc || desired.pfc().value_or(pfc->enabled) == pfc->enabled)) {
+    return {};
   }
-  if (const Result<LinkState> state = get_link(context.kernel.route, context.nic.link->index)) {
-    link = {.mtu = context.targets.mtu.value_or(state->mtu), .max_mtu = state->max_mtu};
-  }
-  // This one is a firmware command.
-  if (context.targets.buffers || context.targets.cable_length) {
-    const Result<Rate> speed =
-        read_by_name(context.kernel.route, *context.nic.link, get_link_speed);
-    link.speed = speed ? *speed : Rate{};
-  }
-  return link;
+  const LinkState state = context.kernel.link(context.nic.link->index).value_or({});
+  // The speed costs a firmware command.
+  return {is_tuned ? context.kernel.link_speed(*context.nic.link).value_or({}) : Rate{},
+          static_cast<unsigned>(desired.get<std::uint64_t>(Setting::kMtu).value_or(state.mtu)),
+          state.max_mtu};
 }
 
 std::uint32_t mlx5_lossless_bytes(const Mlx5Link& link, unsigned cable_metres) {
@@ -249,13 +247,13 @@ void plan_mlx5_lossless(const PortSnapshot& port, const Mlx5Link& link, PlanBuil
   const Reading<Pfc> pfc = port.part(&DcbState::pfc);
   const Reading<BufferLayout> buffers = port.part(&DcbState::buffers);
   if (pfc && pfc->delay == 0) {
-    plan_absent_buffers(unsupported("this firmware does not let the driver manage its buffers"),
-                        plan);
+    plan.lack({Setting::kCableLength, Setting::kBuffers},
+              unsupported("this firmware does not let the driver manage its buffers"));
   } else if (!pfc || !buffers) {
-    plan_absent_buffers(pfc ? buffers.error() : pfc.error(), plan);
+    plan.lack({Setting::kCableLength, Setting::kBuffers}, pfc ? buffers.error() : pfc.error());
   } else {
     add_cable_length(*pfc, steps.pfc, plan);
-    if (plan_buffers(buffer_change_of(port, link, plan.targets()), steps.pfc, chain, plan)) {
+    if (plan_buffers(buffer_change_of(port, link, plan.desired()), steps.pfc, chain, plan)) {
       steps.pfc.reset();
     }
   }

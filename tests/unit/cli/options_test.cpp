@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/commands/common/options.hpp"
+#include "rdma_qos/cli/options.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -17,17 +17,19 @@ std::variant<Options, ExitCode> parse(const std::string& line) {
 }
 
 TEST(Options, ModesAndOperands) {
-  EXPECT_EQ(std::get<Options>(parse("")).command, Options::Command::kDaemon);
+  EXPECT_EQ(std::get<Options>(parse("")).mode, "");
   EXPECT_TRUE(std::get<Options>(parse("--once --dry-run")).dry_run);
-  EXPECT_EQ(std::get<Options>(parse("--dry-run")).command, Options::Command::kOnce);
-  EXPECT_EQ(std::get<Options>(parse("--restore --dry-run")).command, Options::Command::kRestore);
-  EXPECT_EQ(std::get<Options>(parse("--env storage")).group, "storage");
-  EXPECT_EQ(std::get<Options>(parse("--import old.sh")).import_path, "old.sh");
+  EXPECT_EQ(std::get<Options>(parse("--dry-run")).mode, "--once");
+  EXPECT_EQ(std::get<Options>(parse("--restore --dry-run")).mode, "--restore");
+  EXPECT_EQ(std::get<Options>(parse("--env storage")).operand, "storage");
+  EXPECT_EQ(std::get<Options>(parse("--import old.sh")).operand, "old.sh");
   EXPECT_EQ(std::get<Options>(parse("--watch --count 3")).count, 3U);
   EXPECT_EQ(std::get<Options>(parse("--check --json my.yaml")).profile_path, "my.yaml");
   EXPECT_EQ(std::get<Options>(parse("--wait=08")).wait, std::chrono::seconds(8));
   EXPECT_THAT(std::get<Options>(parse("--query eth1,eth2 --json [ab]")).nics,
-              testing::ElementsAre("eth1", "eth2", "[ab]"));
+              testing::ElementsAre(Selector{Selector::Kind::kName, "eth1"},
+                                   Selector{Selector::Kind::kName, "eth2"},
+                                   Selector{Selector::Kind::kGlob, "[ab]"}));
 }
 
 // A mistyped command line must never start the daemon, which writes.

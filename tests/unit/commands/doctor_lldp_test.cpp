@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "../../fuzz/lldp_property.hpp"
-#include "commands/doctor/switch_comparison.hpp"
+#include "commands/doctor/lldp.hpp"
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
@@ -30,11 +30,11 @@ LldpFrame lldp_seed(const std::string& name, const std::string& from = "",
 
 /// "check level seen" for each finding about a host with RDMA on priority 5.
 std::string lldp_verdict(const LldpFrame& frame, unsigned mtu = 9000) {
-  const Targets targets{.rdma = TrafficMarking{Priority(5), Dscp(40)},
-                        .pfc = PrioritySet{Priority(5)}};
+  const Desired desired{.values = {{Setting::kPfc, PrioritySet{Priority(5)}}},
+                        .rdma = TrafficMarking{Priority(5), Dscp(40)}};
   const std::array levels{"advice", "unknown", "warning", "error"};
   std::string text;
-  for (const Finding& each : compare_with_switch("eth1", targets, mtu, parse_lldp(frame).value())) {
+  for (const Finding& each : compare_with_switch("eth1", desired, mtu, parse_lldp(frame).value())) {
     text +=
         each.check + " " + levels.at(static_cast<std::size_t>(each.level)) + " " + each.seen + "\n";
   }

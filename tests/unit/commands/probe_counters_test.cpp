@@ -5,6 +5,7 @@
 
 #include "commands/probe/port_watch.hpp"
 #include "rdma_qos/counters/read.hpp"
+#include "rdma_qos/kernel/linux_kernel.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -46,17 +47,19 @@ class DeviceFiles : public testing::Test {
   void count(const std::string& name, int value) const {
     put("ports/1/hw_counters/" + name, std::to_string(value) + "\n");
   }
-  LossCounters loss() const { return read_loss_counters(root_ + "/dev0/ports/1"); }
+  LossCounters loss() { return read_loss_counters(kernel_, root_ + "/dev0/ports/1"); }
 
   /// For a connection with ToS 0 on a port that should have DSCP 26.
-  ProbeDirection watched() const {
+  ProbeDirection watched() {
     const Member member{.nic = {.rdma = RdmaPort{.device = "dev0"}},
                         .group = "gpu",
-                        .targets = {.tos = TosTarget{Tos(104)}}};
-    return {.sender = PortWatch({.members = {member}}, {.device = "dev0", .port = 1}, root_)
-                          .finish(Clock::now())};
+                        .desired = {.values = {{Setting::kCmaRoceTos, Tos(104)}}}};
+    return {.sender =
+                PortWatch(kernel_, {.members = {member}}, {.device = "dev0", .port = 1}, root_)
+                    .finish(Clock::now())};
   }
 
+  LinuxKernel kernel_;
   std::string root_ = testing::TempDir() + "rdma-qos-XXXXXX";
 };
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "commands/probe/output.hpp"
+#include "commands/probe/report.hpp"
 
 namespace rdma_qos {
 namespace {

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
+#include "commands/probe/connection.hpp"
 #include "commands/probe/endpoint.hpp"
-#include "commands/probe/traffic.hpp"
 #include "commands/probe/wire.hpp"
 
 namespace rdma_qos {

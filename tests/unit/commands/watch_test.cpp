@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include "commands/watch/columns.hpp"
 #include "commands/watch/output.hpp"
 #include "rdma_qos/base/text.hpp"
 

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "commands/watch/output.hpp"
 #include "rdma_qos/counters/rates.hpp"
 #include "rdma_qos/counters/read.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "daemon/metrics_keeper.hpp"
 #include "rdma_qos/base/files.hpp"
-#include "rdma_qos/drivers/common/host_settings.hpp"
+#include "rdma_qos/kernel/linux_kernel.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -27,36 +27,45 @@ class KeptMetrics : public testing::Test {
 
   void visit(const Member& member, Status status = Status::kOk, unsigned repairs = 0) {
     ReconcileResult visit{
-        .report = {.name = member == host_member() ? "" : member.nic.id, .group = member.group},
+        .report = {.name = member.is_host() ? "" : member.nic.id, .group = member.group},
         .repairs = repairs};
     visit.report.settings.rows.push_back({.setting = Setting::kPfc, .condition = {status}});
-    keeper_.note_visit(member, visit);
+    Device& device = table_.devices().at(member.nic.id);
+    DeviceTable::note(device, visit.report, Trigger::kStart);
+    keeper_.note_visit(device, visit);
     keeper_.publish(false);
   }
 
+  void scan(const Assignment& assignment) {
+    table_.adopt({}, assignment, Trigger::kStart, {});
+    keeper_.note_scan(true);
+  }
+
   void pass(const std::vector<Member>& members) {
-    keeper_.note_scan({.members = members}, true);
+    scan({.members = members});
     for (const Member& member : members) {
       visit(member);
     }
-    visit(host_member());
+    visit(Assignment{}.host);
   }
 
   std::string directory_ = testing::TempDir() + "rdma-qos-XXXXXX";
-  Log log_{Log::Destination::kStderr, Severity::kError};
-  MetricsKeeper keeper_{log_};
+  LinuxKernel kernel_;
+  WorkQueue queue_;
+  DeviceTable table_{queue_};
+  MetricsKeeper keeper_{kernel_, table_};
   Member port_{.nic = {.id = "pf"}, .group = "g"};
   Member vf_{.nic = {.id = "vf", .function = {.parent_path = "/pf"}, .parent_id = "pf"},
              .group = "g"};
 };
 
 TEST_F(KeptMetrics, APassThatOutlastsTheIntervalStillEnds) {
-  keeper_.note_scan({.members = {port_}}, true);
+  scan({.members = {port_}});
   visit(port_);
   keeper_.publish(true);
   EXPECT_FALSE(path_exists(path()));
-  keeper_.note_scan({.members = {port_}}, true);
-  visit(host_member());
+  scan({.members = {port_}});
+  visit(Assignment{}.host);
   EXPECT_THAT(text(), HasSubstr("\nrdma_qos_in_sync 1\n"));
   EXPECT_THAT(text(), Not(HasSubstr("bytes_total")));
 }
@@ -79,8 +88,8 @@ TEST_F(KeptMetrics, AVfWithoutAPortCountsUnderTheHost) {
 
 TEST_F(KeptMetrics, ANicNamedTwiceGivesOneSeries) {
   const NicReport absent{.name = "eth7", .group = "g", .condition = {Status::kMissing}};
-  keeper_.note_scan({.absent = {absent, absent}}, true);
-  visit(host_member());
+  scan({.absent = {absent, absent}});
+  visit(Assignment{}.host);
   EXPECT_NE(text().find("port_in_sync{"), std::string::npos);
   EXPECT_EQ(text().find("port_in_sync{"), text().rfind("port_in_sync{"));
 }

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "rdma_qos/drivers/ice/ice.hpp"
+#include "drivers/ice/ice.hpp"
 
 namespace rdma_qos {
 namespace {

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "drivers/common/planners.hpp"
+#include "drivers/mlx5/mlx5.hpp"
 #include "planning.hpp"
-#include "rdma_qos/drivers/common/rdma_cm.hpp"
-#include "rdma_qos/drivers/mlx5/mlx5.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -104,7 +104,7 @@ TEST(FlowControl, WhatIsOnItsWayOutGoesFirst) {
 
 TEST(FlowControl, APartThatTheKernelLeftOutIsUnreadableAndNotZero) {
   const Plan plan = flow_control_plan("pfc: off", {DcbState{}, GlobalPause{}});
-  EXPECT_EQ(plan.rows.at(0).status(), Status::kUnreadable);
+  EXPECT_EQ(find_row(plan.rows, Setting::kPfc)->status(), Status::kUnreadable);
   EXPECT_TRUE(plan.worth_rereading);
 }
 

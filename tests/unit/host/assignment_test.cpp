@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/host/assignment.hpp"
-#include "rdma_qos/host/ip_interfaces.hpp"
+#include "rdma_qos/host/rails.hpp"
 #include "rdma_qos/profile/load.hpp"
 
 namespace rdma_qos {
@@ -39,8 +40,9 @@ class Host : public testing::Test {
 
   /// "name:group" for each member, or its status where it is not managed; then what is lacking.
   std::vector<std::string> outcome(const std::string& groups) {
-    assignment_ = assign(build_topology(inventory_),
-                         parse_profile("groups: {" + groups + "}", "f").profile.value());
+    assignment_ =
+        assign(build_topology(inventory_),
+               parse_profile("groups: {" + groups + "}", "f", dcqcn_tables()).profile.value());
     std::vector<std::string> lines;
     for (const Member& member : assignment_.members) {
       lines.push_back(
@@ -105,8 +107,8 @@ TEST_F(Host, VfsAndSubfunctionsInheritOnlyTheRdmaSettings) {
   add_rdma("r_sf8", sf);
   EXPECT_THAT(outcome("a: {nics: all, expect_nics: 1}"),
               ElementsAre("eth1:a", "sf8:a", "vf1:a", "in_pod:a"));
-  EXPECT_EQ(assignment_.members.at(2).targets.tos, assignment_.members.at(0).targets.tos);
-  EXPECT_EQ(assignment_.members.at(2).targets.pfc, std::nullopt);
+  EXPECT_EQ(assignment_.members.at(2).desired.tos(), assignment_.members.at(0).desired.tos());
+  EXPECT_EQ(assignment_.members.at(2).desired.pfc(), std::nullopt);
   EXPECT_THAT(outcome("a: {nics: '01:00.0', vfs: keep}"),
               ElementsAre("eth1:a", "sf8:unmanaged", "vf1:unmanaged", "in_pod:unmanaged"));
   EXPECT_THAT(outcome("a: {nics: eth1, exclude: 'sf*'}, b: {nics: vf1, rdma: {priority: 2}}"),

@@ -1,13 +1,13 @@
-#include <gtest/gtest.h>
 #include <linux/dcbnl.h>
 #include <linux/if.h>
 #include <linux/if_arp.h>
 #include <linux/rtnetlink.h>
 #include <netlink/msg.h>
 
-#include "rdma_qos/kernel/dcbnl.hpp"
+#include <gtest/gtest.h>
+
+#include "kernel/messages.hpp"
 #include "rdma_qos/kernel/links.hpp"
-#include "rdma_qos/kernel/uevents.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -82,9 +82,16 @@ TEST(Links, ABridgesMessageAboutItsPortIsIgnored) {
 TEST(Uevents, Decode) {
   using namespace std::string_view_literals;
   const auto text = "add@/module/rdma_cm\0ACTION=add\0DEVPATH=/module/rdma_cm\0SUBSYSTEM=module"sv;
-  const Uevent event = decode_uevent(std::as_bytes(std::span(text)));
-  EXPECT_EQ(event.action + " " + event.subsystem + " " + event.path,
-            "add module /sys/module/rdma_cm");
+  KernelEvents events;
+  add_uevent(std::as_bytes(std::span(text)), events);
+  EXPECT_TRUE(events.rdma_cm_reloaded);
+  for (const auto device :
+       {"ACTION=add\0DEVPATH=/devices/pci0/0000:3b:00.0/infiniband/a\0SUBSYSTEM=infiniband"sv,
+        "ACTION=move\0DEVPATH=/devices/virtual/infiniband/b\0SUBSYSTEM=infiniband"sv}) {
+    add_uevent(std::as_bytes(std::span(device)), events);
+  }
+  EXPECT_EQ(events.reset_functions, std::set<std::string>{"/sys/devices/pci0/0000:3b:00.0"});
+  EXPECT_EQ(events.renamed_functions, std::set<std::string>{""});
 }
 
 }  // namespace

@@ -2,8 +2,7 @@
 
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/output/audit.hpp"
-#include "rdma_qos/output/json.hpp"
-#include "rdma_qos/output/text.hpp"
+#include "rdma_qos/output/report.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -74,7 +73,7 @@ TEST(Output, NamesStayText) {
 TEST(Audit, AProblemIsLoggedWhenItStartsAndWhenItEnds) {
   AuditTrail audit;
   const auto visit = [&](Status status) {
-    return audit.entries_for("id", port("eth1", status), Trigger::kPeriodicCheck);
+    return audit.entries_for(port("eth1", status), Trigger::kPeriodicCheck);
   };
   EXPECT_THAT(visit(Status::kOk), IsEmpty());
   EXPECT_EQ(visit(Status::kContested).at(0).id, message_id::kContested);

@@ -6,7 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "../scratch_folder.hpp"
-#include "rdma_qos/profile/drop_ins.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/profile/load.hpp"
 #include "rdma_qos/profile/print.hpp"
 
@@ -21,7 +21,7 @@ class DropIns : public testing::Test {
 
   /// The only message about a profile that must be refused.
   std::string refusal() const {
-    const LoadedProfile loaded = load_profile(main_);
+    const LoadedProfile loaded = load_profile(main_, dcqcn_tables());
     EXPECT_FALSE(loaded.profile);
     EXPECT_EQ(loaded.diagnostics.size(), 1U);
     return loaded.diagnostics.empty() ? "" : to_string(loaded.diagnostics.front());
@@ -41,11 +41,11 @@ TEST_F(DropIns, EqualOneFileWithAllOfThemInByteOrder) {
   const std::string last = drop_in("9.yaml", "\xef\xbb\xbfx-a: 1\r\ngroups: {c: {nics: eth3}}\r\n");
   const std::string empty = drop_in("20.yaml", "# nothing yet\n");
   const std::string first = drop_in("10.yaml", "x-a: 1\ntcp_ecn: true\ngroups: {z: {nics: eth2}}");
-  const LoadedProfile loaded = load_profile(main_);
+  const LoadedProfile loaded = load_profile(main_, dcqcn_tables());
   const LoadedProfile whole = parse_profile(
       "{mode: observe, tcp_ecn: true, groups: {gpu: {nics: eth1}, z: {nics: eth2}, c: {nics: "
       "eth3}}}",
-      "f");
+      "f", dcqcn_tables());
   EXPECT_EQ(profile_as_yaml(loaded.profile.value()), profile_as_yaml(whole.profile.value()));
   EXPECT_THAT(loaded.drop_ins, testing::ElementsAre(first, empty, last));
   EXPECT_THAT(drop_ins_as_comments(loaded), testing::StartsWith("# with " + first + "\n"));
@@ -86,7 +86,7 @@ TEST_F(DropIns, BackupsAndHiddenFilesArePassedOver) {
        {"a.yaml~", "a.yaml.dpkg-old", "a.yaml.rpmsave", ".#a.yaml", "README", "..data/a.yaml"}) {
     drop_in(name, "[");
   }
-  const LoadedProfile loaded = load_profile(main_);
+  const LoadedProfile loaded = load_profile(main_, dcqcn_tables());
   EXPECT_TRUE(loaded.profile);
   EXPECT_THAT(loaded.drop_ins, testing::IsEmpty());
 }
@@ -121,7 +121,7 @@ TEST_F(DropIns, AreAtMostAHundred) {
   for (int index = 0; index < 100; ++index) {
     drop_in(fmt::format("{}.yaml", index), "");
   }
-  EXPECT_TRUE(load_profile(main_).profile);
+  EXPECT_TRUE(load_profile(main_, dcqcn_tables()).profile);
   drop_in("more.yaml", "");
   EXPECT_THAT(refusal(), testing::HasSubstr("more than 100 drop-ins"));
 }
@@ -140,7 +140,7 @@ TEST_F(DropIns, ShareTheLimitOnAliases) {
       "x-c: &c [*b,*b,*b,*b,*b,*b,*b,*b,*b,*b]\nx-d: &d [*c,*c,*c,*c,*c,*c,*c,*c,*c,*c]\n"
       "x-e: [*d,*d,*d,*d,*d]";
   drop_in("a.yaml", over_half_of_it);
-  EXPECT_TRUE(load_profile(main_).profile);
+  EXPECT_TRUE(load_profile(main_, dcqcn_tables()).profile);
   drop_in("b.yaml", over_half_of_it);
   drop_in("c.yaml", over_half_of_it);
   EXPECT_THAT(refusal(), testing::HasSubstr("more than 100000 values"));

@@ -1,13 +1,13 @@
-#include "rdma_qos/profile/load.hpp"
-
-#include <gmock/gmock.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
 
-#include "rdma_qos/profile/targets.hpp"
+#include <gmock/gmock.h>
+
+#include "rdma_qos/drivers/common/driver.hpp"
+#include "rdma_qos/profile/load.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -27,7 +27,7 @@ std::string messages(const LoadedProfile& loaded) {
 }
 
 Profile valid(const std::string& text) {
-  const LoadedProfile loaded = parse_profile(text, "f");
+  const LoadedProfile loaded = parse_profile(text, "f", dcqcn_tables());
   EXPECT_TRUE(loaded.profile) << text << "\n" << messages(loaded);
   return loaded.profile.value_or(Profile{});
 }
@@ -61,18 +61,18 @@ void expect_same(Frame frame, const Table& table) {
   }
 }
 
-void expect_one(Diagnostic::Severity severity, Frame frame, const Table& table) {
+void expect_one(Severity severity, Frame frame, const Table& table) {
   for (const auto& [text, message] : table) {
     SCOPED_TRACE(text.substr(0, 200));
-    const LoadedProfile loaded = parse_profile(frame(text), "f");
-    EXPECT_EQ(loaded.profile.has_value(), severity == Diagnostic::Severity::kWarning);
+    const LoadedProfile loaded = parse_profile(frame(text), "f", dcqcn_tables());
+    EXPECT_EQ(loaded.profile.has_value(), severity == Severity::kWarning);
     EXPECT_EQ(loaded.diagnostics.size(), 1U) << messages(loaded);
     EXPECT_THAT(messages(loaded), HasSubstr(message));
   }
 }
 
 void expect_errors(Frame frame, const Table& table) {
-  expect_one(Diagnostic::Severity::kError, frame, table);
+  expect_one(Severity::kError, frame, table);
 }
 
 std::string repeat(const std::string& text, int count) {
@@ -92,8 +92,8 @@ std::string widen(const std::string& text, const std::string& before, const std:
   return wide;
 }
 
-Targets targets(const std::string& keys) {
-  return targets_of(valid(with_keys(keys)).groups.at(0));
+Desired wanted(const std::string& keys) {
+  return desired_of(valid(with_keys(keys)).groups.at(0));
 }
 
 TrafficMarking marking(unsigned priority, unsigned dscp) {
@@ -451,7 +451,7 @@ TEST(Load, RefusesBadCongestionParameters) {
 
 TEST(Load, Warns) {
   expect_one(
-      Diagnostic::Severity::kWarning, with_keys,
+      Severity::kWarning, with_keys,
       {
           {"rdma: {priority: 6}", "f:2:1: warning: group \"g\": RDMA and CNP share priority 6"},
           {"pfc: [0]", "the RDMA priority 5 is not in pfc"},
@@ -461,13 +461,13 @@ TEST(Load, Warns) {
       });
   for (const char* keys : {"pfc: off, global_pause: on", "cnp: {priority: 7, dscp: 48}",
                            "rdma: {dscp: 26, tos: 106}", "dscp_map: {40: 5, default: 0}"}) {
-    EXPECT_EQ(messages(parse_profile(with_keys(keys), "f")), "") << keys;
+    EXPECT_EQ(messages(parse_profile(with_keys(keys), "f", dcqcn_tables())), "") << keys;
   }
 }
 
 TEST(Load, ReportsAllErrorsInTheOrderOfTheFile) {
   const LoadedProfile loaded =
-      parse_profile("groups:\r\n  g:\r\n    pfc: 9\r\nmode: x\r\nq: 1", "f");
+      parse_profile("groups:\r\n  g:\r\n    pfc: 9\r\nmode: x\r\nq: 1", "f", dcqcn_tables());
   std::vector<int> lines;
   lines.reserve(loaded.diagnostics.size());
   for (const Diagnostic& diagnostic : loaded.diagnostics) {
@@ -477,7 +477,7 @@ TEST(Load, ReportsAllErrorsInTheOrderOfTheFile) {
 }
 
 TEST(Limits, ManyErrorsAreCutShort) {
-  const LoadedProfile loaded = parse_profile(repeat("mode: observe\n", 500), "f");
+  const LoadedProfile loaded = parse_profile(repeat("mode: observe\n", 500), "f", dcqcn_tables());
   ASSERT_EQ(loaded.diagnostics.size(), 101U);
   EXPECT_EQ(to_string(loaded.diagnostics.back()),
             "f: error: there are more errors; only 100 are shown");
@@ -512,7 +512,7 @@ TEST(Limits, OnlySmallRegularFilesAreRead) {
                                            {folder + "/huge", "larger than 1 MiB"},
                                            {folder + "/absent", "No such file"},
                                            {"/dev/zero", "a device"}}) {
-    const LoadedProfile loaded = load_profile(path);
+    const LoadedProfile loaded = load_profile(path, dcqcn_tables());
     EXPECT_FALSE(loaded.profile) << path;
     EXPECT_THAT(messages(loaded), HasSubstr(message));
   }
@@ -521,7 +521,7 @@ TEST(Limits, OnlySmallRegularFilesAreRead) {
 
 TEST(InstalledProfile, IsEmptyUntilItsExampleIsUncommented) {
   const std::string path = SOURCE_DIR "/config/rdma-qos.yaml";
-  EXPECT_TRUE(load_profile(path).profile == Profile{});
+  EXPECT_TRUE(load_profile(path, dcqcn_tables()).profile == Profile{});
 
   std::ifstream file(path);
   std::string example;
@@ -530,16 +530,16 @@ TEST(InstalledProfile, IsEmptyUntilItsExampleIsUncommented) {
       example += line.substr(1) + "\n";
     }
   }
-  EXPECT_EQ(messages(parse_profile(example, "f")), "");
+  EXPECT_EQ(messages(parse_profile(example, "f", dcqcn_tables())), "");
   const Profile profile = valid(example);
-  EXPECT_EQ(targets_of(profile.groups.at(0)).rdma, marking(5, 40));
-  EXPECT_EQ(targets_of(profile.groups.at(1)).cnp, marking(3, 24));
+  EXPECT_EQ(desired_of(profile.groups.at(0)).rdma, marking(5, 40));
+  EXPECT_EQ(desired_of(profile.groups.at(1)).cnp, marking(3, 24));
 }
 
 TEST(Examples, LoadWithNoWarningButTheOneAboutPcp) {
   int count = 0;
   for (const auto& file : std::filesystem::directory_iterator(SOURCE_DIR "/config/examples")) {
-    const LoadedProfile loaded = load_profile(file.path());
+    const LoadedProfile loaded = load_profile(file.path(), dcqcn_tables());
     EXPECT_FALSE(loaded.profile.value_or(Profile{}).groups.empty()) << file.path();
     EXPECT_EQ(loaded.diagnostics.size(), file.path().stem() == "intel-e810-pcp" ? 1U : 0U)
         << messages(loaded);
@@ -548,72 +548,84 @@ TEST(Examples, LoadWithNoWarningButTheOneAboutPcp) {
   EXPECT_GE(count, 11);
 }
 
-TEST(Targets, UnlistedPrioritiesGoToTheFirstClassAndBuffer) {
+TEST(Desired, UnlistedPrioritiesGoToTheFirstClassAndBuffer) {
   const std::string keys =
       "traffic_classes: [{priorities: 1, share: 100}, {priorities: 7, strict: on, max_rate: 2G}],"
       "buffers: [{size: 1K}, {size: 0}, {priorities: [3, 4], size: 2K}]";
-  EXPECT_EQ(targets(keys).traffic_classes,
+  EXPECT_EQ(wanted(keys).classes(),
             (TrafficClasses{{mask(0x7f), 100}, {mask(0x80), std::nullopt, Rate{2'000'000}}}));
-  EXPECT_EQ(targets(keys).buffers,
+  EXPECT_EQ(wanted(keys).get<std::vector<Buffer>>(Setting::kBuffers),
             (std::vector<Buffer>{{mask(0xe7), 1024}, {{}, 0}, {mask(0x18), 2048}}));
-  EXPECT_EQ(valid(with_keys(keys)).groups.at(0).buffers.value,
+  EXPECT_EQ(value_as<std::vector<Buffer>>(
+                valid(with_keys(keys)).groups.at(0).settings.at(Setting::kBuffers)),
             (std::vector<Buffer>{{{}, 1024}, {{}, 0}, {mask(0x18), 2048}}));
 }
 
-TEST(Targets, Defaults) {
-  const Targets expected{
+TEST(Desired, Defaults) {
+  const Desired expected{
+      .values = {{Setting::kCmaRoceTos, Tos(160)},
+                 {Setting::kCnpDscp, Dscp(48)},
+                 {Setting::kCnpPriority, Priority(6)},
+                 {Setting::kTrust, Trust::kDscp},
+                 {Setting::kDscpMap, DscpRules{{{Dscp(40), Priority(5)}, {Dscp(48), Priority(6)}}}},
+                 {Setting::kPfc, mask(0x20)},
+                 {Setting::kEcnNp, PrioritySwitches{mask(0x20), {}}},
+                 {Setting::kEcnRp, PrioritySwitches{mask(0x20), {}}},
+                 {Setting::kForceTos, Tos(160)},
+                 {Setting::kRoceMode, RoceMode::kV2},
+                 {Setting::kGlobalPause, GlobalPause{}}},
       .rdma = marking(5, 40),
       .cnp = marking(6, 48),
-      .tos = TosTarget{Tos(160), false},
-      .trust = Trust::kDscp,
-      .dscp_map = DscpRules{{{Dscp(40), Priority(5)}, {Dscp(48), Priority(6)}}},
-      .pfc = mask(0x20),
-      .ecn = PrioritySwitches{mask(0x20), {}},
-      .force_tos = true,
-      .roce_mode = RoceMode::kV2,
-      .global_pause = false,
+      .exact_tos = false,
       .required = {Setting::kTrust, Setting::kDscpMap, Setting::kPfc, Setting::kCmaRoceTos},
   };
-  EXPECT_EQ(targets(""), expected);
+  EXPECT_EQ(wanted(""), expected);
 }
 
-TEST(Targets, PriorityDscpAndTosFollowFromEachOther) {
+TEST(Desired, PriorityDscpAndTosFollowFromEachOther) {
   for (unsigned priority = 0; priority < 8; ++priority) {
-    EXPECT_EQ(targets("rdma: {priority: " + std::to_string(priority) + "}").rdma,
+    EXPECT_EQ(wanted("rdma: {priority: " + std::to_string(priority) + "}").rdma,
               marking(priority, priority * 8));
   }
   for (const unsigned tos : {104U, 105U, 106U}) {
-    const Targets exact = targets("rdma: {tos: " + std::to_string(tos) + "}");
+    const Desired exact = wanted("rdma: {tos: " + std::to_string(tos) + "}");
     EXPECT_EQ(exact.rdma, marking(3, 26));
-    EXPECT_EQ(exact.tos, (TosTarget{Tos(tos), true}));
+    EXPECT_EQ(exact.tos(), Tos(tos));
+    EXPECT_TRUE(exact.exact_tos);
   }
-  EXPECT_EQ(targets("rdma: {dscp: 26}").tos, (TosTarget{Tos(104), false}));
-  EXPECT_EQ(targets("cnp: {priority: 7, dscp: 48}").cnp, marking(7, 48));
+  EXPECT_EQ(wanted("rdma: {dscp: 26}").tos(), Tos(104));
+  EXPECT_FALSE(wanted("rdma: {dscp: 26}").exact_tos);
+  EXPECT_EQ(wanted("cnp: {priority: 7, dscp: 48}").cnp, marking(7, 48));
 }
 
-TEST(Targets, WrittenValuesReplaceDefaults) {
-  EXPECT_EQ(targets("ecn: [0, 5]").ecn, (PrioritySwitches{mask(0x21), mask(0xde)}));
-  EXPECT_EQ(targets("ecn: off").ecn, (PrioritySwitches{{}, mask(0xff)}));
-  EXPECT_EQ(targets("pfc: off").pfc, mask(0));
-  EXPECT_EQ(targets("roce_mode: v1").roce_mode, RoceMode::kV1);
-  EXPECT_EQ(targets("cnp: keep, dscp_map: {46: 6, default: 1}").dscp_map,
+TEST(Desired, WrittenValuesReplaceDefaults) {
+  EXPECT_EQ(wanted("ecn: [0, 5]").get<PrioritySwitches>(Setting::kEcnRp),
+            (PrioritySwitches{mask(0x21), mask(0xde)}));
+  EXPECT_EQ(wanted("ecn: off").get<PrioritySwitches>(Setting::kEcnRp),
+            (PrioritySwitches{{}, mask(0xff)}));
+  EXPECT_EQ(wanted("pfc: off").pfc(), mask(0));
+  EXPECT_EQ(wanted("roce_mode: v1").roce_mode(), RoceMode::kV1);
+  EXPECT_EQ(wanted("cnp: keep, dscp_map: {46: 6, default: 1}").dscp_map(),
             (DscpRules{{{Dscp(40), Priority(5)}, {Dscp(46), Priority(6)}}, Priority(1)}));
 }
 
-TEST(Targets, KeepLeavesDependentSettingsAlone) {
-  const Targets kept = targets("rdma: keep, pfc: keep, ecn: keep");
-  EXPECT_FALSE(kept.rdma || kept.tos || kept.force_tos || kept.pfc || kept.ecn);
-  EXPECT_EQ(kept.roce_mode, RoceMode::kV2);
-  EXPECT_EQ(targets("rdma: keep, pfc: off, ecn: off, force_tos: false").force_tos, false);
+TEST(Desired, KeepLeavesDependentSettingsAlone) {
+  const Desired kept = wanted("rdma: keep, pfc: keep, ecn: keep");
+  EXPECT_FALSE(kept.rdma || kept.tos() || kept.has(Setting::kForceTos) || kept.pfc() ||
+               kept.has(Setting::kEcnNp) || kept.has(Setting::kEcnRp));
+  EXPECT_EQ(kept.roce_mode(), RoceMode::kV2);
+  EXPECT_EQ(
+      wanted("rdma: keep, pfc: off, ecn: off, force_tos: false").get<bool>(Setting::kForceTos),
+      false);
   for (const char* keys : {"trust: keep", "trust: pcp", "dscp_map: keep"}) {
-    EXPECT_FALSE(targets(keys).dscp_map) << keys;
+    EXPECT_FALSE(wanted(keys).dscp_map()) << keys;
   }
   for (const char* keys : {"pfc: keep", "pfc: off", "global_pause: keep"}) {
-    EXPECT_FALSE(targets(keys).global_pause) << keys;
+    EXPECT_FALSE(wanted(keys).has(Setting::kGlobalPause)) << keys;
   }
 }
 
-TEST(Targets, WhatIsWrittenIsRequiredUnlessOptional) {
+TEST(Desired, WhatIsWrittenIsRequiredUnlessOptional) {
   const std::vector<std::pair<std::string, SettingSet>> table{
       {"ecn: off", {Setting::kEcnNp, Setting::kEcnRp}},
       {"cnp: {dscp: 48}", {Setting::kCnpDscp, Setting::kCnpPriority}},
@@ -628,11 +640,11 @@ TEST(Targets, WhatIsWrittenIsRequiredUnlessOptional) {
       {"ecn: all, optional: ecn_rp", {Setting::kEcnNp}},
   };
   for (auto [keys, expected] : table) {
-    expected.merge(targets("").required);
-    EXPECT_EQ(targets(keys).required, expected) << keys;
+    expected.merge(wanted("").required);
+    EXPECT_EQ(wanted(keys).required, expected) << keys;
   }
-  EXPECT_FALSE(targets("optional: pfc").required.contains(Setting::kPfc));
-  EXPECT_EQ(targets("optional: pfc").optional, SettingSet{Setting::kPfc});
+  EXPECT_FALSE(wanted("optional: pfc").required.contains(Setting::kPfc));
+  EXPECT_EQ(wanted("optional: pfc").optional, SettingSet{Setting::kPfc});
 }
 
 }  // namespace

@@ -6,19 +6,19 @@
 
 #include "profile/keys.hpp"
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/profile/dcqcn_parameters.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {
 namespace {
 
 std::string compact_json(const std::string& text, const std::string& file = "f") {
-  return join(split(profile_as_json(parse_profile(text, file)), " \n"), "");
+  return join(split(profile_as_json(parse_profile(text, file, dcqcn_tables())), " \n"), "");
 }
 
 TEST(PrintYaml, ShowsDefaultsAsComments) {
-  const LoadedProfile loaded =
-      parse_profile("{mode: observe, groups: {gpu: {nics: eth*, rdma: {dscp: AF31}}}}", "f");
+  const LoadedProfile loaded = parse_profile(
+      "{mode: observe, groups: {gpu: {nics: eth*, rdma: {dscp: AF31}}}}", "f", dcqcn_tables());
   EXPECT_EQ(profile_as_yaml(loaded.profile.value_or(Profile{})), R"(# version: 1
 mode: observe
 # check_interval: 10s
@@ -93,6 +93,9 @@ TEST(Reference, NamesEveryKey) {
   std::vector<std::string> keys = names_of(profile_detail::top_level_keys());
   for (const auto& key : profile_detail::group_keys()) {
     keys.push_back(key.name);
+  }
+  for (const SettingInfo& info : setting_table()) {
+    EXPECT_THAT(keys, testing::Contains(info.key)) << "no profile can set " << info.name;
   }
   for (const char* page : {"/docs/profile.md", "/docs/man/rdma-qos.yaml.5"}) {
     std::ostringstream text;
@@ -211,12 +214,12 @@ std::vector<Buffer> any_buffers() {
   return buffers;
 }
 
-std::map<std::string, DcqcnValues> any_dcqcn() {
-  std::map<std::string, DcqcnValues> drivers;
-  for (const char* driver : {"mlx5", "bnxt", "irdma"}) {
+DcqcnByDriver any_dcqcn() {
+  DcqcnByDriver drivers;
+  for (const DcqcnTable& table : dcqcn_tables()) {
     if (coin()) {
-      DcqcnValues& values = drivers[driver];
-      for (const DcqcnParameter& parameter : dcqcn_parameters(driver)) {
+      DcqcnValues& values = drivers[std::string(table.key)];
+      for (const DcqcnParameter& parameter : table.parameters) {
         if (coin()) {
           values.emplace(parameter.name, coin() ? parameter.least : parameter.most);
         }
@@ -232,34 +235,67 @@ StormTimeout any_storm_timeout() {
                 : StormTimeout{Kind::kAfter, std::chrono::milliseconds(1 + any_below(65'534))};
 }
 
+Value any_value(const SettingInfo& info) {
+  switch (info.kind) {
+    case ValueKind::kNumber:
+      return std::uint64_t{info.range.least + any_below(info.range.most - info.range.least + 1)};
+    case ValueKind::kSwitch:
+    case ValueKind::kForcedTos:
+      return coin();
+    case ValueKind::kPriority:
+      return any<Priority>();
+    case ValueKind::kDscp:
+      return any<Dscp>();
+    case ValueKind::kTos:
+      return any<Tos>();
+    case ValueKind::kTrust:
+      return coin() ? Trust::kDscp : Trust::kPcp;
+    case ValueKind::kRoceMode:
+      return coin() ? RoceMode::kV1 : RoceMode::kV2;
+    case ValueKind::kDcbxMode:
+      return DcbxMode{DcbxMode::kHost | DcbxMode::kIeee};
+    case ValueKind::kPause:
+      return coin() ? GlobalPause{true, true} : GlobalPause{};
+    case ValueKind::kStormTimeout:
+      return any_storm_timeout();
+    case ValueKind::kPriorities:
+    case ValueKind::kPrioritySwitches:
+      return PrioritySet::from_mask(coin() ? any_below(256) : any_below(2));
+    case ValueKind::kDscpMap:
+      return DscpRules{{{any<Dscp>(), any<Priority>()}}, maybe(any<Priority>())};
+    case ValueKind::kClasses:
+      return any_classes();
+    case ValueKind::kBuffers:
+      return any_buffers();
+    case ValueKind::kDcqcn:
+      return any_dcqcn();
+  }
+  return {};
+}
+
 Group any_group() {
-  return {
+  Group group{
       .name = any_name(),
       .nics = any_selectors(1),
       .exclude = any_selectors(0),
       .expect_nics = maybe(any_below(20)),
       .optional = coin() ? SettingSet{Setting::kPfc, Setting::kEcnRp} : SettingSet{},
       .disruptive_changes = maybe(coin() ? DisruptiveChanges::kNow : DisruptiveChanges::kWhenDown),
+      .vfs_inherit = maybe(coin()),
       .rdma = any_use_of(coin() ? Marking{maybe(any<Priority>()), maybe(any<Dscp>())}
                                 : Marking{.tos = any<Tos>()}),
       .cnp = any_use_of(Marking{maybe(any<Priority>()), maybe(any<Dscp>())}),
-      .trust = any_use_of(coin() ? Trust::kDscp : Trust::kPcp),
-      .dscp_map = any_use_of(DscpRules{{{any<Dscp>(), any<Priority>()}}, maybe(any<Priority>())}),
-      .pfc = any_use_of(PrioritySet::from_mask(coin() ? any_below(256) : any_below(2))),
       .ecn = any_use_of(PrioritySet::from_mask(any_below(256))),
-      .force_tos = any_use_of(coin()),
-      .roce_mode = any_use_of(coin() ? RoceMode::kV1 : RoceMode::kV2),
-      .global_pause = any_use_of(coin()),
-      .vfs = any_use_of(Enabled{}),
-      .dcbx = any_use_of(Enabled{}),
-      .cable_length = any_use_of(1 + any_below(999)),
-      .traffic_classes = any_use_of(any_classes()),
-      .buffers = any_use_of(any_buffers()),
-      .dcqcn = any_use_of(any_dcqcn()),
-      .pfc_storm_timeout = any_use_of(any_storm_timeout()),
-      .mtu = any_use_of(68 + any_below(65'468)),
-      .source_routing = any_use_of(coin()),
   };
+  for (const SettingInfo& info : setting_table()) {
+    if (info.key != info.name || info.scope == Scope::kHost) {
+      continue;
+    }
+    if (const Keepable<Value> use = any_use_of(any_value(info)); use.keep || use.value) {
+      group.settings[info.id] = use.value.value_or(kKeep);
+    }
+  }
+  return group;
 }
 
 TEST(PrintYaml, LoadsBackEqual) {
@@ -274,11 +310,11 @@ TEST(PrintYaml, LoadsBackEqual) {
     };
     const std::string yaml = profile_as_yaml(profile);
     RC_LOG() << yaml;
-    const LoadedProfile loaded = parse_profile(yaml, "f");
+    const LoadedProfile loaded = parse_profile(yaml, "f", dcqcn_tables());
     // Random keys may contradict each other. Those errors name the group; no other is excused.
     for (const Diagnostic& diagnostic : loaded.diagnostics) {
       RC_LOG() << to_string(diagnostic);
-      RC_ASSERT(diagnostic.severity == Diagnostic::Severity::kWarning ||
+      RC_ASSERT(diagnostic.severity == Severity::kWarning ||
                 diagnostic.message.starts_with("group \""));
     }
     RC_PRE(loaded.profile.has_value());

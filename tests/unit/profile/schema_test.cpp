@@ -10,8 +10,9 @@
 
 #include "../scratch_folder.hpp"
 #include "profile/keys.hpp"
+#include "profile/yaml.hpp"
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/profile/dcqcn_parameters.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/profile/load.hpp"
 
 namespace rdma_qos {
@@ -40,20 +41,17 @@ std::vector<std::string> schema_keys(const std::string& pointer) {
 
 /// As an editor reads YAML 1.2, in which `off` is a string.
 nlohmann::json as_editor_sees(const profile_detail::Field& field) {
-  using Kind = profile_detail::YamlNode::Kind;
-  const profile_detail::YamlNode& node = field.node;
-  if (node.kind == Kind::kScalar) {
-    const bool is_typed = !node.quoted && nlohmann::json::accept(node.text);
-    return is_typed ? nlohmann::json::parse(node.text) : nlohmann::json(node.text);
+  if (field.node.IsScalar()) {
+    const bool is_typed = !field.is_quoted() && nlohmann::json::accept(field.text);
+    return is_typed ? nlohmann::json::parse(field.text) : nlohmann::json(field.text);
   }
-  nlohmann::json json = node.kind == Kind::kList  ? nlohmann::json::array()
-                        : node.kind == Kind::kMap ? nlohmann::json::object()
-                                                  : nlohmann::json();
-  for (const auto& item : node.items) {
-    json.push_back(as_editor_sees(field.with(*item)));
+  if (!field.node.IsMap()) {
+    return field.node.IsSequence() ? nlohmann::json(transformed(items_of(field), as_editor_sees))
+                                   : nlohmann::json();
   }
+  nlohmann::json json = nlohmann::json::object();
   for (const auto& [key, value] : entries_of(field, [](auto name) { return std::string(name); })) {
-    json[key->text] = as_editor_sees(field.with(*value));
+    json[key.text] = as_editor_sees(value);
   }
   return json;
 }
@@ -71,8 +69,13 @@ void expect_judged_alike(const std::vector<SchemaCase>& cases) {
     profile_detail::Diagnostics diagnostics("f");
     profile_detail::ParsedAmount amount;
     const auto root = parse_yaml(cases[index].yaml, amount, diagnostics);
-    ASSERT_TRUE(root) << cases[index].yaml;
-    folder.write(std::to_string(index), as_editor_sees({*root, "", diagnostics}).dump());
+    ASSERT_EQ(diagnostics.error_count(), 0U) << cases[index].yaml;
+    folder.write(
+        std::to_string(index),
+        as_editor_sees(
+            profile_detail::Field{.diagnostics = diagnostics, .dcqcn_tables = dcqcn_tables()}.with(
+                root))
+            .dump());
     command += fmt::format(" -i {}", index);
   }
   command += fmt::format(" '{}' >verdicts 2>&1", kSchemaPath);
@@ -83,7 +86,8 @@ void expect_judged_alike(const std::vector<SchemaCase>& cases) {
       << verdicts;
   for (std::size_t index = 0; index < cases.size(); ++index) {
     const auto& [yaml, is_good] = cases[index];
-    EXPECT_EQ(parse_profile(yaml, "f").profile.has_value(), is_good) << "parser: " << yaml;
+    EXPECT_EQ(parse_profile(yaml, "f", dcqcn_tables()).profile.has_value(), is_good)
+        << "parser: " << yaml;
     const std::string verdict =
         fmt::format("[{}]===({})", is_good ? "SUCCESS" : "ValidationError", index);
     EXPECT_NE(verdicts.find(verdict), std::string::npos) << "schema: " << yaml;
@@ -162,7 +166,8 @@ void expect_values_judged_alike(const std::vector<KeyValues>& table,
       }
     }
   }
-  EXPECT_EQ(keys, all_keys) << "each key needs good and bad values here";
+  EXPECT_THAT(keys, testing::UnorderedElementsAreArray(all_keys))
+      << "each key needs good and bad values here";
   expect_judged_alike(cases);
 }
 
@@ -186,9 +191,10 @@ TEST(Schema, JudgesGroupValuesAsTheParserDoes) {
 
 TEST(Schema, KnowsEachCongestionParameterAndItsRange) {
   std::vector<SchemaCase> cases;
-  for (const std::string driver : {"mlx5", "bnxt", "irdma"}) {
+  for (const DcqcnTable& table : dcqcn_tables()) {
+    const std::string driver(table.key);
     std::set<std::string> names;
-    for (const DcqcnParameter& parameter : dcqcn_parameters(driver)) {
+    for (const DcqcnParameter& parameter : table.parameters) {
       const auto least = static_cast<std::int64_t>(parameter.least);
       const auto most = static_cast<std::int64_t>(parameter.most);
       for (const std::string_view name : {parameter.name, parameter.vendor_name}) {
@@ -221,9 +227,9 @@ TEST(Schema, JudgesWholeDocumentsAsTheParserDoes) {
   for (const auto& file : std::filesystem::directory_iterator(SOURCE_DIR "/config/examples")) {
     cases.push_back({content_of(file.path()), true});
   }
-  for (const Setting setting : all_settings()) {
-    cases.push_back({in_schema_group("optional", std::string(name_of(setting))),
-                     scope_of(setting) != Scope::kHost});
+  for (const SettingInfo& info : setting_table()) {
+    cases.push_back(
+        {in_schema_group("optional", std::string(info.name)), info.scope != Scope::kHost});
   }
   expect_judged_alike(cases);
 }

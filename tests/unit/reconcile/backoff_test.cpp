@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "reconcile/backoff.hpp"
-#include "reconcile/safe_moment.hpp"
+#include "reconcile/schedule.hpp"
 
 namespace rdma_qos {
 namespace {

@@ -3,8 +3,11 @@
 
 #include <gtest/gtest.h>
 
-#include "rdma_qos/reconcile/originals_store.hpp"
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/model/json.hpp"
+#include "rdma_qos/reconcile/originals.hpp"
 #include "rdma_qos/reconcile/saved_state.hpp"
+#include "reconcile/restoration.hpp"
 
 namespace rdma_qos {
 
@@ -29,8 +32,9 @@ TEST_F(StoredState, OriginalsOfFormat1) {
   ASSERT_EQ(store.ids(), std::vector<std::string>{"0000:3b:00.0"});
   const Originals originals = *store.load("0000:3b:00.0");
   std::string text;
-  for (const Setting setting : all_settings()) {
-    if (const Value value = originals.value(setting); is_known(value)) {
+  for (const Setting setting :
+       settings_in({Scope::kPort, Scope::kCongestionControl, Scope::kRdmaDevice})) {
+    if (const Value value = original_value(originals, setting); is_known(value)) {
       text.append(name_of(setting)).append("=").append(to_string(value)).append("\n");
     }
   }
@@ -39,19 +43,62 @@ TEST_F(StoredState, OriginalsOfFormat1) {
       "trust=pcp\npfc=3\nglobal_pause=rx\npfc_storm_timeout=8000ms\ntraffic_classes=TC0 [0-7] "
       "vendor max off\n"
       "ecn_np=off for 5\ndcqcn=rp_ai_rate=5\ncma_roce_tos=106\nroce_mode=v2\nforce_tos=off\n");
-  EXPECT_EQ(originals.number(link_knob(7, "mtu")), 1400U);
+  EXPECT_EQ(desired_from(originals).knob(link_knob(7, "mtu")), 1400U);
 }
 
 TEST_F(StoredState, TheFirstValueOfEachPartStays) {
   const auto add = [&](PrioritySwitches switches) {
     Originals found;
-    found.add(Setting::kEcnRp, switches);
+    add_original(found, Setting::kEcnRp, switches);
     OriginalsStore(directory_).add("port", found);
   };
   add({.off = {Priority(5)}});
   add({.on = {Priority(5), Priority(6)}});
-  EXPECT_EQ(to_string(OriginalsStore(directory_).load("port")->value(Setting::kEcnRp)),
+  EXPECT_EQ(to_string(original_value(*OriginalsStore(directory_).load("port"), Setting::kEcnRp)),
             "on for 6, off for 5");
+}
+
+/// Each file that a release wrote in the lab, by its ending.
+std::vector<std::string> released_files(bool originals) {
+  std::vector<std::string> paths;
+  for (const auto& file :
+       std::filesystem::recursive_directory_iterator(SOURCE_DIR "/tests/release")) {
+    if (file.path().parent_path().filename() == "run" &&
+        file.path().string().ends_with(".original.json") == originals) {
+      paths.push_back(file.path());
+    }
+  }
+  EXPECT_GE(paths.size(), 7U);
+  return paths;
+}
+
+TEST(ReleasedState, OpensWhole) {
+  for (const std::string& path : released_files(false)) {
+    const std::string text = value_or_throw(read_file(path));
+    const Json again = Json::parse(serialize(parse_saved_state(text).value()));
+    const Json fields = Json::parse(text).flatten();
+    for (const auto& field : fields.items()) {
+      EXPECT_EQ(again.value(Json::json_pointer(field.key()), Json()), field.value())
+          << path << field.key();
+    }
+  }
+}
+
+TEST(ReleasedState, EveryOriginalNumberIsAValueOrAKnob) {
+  for (const std::filesystem::path path : released_files(true)) {
+    const Originals saved =
+        value_or_throw(OriginalsStore(path.parent_path()).load(path.stem().stem()));
+    ASSERT_FALSE(saved.empty()) << path;
+    Originals again;
+    for (const SettingInfo& info : setting_table()) {
+      add_original(again, info.id, original_value(saved, info.id));
+    }
+    const Desired desired = desired_from(saved);
+    for (const auto& [name, number] : saved) {
+      const bool is_knob = !setting_named(name.substr(0, name.find('.')));
+      EXPECT_EQ(is_knob ? desired.knob(name) : again.at(name), number) << path << name;
+    }
+  }
 }
 
 TEST_F(StoredState, MemoryOfFormat1) {

@@ -15,7 +15,7 @@ Reading<Trust> implied_trust(const Reading<DcbState>& dcb);
 
 std::vector<AppEntry> entries_of(const DscpMap& map);
 /// With the map left to someone else, trust needs just one entry, whichever it is.
-DscpMap map_for_trust_alone(DscpMap listed, const Targets& targets);
+DscpMap map_for_trust_alone(DscpMap listed, const Desired& desired);
 /// "26:3 48:7 UDP 4791:3".
 std::string to_string(const std::vector<AppEntry>& entries);
 
@@ -40,7 +40,7 @@ struct TableChange {
 TableChange compare_dscp_entries(const Reading<DcbState>& dcb, PlanBuilder& plan,
                                  const std::vector<AppEntry>& companions = {});
 
-/// A failed add can leave its entry listed, so both steps cast doubt; the later one settles it.
+/// A failed add can leave its entry listed, so the table is valid only after the last step.
 std::optional<Step> delete_stale_step(const TableChange& change);
 std::optional<Step> add_lacking_step(const TableChange& change);
 

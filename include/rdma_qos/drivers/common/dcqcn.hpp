@@ -1,10 +1,7 @@
 #pragma once
 
-#include <functional>
-#include <string>
-
-#include "rdma_qos/drivers/common/driver.hpp"
-#include "rdma_qos/profile/dcqcn_parameters.hpp"
+#include "rdma_qos/drivers/common/plan_builder.hpp"
+#include "rdma_qos/model/dcqcn_table.hpp"
 
 namespace rdma_qos {
 
@@ -15,18 +12,12 @@ struct DcqcnFiles {
   std::string configfs_directory;
 };
 
-/// Reads several numbers, inside a configfs directory if one is given.
-Result<std::vector<std::uint64_t>> read_numbers(Kernel& kernel,
-                                                const std::vector<std::string>& paths,
-                                                const std::string& configfs_directory);
-
-/// The parameters that the profile gives for this NIC's driver.
-Reading<DcqcnValues> read_dcqcn(const ReadContext& context, const DcqcnFiles& files);
-/// Returns the file and value of each parameter that differs.
-std::vector<std::pair<std::string, std::uint64_t>> compare_dcqcn(const Reading<DcqcnValues>& actual,
+/// Reads and compares `dcqcn`. Returns the file and value of each parameter that differs.
+std::vector<std::pair<std::string, std::uint64_t>> compare_dcqcn(const ReadContext& context,
                                                                  const DcqcnFiles& files,
                                                                  PlanBuilder& plan);
+
 /// For files that take decimal numbers and act at once.
-void plan_dcqcn(const Reading<DcqcnValues>& actual, const DcqcnFiles& files, PlanBuilder& plan);
+void plan_dcqcn(const ReadContext& context, const DcqcnFiles& files, PlanBuilder& plan);
 
 }  // namespace rdma_qos

@@ -1,54 +1,79 @@
 #pragma once
 
-#include <cstdint>
-#include <string_view>
-#include <vector>
-
 #include "rdma_qos/drivers/common/plan_builder.hpp"
-#include "rdma_qos/kernel/kernel.hpp"
+#include "rdma_qos/kernel/pci.hpp"
+#include "rdma_qos/model/dcqcn_table.hpp"
+#include "rdma_qos/model/finding.hpp"
 
 namespace rdma_qos {
 
-/// Every firmware read holds up the host's networking, so a pass reads only what it compares.
-enum class Depth {
-  kManaged,
-  /// Every setting, but of `dcqcn` only what the profile names.
-  kEverything,
-  kEveryParameter,
+/// What one kernel driver calls its counters; empty for those that it lacks.
+struct CounterNames {
+  // In ethtool's statistics. {way} is rx or tx, and {n} a priority.
+  std::string_view packets;
+  std::string_view bytes;
+  std::string_view pauses;
+  std::string_view pause_microseconds;
+  std::string_view discards;
+  std::string_view global_pauses;
+  // Likewise, but summed over {n}, which may be a queue.
+  std::string_view all_bytes;
+  std::string_view all_discards;
+  // In an RDMA port's hw_counters.
+  std::string_view packets_received;
+  std::string_view packets_sent;
+  std::string_view out_of_sequence;
+  std::string_view sequence_naks;
+  std::string_view implied_naks;
+  std::string_view timeouts;
+  std::string_view cnps_handled;
+  std::string_view cnps_sent;
+  std::string_view ecn_marks;
 };
 
-/// What a driver has to read a device with.
-struct ReadContext {
-  Kernel& kernel;
-  const Nic& nic;
-  const Targets& targets;
-  Depth depth;
-
-  /// Whether to read a setting whose target is `target`.
-  template <typename T>
-  bool wants(const std::optional<T>& target) const {
-    return target || depth >= Depth::kEverything;
-  }
+/// What a driver puts in place of the class that a connection asked for.
+struct ForcedClass {
+  std::optional<Tos> tos;
+  /// False if the override cannot be read, or depends on the addresses.
+  bool is_known = true;
 };
 
-/// One family of NICs.
+/// The PCI function of a managed port, and the port's name.
+using Adapter = std::pair<PciDevice, std::string>;
+
+/// All that is known of one family of NICs. Only `kernel_names` and `plan_port` are needed.
 struct Driver {
   std::vector<std::string_view> kernel_names;
   /// Inside a virtual machine nothing else tells a VF from a port.
   std::vector<std::uint16_t> vf_device_ids;
-  /// Its key under `dcqcn` in a profile.
-  std::string_view dcqcn_key;
-  /// Reads and plans the ToS override. Null if the family has none.
-  void (*plan_forced_tos)(const ReadContext& context, PlanBuilder& plan);
+  DcqcnTable dcqcn;
+  /// One entry for each generation of names.
+  std::vector<CounterNames> counters;
+  /// How long it takes until a packet shows in them. sysfs keeps RDMA counters for 10 ms.
+  Duration counter_delay = std::chrono::milliseconds(20);
+  /// Where a new card differs from the table of settings.
+  SettingValues factory_values;
   /// Reads and plans the settings of a physical port whose interface is present.
-  void (*plan_port)(const ReadContext& context, PlanBuilder& plan);
-  /// Where a new card differs from `is_factory_value`'s usual values. Null if it does not.
-  std::map<Setting, Value> (*factory_values)();
+  void (*plan_port)(const ReadContext& context, PlanBuilder& plan) = nullptr;
+  /// Likewise for those of an RDMA device, beside rdma_cm's.
+  void (*plan_rdma_device)(const ReadContext& context, PlanBuilder& plan) = nullptr;
+  /// For --probe. `device_directory` is the RDMA device's in sysfs.
+  ForcedClass (*read_forced_class)(const std::string& device_directory, unsigned port) = nullptr;
+  /// For --doctor. These see every vendor's devices; the name is empty for another's.
+  std::string_view (*model_name)(const PciDevice& device) = nullptr;
+  FindingList (*check)(const std::vector<Adapter>& adapters) = nullptr;
 };
 
+/// The last is for every kernel driver that no other names.
+const std::vector<Driver>& all_drivers();
 const Driver& driver_for(const Nic& nic);
+const DcqcnTables& dcqcn_tables();
 
 /// Reads a member now, and says what is right and what would put the rest right.
-Plan plan_member(Kernel& kernel, const Member& member, Depth depth, const PriorState& prior);
+Plan plan_member(Kernel& kernel, Member member, Depth depth, const PriorState& prior);
+
+/// The same for the settings that belong to no NIC. `members` are all those of the host.
+Plan plan_host(Kernel& kernel, const Member& host, const std::vector<Member>& members,
+               const PriorState& prior);
 
 }  // namespace rdma_qos

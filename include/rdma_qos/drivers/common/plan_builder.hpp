@@ -9,6 +9,27 @@
 
 namespace rdma_qos {
 
+/// Every firmware read holds up the host's networking, so a pass reads only what it compares.
+enum class Depth {
+  kManaged,
+  /// Every setting, but of `dcqcn` only what the profile names.
+  kEverything,
+  kEveryParameter,
+};
+
+/// What a driver has to read a device with.
+struct ReadContext {
+  Kernel& kernel;
+  const Nic& nic;
+  const Desired& desired;
+  Depth depth;
+
+  bool wants(Setting setting) const { return desired.has(setting) || depth >= Depth::kEverything; }
+  Reading<std::uint64_t> read_number(const std::string& path) const {
+    return reading_of(kernel, kernel.read_number(path));
+  }
+};
+
 /// Collects the rows and steps of one member, and applies the rules that all drivers share.
 class PlanBuilder {
  public:
@@ -17,37 +38,32 @@ class PlanBuilder {
 
   const Nic& nic() const { return member_.nic; }
   const Member& member() const { return member_; }
-  const Targets& targets() const { return member_.targets; }
+  const Desired& desired() const { return member_.desired; }
   AppTableState app_table() const { return plan_.app_table; }
   void mark_for_rewrite() {
     plan_.app_table = std::max(plan_.app_table, AppTableState::kNeedsRewrite);
   }
 
-  /// Adds the row of a setting that is `desired`, or else only notes what was read. Returns whether
+  /// Says whether a value that was read will do, where equality is not the test.
+  using Matches = std::function<bool()>;
+
+  /// Adds the row of a setting that is desired, or else only notes what was read. Returns whether
   /// it was read and differs, in which case the caller adds the steps.
-  template <typename Desired, typename Actual, typename Accepts>
-  bool compare(Setting setting, const std::optional<Desired>& desired,
-               const Reading<Actual>& actual, Accepts accepts) {
-    if (!desired) {
-      if (actual) {
-        plan_.unmanaged[setting] = Value(*actual);
-      } else if (actual.error().condition.status != Status::kUnsupported &&
-                 !actual.error().excused) {
-        plan_.unread[setting] = actual.error().condition;
-      }
-      return false;
-    }
-    if (!actual) {
-      add_unread_row(setting, Value(*desired), actual.error());
-      return false;
-    }
-    return add_row(setting, Value(*desired), Value(*actual), accepts(*actual));
+  template <typename T>
+  bool compare(Setting setting, const Reading<T>& actual, const Matches& matches = {}) {
+    return compare_with(setting, desired().value(setting), actual, matches);
   }
 
+  /// The same, where the driver makes its own `desired` of the profile's.
   template <typename T>
-  bool compare(Setting setting, const std::optional<T>& desired, const Reading<T>& actual) {
-    return compare(setting, desired, actual, [&](const T& value) { return value == *desired; });
+  bool compare_with(Setting setting, const Value& desired, const Reading<T>& actual,
+                    const Matches& matches = {}) {
+    return add_row(setting, desired, actual.transform([](const T& value) { return Value(value); }),
+                   matches);
   }
+
+  /// Gives a reason why these cannot be read, for those that have not been compared yet.
+  void lack(const SettingSet& settings, const ReadError& error);
 
   /// Null if the profile leaves the setting alone.
   Row* row(Setting setting);
@@ -78,17 +94,24 @@ class PlanBuilder {
   void add_write(Setting setting, const std::string& path, const std::string& text);
   void add_other_owner(std::string name, std::string remedy);
 
+  /// A desired setting that the driver has not compared is `unsupported`.
   Plan take();
 
  private:
-  bool add_row(Setting setting, Value desired, Value actual, bool matches);
-  void add_unread_row(Setting setting, Value desired, const ReadError& gap);
+  bool add_row(Setting setting, const Value& desired, const Reading<Value>& actual,
+               const Matches& matches);
+  void explain(Row& row, const ReadError& error);
 
   const Member& member_;
   PriorState prior_;
   Plan plan_;
+  SettingSet compared_;
   std::optional<Step> closing_step_;
 };
+
+/// Reads, compares and writes a setting that is one decimal number in one file.
+void plan_setting_file(const ReadContext& context, Setting setting, const std::string& path,
+                       PlanBuilder& plan);
 
 /// Adds steps of which each needs the one before it.
 class StepChain {
@@ -96,6 +119,12 @@ class StepChain {
   explicit StepChain(PlanBuilder& plan) : plan_(plan) {}
 
   void then(std::optional<Step> step);
+  template <typename Steps>
+  void then_each(const Steps& steps) {
+    for (const auto& step : steps) {
+      then(step);
+    }
+  }
 
  private:
   PlanBuilder& plan_;

@@ -2,7 +2,7 @@
 
 #include <cerrno>
 
-#include "rdma_qos/drivers/common/driver.hpp"
+#include "rdma_qos/drivers/common/plan_builder.hpp"
 
 namespace rdma_qos {
 
@@ -13,7 +13,9 @@ struct PortSnapshot {
   Reading<StormTimeout> storm_timeout = ReadError{};
   /// The kernel leaves out a part of the DCB state both when a driver lacks it and when the read
   /// fails. This is what such a part is taken for.
-  ReadError absent_part = read_error_of({EIO, "the driver gave no value"});
+  ReadError absent_part = {
+      .condition = {Status::kUnreadable, "the driver gave no value", "see the kernel log"},
+      .transient = true};
 
   template <typename T>
   Reading<T> part(std::optional<T> DcbState::*member) const {
@@ -33,20 +35,37 @@ PortSnapshot read_port(const ReadContext& context);
 /// Returns the step that takes DCBX over, if one is needed.
 std::optional<Step> compare_dcbx(const PortSnapshot& port, PlanBuilder& plan);
 
-/// Gives `gap` as the reason for each ECN and CNP setting, and for `dcqcn`.
-void plan_absent_congestion_control(const ReadError& gap, PlanBuilder& plan);
-/// Likewise for the buffers and the cable length.
-void plan_absent_buffers(const ReadError& gap, PlanBuilder& plan);
-/// Likewise for every port setting but the MTU.
-void plan_absent_port(const ReadError& gap, PlanBuilder& plan);
+/// Gives a reason why none of the port's own settings can be read.
+void lack_port(const ReadError& error, PlanBuilder& plan);
 
-/// `role` is `kEcnNp` or `kEcnRp`.
-std::optional<PrioritySwitches> ecn_of(const Targets& targets, Setting role);
-std::optional<Dscp> cnp_dscp_of(const Targets& targets);
-std::optional<Priority> cnp_priority_of(const Targets& targets);
+/// The steps that are needed. Drivers allow global pause or PFC, not both, so whichever is on its
+/// way out has to go first.
+struct FlowControlSteps {
+  std::optional<Step> pause_off;
+  std::optional<Step> pfc;
+  std::optional<Step> pause_on;
+};
+
+FlowControlSteps compare_flow_control(const PortSnapshot& port, PlanBuilder& plan);
+
+struct StormLimits {
+  std::chrono::milliseconds least;
+  std::chrono::milliseconds most;
+  /// What `auto` reads back as.
+  std::chrono::milliseconds automatic;
+};
+
+void plan_storm_timeout(const PortSnapshot& port, const std::optional<StormLimits>& limits,
+                        PlanBuilder& plan);
+
+/// Plans a port of which nothing is known but that it has dcbnl. `no_dscp` is why its DSCP entries
+/// mean nothing, if that is so.
+void plan_standard_dcb(const ReadContext& context, PlanBuilder& plan,
+                       const std::optional<ReadError>& no_dscp = {});
+
 /// Compares both ECN roles with one switch for the whole device. Returns whether they differ.
 bool compare_device_ecn(const Reading<std::uint64_t>& enabled, PlanBuilder& plan);
 /// What that switch should be.
-bool wants_device_ecn(const Targets& targets);
+bool wants_device_ecn(const Desired& desired);
 
 }  // namespace rdma_qos

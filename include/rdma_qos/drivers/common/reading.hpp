@@ -4,6 +4,7 @@
 #include <string>
 
 #include "rdma_qos/base/result.hpp"
+#include "rdma_qos/host/nic.hpp"
 #include "rdma_qos/model/plan.hpp"
 
 namespace rdma_qos {
@@ -23,28 +24,35 @@ ReadError unsupported(std::string reason, std::string remedy = {});
 ReadError pending(std::string reason, std::string remedy = {});
 /// `pending` until a path appears.
 ReadError awaiting(std::string path, std::string reason, std::string remedy = {});
+/// `unsupported`, unless a path appears soon after the device.
+ReadError unsupported_without(std::string path, std::string reason, std::string remedy);
+/// Marks an error as beyond this host's reach by design.
+ReadError excused(ReadError error);
 /// Tells lockdown, a lack of privilege and a firmware error apart.
-ReadError read_error_of(const Error& error);
+ReadError read_error_of(Kernel& kernel, const Error& error);
+ReadError no_rdma_device();
 
 template <typename T>
 using Reading = Result<T, ReadError>;
 
 template <typename T>
-Reading<T> reading_of(const Result<T>& result) {
-  return result ? Reading<T>(*result) : Reading<T>(read_error_of(result.error()));
+Reading<T> reading_of(Kernel& kernel, const Result<T>& result) {
+  return result ? Reading<T>(*result) : Reading<T>(read_error_of(kernel, result.error()));
 }
 
-/// A number from a file, as a `Priority`, `Dscp` or `Tos`.
-template <typename T>
-Reading<T> bounded_reading(const Result<std::uint64_t>& number) {
-  if (!number) {
-    return read_error_of(number.error());
-  }
-  if (const std::optional<T> value = T::from(*number)) {
-    return *value;
-  }
-  return ReadError{{Status::kUnreadable,
-                    "the driver gave " + std::to_string(*number) + ", which is out of range", ""}};
-}
+/// A number from a file, as a value of the setting.
+Reading<Value> setting_reading(Setting setting, const Reading<std::uint64_t>& number);
+
+/// Reads several numbers, inside a configfs directory if one is given.
+Result<std::vector<std::uint64_t>> read_numbers(Kernel& kernel,
+                                                const std::vector<std::string>& paths,
+                                                const std::string& configfs_directory);
+
+inline constexpr const char* kDebugfs = "/sys/kernel/debug";
+
+/// Why a directory that an RDMA driver makes in debugfs cannot be used; empty if it can.
+/// `if_absent` is the answer when everything is in place and the directory is not.
+std::optional<ReadError> debugfs_error(Kernel& kernel, const std::string& directory, const Nic& nic,
+                                       ReadError if_absent);
 
 }  // namespace rdma_qos

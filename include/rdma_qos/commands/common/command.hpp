@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+
+#include "rdma_qos/base/exit_code.hpp"
+#include "rdma_qos/model/report.hpp"
+#include "rdma_qos/profile/load.hpp"
+
+namespace rdma_qos {
+
+/// The command line.
+struct Options {
+  /// Its flag; empty for the daemon.
+  std::string_view mode;
+  std::string profile_path;
+  std::vector<Selector> nics;
+  /// The group of --env, the file of --import, or the address of --probe.
+  std::optional<std::string> operand;
+  /// How many samples --watch shows, and how far apart.
+  std::optional<std::uint64_t> count;
+  std::optional<std::chrono::seconds> interval;
+  std::optional<std::chrono::seconds> wait;
+  /// How long --switch listens, or --probe may take.
+  std::optional<std::chrono::seconds> timeout;
+  std::optional<std::uint16_t> port;
+  bool dry_run = false;
+  bool with_switch = false;
+  bool listen = false;
+  bool json = false;
+  bool verbose = false;
+  bool quiet = false;
+};
+
+// Each has a folder of its own.
+ExitCode check_command(const Options& options);
+ExitCode import_command(const Options& options);
+ExitCode capture_command(const Options& options);
+ExitCode restore_command(const Options& options);
+ExitCode query_command(const Options& options, const Profile& profile);
+ExitCode once_command(const Options& options, const Profile& profile);
+ExitCode doctor_command(const Options& options, const Profile& profile);
+ExitCode probe_command(const Options& options, const Profile& profile);
+ExitCode watch_command(const Options& options, const Profile& profile);
+ExitCode env_command(const Options& options, const Profile& profile);
+
+/// Says why on standard error.
+ExitCode fail(ExitCode code, std::string_view message);
+
+/// On stderr; with --quiet, only the errors.
+void print_diagnostics(const LoadedProfile& loaded, const Options& options);
+
+/// What is changed by hand belongs in the audit trail too.
+std::function<void(const NicReport&)> journal_changes(Trigger trigger);
+
+ExitCode exit_code_of(Verdict verdict);
+
+/// Prints the outcome of a pass in the form that the options ask for, and judges it.
+ExitCode print_report(const Result<Report>& report, const Options& options);
+
+}  // namespace rdma_qos

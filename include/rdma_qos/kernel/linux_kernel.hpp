@@ -1,0 +1,76 @@
+#pragma once
+
+#include <linux/netlink.h>
+
+#include <thread>
+
+#include "rdma_qos/kernel/kernel.hpp"
+#include "rdma_qos/kernel/netlink_socket.hpp"
+
+namespace rdma_qos {
+
+struct DriverInfo {
+  std::string driver;
+  std::string version;
+  std::string firmware;
+};
+
+/// Each file of kernel/ defines the methods of one Linux interface.
+class LinuxKernel final : public Kernel {
+ public:
+  /// Throws std::runtime_error if there is no netlink to be had.
+  LinuxKernel() : route_(value_or_throw(NetlinkSocket::open(NETLINK_ROUTE))) {}
+
+  Time now() override { return Clock::now(); }
+  void sleep(Duration duration) override { std::this_thread::sleep_for(duration); }
+  Result<std::string> read_file(const std::string& path) override;
+  Result<> look_up(const std::string& path) override;
+  std::vector<std::string> list_directory(const std::string& path) override;
+  Result<> within_configfs(const std::string& directory, const Operation& use) override;
+  Result<Inventory> inventory() override;
+  bool udev_has_named(int link_index) override;
+  Result<LinkState> link(int index) override;
+  bool still_has_name(const Link& link) override;
+  Result<DcbState> dcb(const Link& link) override;
+  Result<GlobalPause> global_pause(const Link& link) override;
+  Result<StormTimeout> storm_timeout(const Link& link) override;
+  Result<Rate> link_speed(const Link& link) override;
+  Result<Statistics> statistics(const Link& link) override;
+  Result<AddressTable> addresses() override;
+  Result<std::vector<SourceRule>> source_rules() override;
+  Result<std::vector<SubnetRoute>> routes(std::uint32_t table) override;
+  Result<> perform(const Action& action, const Link& link, const Operation& check_names) override;
+  void release_link(int index) override;
+  void release_configfs() override;
+  KernelEvents take_events() override;
+  void listen_to_routing(bool listen) override;
+
+  /// Starts collecting events, and returns the descriptors to wait on. Throws if it cannot.
+  std::vector<int> subscribe();
+  /// `inventory` remembers what sysfs said of each device, until this or an event says otherwise.
+  void forget_devices();
+  Result<std::vector<LinkState>> links();
+  Result<DriverInfo> driver_info(const Link& link);
+  /// The interface by which the kernel would send from one address to another.
+  Result<int> outgoing_link(Ipv4Address from, Ipv4Address to);
+
+ private:
+  Result<std::vector<Interface>> scan_interfaces();
+  Result<std::vector<RdmaDevice>> scan_rdma_devices(const std::vector<Interface>& interfaces);
+  Result<> read_by_name(const Link& link, const Operation& read);
+  Result<> read_ethtool(const Link& link, void* command);
+  /// dcbnl addresses links only by name, and two links can swap names at any moment, so writes go
+  /// to a temporary altname made of the index. It is the link's name where there are no altnames.
+  std::string pinned_name(const Link& link);
+
+  NetlinkSocket route_;
+  std::optional<NetlinkSocket> route_events_;
+  std::optional<NetlinkSocket> uevents_;
+  std::map<int, Interface> interfaces_;
+  std::map<std::uint64_t, RdmaDevice> rdma_devices_;
+  /// The links that we have pinned, and those that a scan found pinned.
+  std::map<int, std::string> pinned_names_;
+  std::set<int> found_pinned_;
+};
+
+}  // namespace rdma_qos

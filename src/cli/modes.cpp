@@ -1,0 +1,59 @@
+#include <unistd.h>
+
+#include "rdma_qos/cli/options.hpp"
+#include "rdma_qos/daemon/run.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
+
+namespace rdma_qos {
+
+namespace {
+
+template <ExitCode (*Command)(const Options&, const Profile&)>
+ExitCode with_profile(const Options& options) {
+  const LoadedProfile loaded = load_profile(options.profile_path, dcqcn_tables());
+  print_diagnostics(loaded, options);
+  return loaded.profile ? Command(options, *loaded.profile) : ExitCode::kBadProfile;
+}
+
+ExitCode daemon_command(const Options& options) {
+  start_daemon_log(options.verbose ? Severity::kDebug
+                   : options.quiet ? Severity::kError
+                                   : Severity::kInfo);
+  return run_daemon(options.profile_path);
+}
+
+constexpr std::array kModes{
+    ModeFlag{.name = "", .run = daemon_command, .writes = true},
+    ModeFlag{.name = "--once", .run = with_profile<once_command>, .writes = true},
+    ModeFlag{"--restore", restore_command, Operands::kNics, "", true},
+    ModeFlag{"--check", check_command, Operands::kProfile, "one profile"},
+    ModeFlag{"--query", with_profile<query_command>, Operands::kNics},
+    ModeFlag{"--wait", with_profile<query_command>},
+    ModeFlag{"--doctor", with_profile<doctor_command>},
+    ModeFlag{"--probe", with_profile<probe_command>, Operands::kOne,
+             "one address: the peer's, or with --listen this host's own"},
+    ModeFlag{"--watch", with_profile<watch_command>, Operands::kNics},
+    ModeFlag{"--env", with_profile<env_command>, Operands::kOneIfAny, "one group"},
+    ModeFlag{"--import", import_command, Operands::kOneIfAny, "one file"},
+    ModeFlag{"--capture", capture_command, Operands::kNics}};
+
+}  // namespace
+
+std::span<const ModeFlag> all_modes() {
+  return kModes;
+}
+
+const ModeFlag& mode_of(const Options& options) {
+  return *std::ranges::find(kModes, options.mode, &ModeFlag::name);
+}
+
+ExitCode run_command(const Options& options) {
+  start_command_log(options.quiet ? Severity::kError : Severity::kInfo);
+  if (mode_of(options).writes && !options.dry_run && ::geteuid() != 0) {
+    return fail(ExitCode::kNeedsRoot,
+                "changing settings needs root; --query, --check and --dry-run do not");
+  }
+  return mode_of(options).run(options);
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,55 @@
+#include "rdma_qos/drivers/common/app_table.hpp"
+#include "rdma_qos/drivers/common/classes.hpp"
+
+namespace rdma_qos {
+
+namespace {
+
+std::optional<Step> compare_plain_buffers(const PortSnapshot& port, PlanBuilder& plan) {
+  const auto desired = plan.desired().get<std::vector<Buffer>>(Setting::kBuffers);
+  const Reading<BufferLayout> layout = port.part(&DcbState::buffers);
+  if (!plan.compare(Setting::kBuffers,
+                    layout.transform([](const BufferLayout& read) { return buffers_in(read); }),
+                    [&] { return with_buffers(*layout, *desired) == *layout; })) {
+    return std::nullopt;
+  }
+  return Step{"set buffers to " + to_string(Value(*desired)),
+              SetBuffers{with_buffers(*layout, *desired)},
+              {Setting::kBuffers}};
+}
+
+/// Nothing is known of what a write does to such a port.
+void add_interrupting(std::vector<std::optional<Step>> steps, PlanBuilder& plan) {
+  for (std::optional<Step>& step : steps) {
+    if (step) {
+      step->may_interrupt = true;
+    }
+  }
+  StepChain(plan).then_each(steps);
+}
+
+}  // namespace
+
+void plan_standard_dcb(const ReadContext& context, PlanBuilder& plan,
+                       const std::optional<ReadError>& no_dscp) {
+  PortSnapshot port = read_port(context);
+  port.absent_part = unsupported("the driver does not report this");
+  StepChain(plan).then(compare_dcbx(port, plan));
+  const FlowControlSteps flow = compare_flow_control(port, plan);
+  const ClassSteps classes = compare_classes(port, layout_of(plan.desired().classes()), "", plan);
+  const TableChange table = compare_dscp_entries(no_dscp ? *no_dscp : port.dcb, plan);
+  StepChain(plan).then(flow.pause_off);
+  add_interrupting(
+      {classes.ets, classes.rates, compare_plain_buffers(port, plan), flow.pfc, flow.pause_on},
+      plan);
+  add_interrupting({delete_stale_step(table), add_lacking_step(table)}, plan);
+  plan_storm_timeout(port, std::nullopt, plan);
+  plan.lack(settings_in({Scope::kCongestionControl}),
+            unsupported("there is no standard interface to congestion control"));
+  // Nor is it known whether a read asks the hardware.
+  for (const Setting setting : dcb_settings()) {
+    plan.mark_from_driver(setting);
+  }
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,18 @@
+#include "rdma_qos/drivers/common/driver.hpp"
+#include "rdma_qos/drivers/common/port.hpp"
+
+namespace rdma_qos {
+
+/// ConnectX-3.
+Driver mlx4_driver() {
+  const auto plan_port = [](const ReadContext& context, PlanBuilder& plan) {
+    ReadError no_dscp =
+        unsupported("mlx4 stores DSCP entries but never uses them: it always trusts PCP",
+                    "set trust: pcp, and run RoCE over a VLAN");
+    no_dscp.excused = plan.desired().trust() == Trust::kPcp;
+    plan_standard_dcb(context, plan, no_dscp);
+  };
+  return {.kernel_names = {"mlx4_core"}, .vf_device_ids = {0x1002, 0x1004}, .plan_port = plan_port};
+}
+
+}  // namespace rdma_qos
