@@ -15,11 +15,11 @@ BuildRequires:  json-devel
 BuildRequires:  make
 BuildRequires:  pkgconfig(libibverbs)
 BuildRequires:  pkgconfig(libnl-3.0)
-BuildRequires:  pkgconfig(libnl-genl-3.0)
 BuildRequires:  pkgconfig(libnl-route-3.0)
 BuildRequires:  pkgconfig(librdmacm)
 BuildRequires:  pkgconfig(libsystemd) >= 249
 BuildRequires:  pkgconfig(yaml-cpp)
+BuildRequires:  spdlog-devel
 # The unit reloads with it.
 Requires:       /usr/bin/kill
 

@@ -6,9 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <climits>
 #include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 
 #include "rdma_qos/base/handle.hpp"
@@ -78,29 +76,27 @@ Result<std::uint64_t> read_number(const std::string& path) {
   return number_in(read_file(path), path);
 }
 
+bool write_all(int descriptor, std::string_view text) {
+  for (ssize_t count = 0; !text.empty(); text.remove_prefix(static_cast<std::size_t>(count))) {
+    count = ::write(descriptor, text.data(), text.size());
+    if (count <= 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
 Result<> replace_file(const std::string& path, std::string_view text) {
   const std::string temporary = path + ".new";
-  const auto failure = [&] {
-    Error error = system_error(errno, path);
-    ::unlink(temporary.c_str());
-    return error;
-  };
   ::unlink(temporary.c_str());
   const Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
-  if (!file || ::fchmod(file.get(), 0644) < 0) {
-    return failure();
+  if (file && ::fchmod(file.get(), 0644) == 0 && write_all(file.get(), text) &&
+      std::rename(temporary.c_str(), path.c_str()) == 0) {
+    return {};
   }
-  while (!text.empty()) {
-    const ssize_t count = ::write(file.get(), text.data(), text.size());
-    if (count < 0) {
-      return failure();
-    }
-    text.remove_prefix(static_cast<std::size_t>(count));
-  }
-  if (std::rename(temporary.c_str(), path.c_str()) < 0) {
-    return failure();
-  }
-  return {};
+  const Error error = system_error(errno, path);
+  ::unlink(temporary.c_str());
+  return error;
 }
 
 bool path_exists(const std::string& path) {

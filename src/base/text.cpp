@@ -3,8 +3,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
+#include <cstdio>
+#include <cstdlib>
 #include <locale>
 
 #include <fmt/format.h>
@@ -111,6 +112,13 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text) {
     return std::nullopt;
   }
   return value;
+}
+
+std::optional<double> parse_decimal(std::string_view text) {
+  double number = 0;
+  const auto parsed = std::from_chars(text.begin(), text.end(), number, std::chars_format::fixed);
+  return parsed.ec == std::errc() && parsed.ptr == text.end() ? std::optional(number)
+                                                              : std::nullopt;
 }
 
 std::optional<std::string> closest_match(std::string_view word,

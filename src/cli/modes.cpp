@@ -24,10 +24,9 @@ ExitCode daemon_command(const Options& options) {
 
 constexpr std::array kModes{
     ModeFlag{.name = "", .run = daemon_command, .writes = true},
-    ModeFlag{.name = "--once", .run = with_profile<once_command>, .writes = true},
-    ModeFlag{"--restore", restore_command, Operands::kNics, "", true},
     ModeFlag{"--check", check_command, Operands::kProfile, "one profile"},
     ModeFlag{"--query", with_profile<query_command>, Operands::kNics},
+    ModeFlag{.name = "--once", .run = with_profile<once_command>, .writes = true},
     ModeFlag{"--wait", with_profile<query_command>},
     ModeFlag{"--doctor", with_profile<doctor_command>},
     ModeFlag{"--probe", with_profile<probe_command>, Operands::kOne,
@@ -35,7 +34,9 @@ constexpr std::array kModes{
     ModeFlag{"--watch", with_profile<watch_command>, Operands::kNics},
     ModeFlag{"--env", with_profile<env_command>, Operands::kOneIfAny, "one group"},
     ModeFlag{"--import", import_command, Operands::kOneIfAny, "one file"},
-    ModeFlag{"--capture", capture_command, Operands::kNics}};
+    ModeFlag{"--capture", capture_command, Operands::kNics},
+    ModeFlag{
+        .name = "--restore", .run = restore_command, .operands = Operands::kNics, .writes = true}};
 
 }  // namespace
 

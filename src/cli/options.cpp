@@ -1,5 +1,6 @@
 #include "rdma_qos/cli/options.hpp"
 
+#include <cstdio>
 #include <limits>
 
 #include <CLI/CLI.hpp>

@@ -80,10 +80,6 @@ ConfigMapWatch::ConfigMapWatch(const std::string& profile_path) {
   }
 }
 
-std::optional<int> ConfigMapWatch::descriptor() const {
-  return wakeups_ ? std::optional(wakeups_.get()) : std::nullopt;
-}
-
 bool ConfigMapWatch::was_swapped() {
   // An event is only a reason to look, so it does no harm that some may be lost.
   std::array<char, 4096> events{};

@@ -16,7 +16,9 @@ class ConfigMapWatch {
   explicit ConfigMapWatch(const std::string& profile_path);
 
   /// Empty unless the profile or its drop-ins are in such a volume.
-  std::optional<int> descriptor() const;
+  std::optional<int> descriptor() const {
+    return wakeups_ ? std::optional(wakeups_.get()) : std::nullopt;
+  }
   /// Reads the waiting events. True once for each update, when all of its files are in place.
   bool was_swapped();
 

@@ -2,6 +2,8 @@
 
 #include <systemd/sd-daemon.h>
 
+#include <cerrno>
+
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/output/report.hpp"
@@ -62,7 +64,7 @@ void Daemon::rdma_device_named(const std::string& path) {
 void Daemon::start_full_pass(Trigger trigger) {
   full_pass_ = std::max(full_pass_.value_or(trigger), trigger);
   scan_at_ = kernel_.now();
-  next_check_ = Time::max();
+  next_check_ = kNever;
 }
 
 Time Daemon::turn() {
@@ -74,7 +76,7 @@ Time Daemon::turn() {
     log_message(Severity::kInfo, "kernel events were lost; reading everything again");
     start_full_pass(Trigger::kLinkEvent);
   }
-  if (table_.needs_scan(events) || scan_at_.value_or(Time::max()) <= kernel_.now()) {
+  if (table_.needs_scan(events) || scan_at_ <= kernel_.now()) {
     scan();
   }
   table_.mark(events, kernel_.now());
@@ -84,11 +86,10 @@ Time Daemon::turn() {
   }
   metrics_.publish(!queue_.has_marks());
   announce();
-  const Time next_scan = scan_at_.value_or(Time::max());
-  return !scan_error_.empty()
-             ? next_scan
-             : std::min({next_check_, next_scan, is_ready_ ? Time::max() : ready_by_,
-                         queue_.next_time().value_or(Time::max())});
+
+  return !scan_error_.empty() ? scan_at_
+                              : std::min({next_check_, scan_at_, is_ready_ ? kNever : ready_by_,
+                                          queue_.next_time()});
 }
 
 void Daemon::scan() {
@@ -101,7 +102,7 @@ void Daemon::scan() {
     return;
   }
   scan_error_.clear();
-  scan_at_ = udev_.is_holding() ? std::optional(now + kUdevPoll) : std::nullopt;
+  scan_at_ = udev_.is_holding() ? now + kUdevPoll : kNever;
   kernel_.listen_to_routing(std::ranges::any_of(assignment->members, [](const Member& member) {
     return member.desired.has(Setting::kSourceRouting);
   }));

@@ -41,8 +41,8 @@ class Daemon {
   MetricsKeeper metrics_{kernel_, table_};
 
   std::optional<Trigger> full_pass_;
-  std::optional<Time> scan_at_;
-  Time next_check_ = Time::max();
+  Time scan_at_ = kNever;
+  Time next_check_ = kNever;
   Time ready_by_;
   std::string status_;
   bool is_ready_ = false;

@@ -3,6 +3,7 @@
 #include <systemd/sd-device.h>
 #include <systemd/sd-event.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstdint>
 #include <stdexcept>
@@ -108,10 +109,6 @@ void EventLoop::run() {
   if (failure_) {
     std::rethrow_exception(failure_);
   }
-}
-
-void EventLoop::stop() {
-  sd_event_exit(event_.get(), 0);
 }
 
 }  // namespace rdma_qos

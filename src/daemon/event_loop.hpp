@@ -31,7 +31,7 @@ class EventLoop {
   void set_timer(Time time);
 
   void run();
-  void stop();
+  void stop() { sd_event_exit(event_.get(), 0); }
 
  private:
   struct Handler {

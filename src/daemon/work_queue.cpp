@@ -12,10 +12,8 @@ constexpr Duration kSettlingTime = 30s;
 
 constexpr Duration kSlowestReread = 1min;
 
-void keep_earlier(std::optional<Time>& time, std::optional<Time> other) {
-  if (other && (!time || *other < *time)) {
-    time = other;
-  }
+void keep_earlier(Time& time, Time other) {
+  time = std::min(time, other);
 }
 
 /// Looking for a path costs no firmware command. It is done often at first, and then each second.
@@ -29,7 +27,7 @@ void WorkQueue::mark(const std::string& id, Trigger trigger, Time now,
                      const std::set<Scope>& reset_scopes) {
   Entry& entry = entries_[id];
   entry.task.id = id;
-  entry.task.trigger = entry.marked_for ? std::max(entry.task.trigger, trigger) : trigger;
+  entry.task.trigger = entry.is_marked() ? std::max(entry.task.trigger, trigger) : trigger;
   entry.task.reset_scopes.insert(reset_scopes.begin(), reset_scopes.end());
   keep_earlier(entry.marked_for, std::max(now, entry.last_visit + kFoldWindow));
 }
@@ -50,7 +48,7 @@ void WorkQueue::poll(Entry& entry, Time now,
   if (std::ranges::any_of(entry.awaited,
                           [&](const AwaitedPath& awaited) { return exists(awaited.path); })) {
     keep_earlier(entry.retry_at, now);
-    entry.task.trigger = entry.marked_for ? entry.task.trigger : Trigger::kDeviceAdded;
+    entry.task.trigger = entry.is_marked() ? entry.task.trigger : Trigger::kDeviceAdded;
   }
   plan_next_poll(entry, now);
 }
@@ -64,18 +62,13 @@ void WorkQueue::plan_next_poll(Entry& entry, Time now) {
 
 std::optional<WorkQueue::Task> WorkQueue::take(
     Time now, const std::function<bool(const std::string&)>& exists) {
-  const auto due_time = [](const Entry& entry) {
-    std::optional<Time> time = entry.marked_for;
-    keep_earlier(time, entry.retry_at);
-    return time.value_or(Time::max());
-  };
   const auto order = [&](const Entry& entry) {
-    return std::pair(entry.task.trigger == Trigger::kPeriodicCheck, due_time(entry));
+    return std::pair(entry.task.trigger == Trigger::kPeriodicCheck, entry.due());
   };
   Entry* first = nullptr;
   for (auto& [id, entry] : entries_) {
     poll(entry, now, exists);
-    if (due_time(entry) <= now && (first == nullptr || order(entry) < order(*first))) {
+    if (entry.due() <= now && (first == nullptr || order(entry) < order(*first))) {
       first = &entry;
     }
   }
@@ -84,8 +77,7 @@ std::optional<WorkQueue::Task> WorkQueue::take(
   }
   const Task task = first->task;
   first->task.reset_scopes.clear();
-  first->marked_for.reset();
-  first->retry_at.reset();
+  first->marked_for = first->retry_at = kNever;
   return task;
 }
 
@@ -115,19 +107,16 @@ void WorkQueue::note(const Task& task, const ReconcileResult& visit, bool writin
   plan_next_poll(entry, now);
 }
 
-std::optional<Time> WorkQueue::next_time() const {
-  std::optional<Time> next;
+Time WorkQueue::next_time() const {
+  Time next = kNever;
   for (const auto& [id, entry] : entries_) {
-    keep_earlier(next, entry.marked_for);
-    keep_earlier(next, entry.retry_at);
-    keep_earlier(next, entry.awaited.empty() ? std::nullopt : std::optional(entry.next_poll));
+    next = std::min({next, entry.due(), entry.awaited.empty() ? kNever : entry.next_poll});
   }
   return next;
 }
 
 bool WorkQueue::has_marks() const {
-  return std::ranges::any_of(entries_,
-                             [](const auto& entry) { return entry.second.marked_for.has_value(); });
+  return std::ranges::any_of(entries_, [](const auto& entry) { return entry.second.is_marked(); });
 }
 
 }  // namespace rdma_qos

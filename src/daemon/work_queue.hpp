@@ -36,21 +36,24 @@ class WorkQueue {
   void note(const Task& task, const ReconcileResult& visit, bool writing, Time now);
 
   /// When `take` may next have something.
-  std::optional<Time> next_time() const;
+  Time next_time() const;
   /// Whether a visit that was asked for is outstanding; retries do not count.
   bool has_marks() const;
 
  private:
   struct Entry {
     Task task;
-    std::optional<Time> marked_for;
-    std::optional<Time> retry_at;
+    Time marked_for = kNever;
+    Time retry_at = kNever;
     Time last_visit;
     Time appeared;
     Duration reread_delay{};
     std::vector<AwaitedPath> awaited;
     Time awaited_since;
     Time next_poll;
+
+    bool is_marked() const { return marked_for != kNever; }
+    Time due() const { return std::min(marked_for, retry_at); }
   };
 
   static void plan_next_poll(Entry& entry, Time now);

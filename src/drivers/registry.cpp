@@ -1,3 +1,5 @@
+#include <cstdio>
+
 #include "rdma_qos/drivers/common/driver.hpp"
 
 namespace rdma_qos {

@@ -17,11 +17,8 @@ std::string RdmaPort::sysfs_path() const {
 }
 
 bool RdmaPort::still_has_name(Kernel& kernel) const {
-  if (!is_in_pod()) {
-    return kernel.exists(sysfs_path());
-  }
-  const Result<std::string> name = kernel.read_file(name_file);
-  return name && trim(*name) == device;
+  return is_in_pod() ? trim(kernel.read_file(name_file).value_or("")) == device
+                     : kernel.exists(sysfs_path());
 }
 
 std::string Nic::name() const {

@@ -1,6 +1,7 @@
 #include "rdma_qos/host/rails.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace rdma_qos {
 

@@ -1,7 +1,6 @@
 #include "rdma_qos/host/topology.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <map>
 #include <set>

@@ -135,7 +135,7 @@ Result<DcbState> LinuxKernel::dcb(const Link& link) {
 }
 
 Result<> write_action(const SetPfc& action, const WriteTarget& target) {
-  const Pfc& pfc = action.pfc;
+  const Pfc& pfc = action.value;
   ieee_pfc raw{};
   raw.pfc_cap = pfc.capability;
   raw.pfc_en = pfc.enabled.mask();
@@ -153,7 +153,7 @@ Result<> write_action(const DeleteApps& action, const WriteTarget& target) {
 }
 
 Result<> write_action(const SetEts& action, const WriteTarget& target) {
-  const Ets& ets = action.ets;
+  const Ets& ets = action.value;
   ieee_ets raw{.willing = ets.willing, .ets_cap = ets.capability, .cbs = ets.credit_shaper};
   std::ranges::copy(ets.own.class_of_priority, raw.prio_tc);
   std::ranges::copy(ets.own.algorithm, raw.tc_tsa);
@@ -167,20 +167,20 @@ Result<> write_action(const SetEts& action, const WriteTarget& target) {
 
 Result<> write_action(const SetMaxRates& action, const WriteTarget& target) {
   ieee_maxrate raw{};
-  std::ranges::transform(action.rates, raw.tc_maxrate, &Rate::kilobits_per_second);
+  std::ranges::transform(action.value, raw.tc_maxrate, &Rate::kilobits_per_second);
   return set_ieee(target, DCB_ATTR_IEEE_MAXRATE, raw);
 }
 
 Result<> write_action(const SetBuffers& action, const WriteTarget& target) {
   dcbnl_buffer raw{};
-  std::ranges::copy(action.layout.buffer_of_priority, raw.prio2buffer);
-  std::ranges::copy(action.layout.bytes, raw.buffer_size);
+  std::ranges::copy(action.value.buffer_of_priority, raw.prio2buffer);
+  std::ranges::copy(action.value.bytes, raw.buffer_size);
   return set_ieee(target, DCB_ATTR_DCB_BUFFER, raw);
 }
 
 Result<> write_action(const SetDcbx& action, const WriteTarget& target) {
   NetlinkRequest request = dcb_request(RTM_SETDCB, DCB_CMD_SDCBX, target.interface());
-  request.put(DCB_ATTR_DCBX, action.mode.flags);
+  request.put(DCB_ATTR_DCBX, action.value.flags);
   return send_change(target.route, request, DCB_ATTR_DCBX);
 }
 

@@ -3,6 +3,7 @@
 #include <net/if.h>
 #include <sys/ioctl.h>
 
+#include <cerrno>
 #include <cstddef>
 
 #include "kernel/messages.hpp"
@@ -69,8 +70,8 @@ Result<GlobalPause> LinuxKernel::global_pause(const Link& link) {
 }
 
 Result<> write_action(const SetGlobalPause& action, const WriteTarget& target) {
-  ethtool_pauseparam raw{ETHTOOL_SPAUSEPARAM, action.pause.autonegotiated, action.pause.rx,
-                         action.pause.tx};
+  ethtool_pauseparam raw{ETHTOOL_SPAUSEPARAM, action.value.autonegotiated, action.value.rx,
+                         action.value.tx};
   return ethtool(target.route, target.interface(), &raw);
 }
 
@@ -81,7 +82,7 @@ Result<StormTimeout> LinuxKernel::storm_timeout(const Link& link) {
 }
 
 Result<> write_action(const SetStormTimeout& action, const WriteTarget& target) {
-  StormTunable raw{.command = ETHTOOL_STUNABLE, .milliseconds = action.timeout.number()};
+  StormTunable raw{.command = ETHTOOL_STUNABLE, .milliseconds = action.value.number()};
   return ethtool(target.route, target.interface(), &raw);
 }
 

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <filesystem>
 
 #include "kernel/messages.hpp"
@@ -64,17 +65,9 @@ Result<> write_files(const WriteFiles& action, const Kernel::Operation& check_na
 
 }  // namespace
 
-Result<std::string> LinuxKernel::read_file(const std::string& path) {
-  return rdma_qos::read_file(path);
-}
-
 Result<> LinuxKernel::look_up(const std::string& path) {
   struct stat ignored {};
   return ::lstat(path.c_str(), &ignored) == 0 ? Result<>() : system_error(errno, path);
-}
-
-std::vector<std::string> LinuxKernel::list_directory(const std::string& path) {
-  return rdma_qos::list_directory(path);
 }
 
 Result<> LinuxKernel::within_configfs(const std::string& directory, const Operation& use) {

@@ -46,9 +46,8 @@ Function read_function(const std::filesystem::path& device_path) {
   }
   function.pci = pci_path.filename();
   function.driver = follow_sysfs_link(function.path + "/driver").filename();
-  if (const Result<std::uint64_t> id = read_number(function.path + "/device")) {
-    function.pci_device_id = static_cast<std::uint16_t>(*id);
-  }
+  function.pci_device_id =
+      static_cast<std::uint16_t>(read_number(function.path + "/device").value_or(0));
   if (const Result<std::uint64_t> number = read_number(function.path + "/sfnum")) {
     function.subfunction = "sf" + std::to_string(*number);
     function.parent_path = pci_path;
@@ -97,15 +96,11 @@ bool names_are_unchanged(const std::vector<RdmaDeviceInfo>& before) {
 /// In exclusive mode a VF's RDMA device leaves nldev and sysfs when it moves into a pod. Its verbs
 /// node stays, and names it.
 void add_devices_in_pods(std::vector<RdmaDevice>& devices) {
-  std::set<std::string> visible;
-  for (const RdmaDevice& device : devices) {
-    visible.insert(device.name);
-  }
+  const std::size_t visible = devices.size();
   const std::string nodes = "/sys/class/infiniband_verbs/";
   for (const std::string& node : list_directory(nodes)) {
-    const Result<std::string> text = read_file(nodes + node + "/ibdev");
-    const std::string name(text ? trim(*text) : "");
-    if (name.empty() || visible.contains(name)) {
+    const std::string name(trim(read_file(nodes + node + "/ibdev").value_or("")));
+    if (name.empty() || contains(std::span(devices).first(visible), name, &RdmaDevice::name)) {
       continue;
     }
     const std::string path = follow_sysfs_link(nodes + node);

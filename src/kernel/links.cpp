@@ -7,6 +7,8 @@
 #include <linux/sockios.h>
 #include <sys/ioctl.h>
 
+#include <cerrno>
+
 #include <fmt/format.h>
 
 #include "kernel/messages.hpp"

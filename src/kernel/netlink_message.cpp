@@ -4,17 +4,12 @@
 #include <netlink/msg.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <new>
 #include <stdexcept>
 
 namespace rdma_qos {
 namespace {
-
-void require_room(bool fitted) {
-  if (!fitted) {
-    throw std::length_error("netlink request too large");
-  }
-}
 
 Bytes bytes_at(const void* data, int size) {
   return {static_cast<const std::byte*>(data), static_cast<std::size_t>(size)};
@@ -66,16 +61,8 @@ NetlinkRequest::NetlinkRequest(int type, int flags) : message_(nlmsg_alloc_simpl
   }
 }
 
-void NetlinkRequest::append(void* data, std::size_t size) {
-  require_room(nlmsg_append(get(), data, size, NLMSG_ALIGNTO) == 0);
-}
-
 void NetlinkRequest::put_bytes(int type, const void* data, std::size_t size) {
   require_room(nla_put(get(), type, static_cast<int>(size), data) == 0);
-}
-
-void NetlinkRequest::put_text(int type, const std::string& text) {
-  put_bytes(type, text.c_str(), text.size() + 1);
 }
 
 void NetlinkRequest::put_nest(int type, const std::function<void()>& fill) {
@@ -83,6 +70,12 @@ void NetlinkRequest::put_nest(int type, const std::function<void()>& fill) {
   require_room(nest != nullptr);
   fill();
   require_room(nla_nest_end(get(), nest) == 0);
+}
+
+void NetlinkRequest::require_room(bool fitted) {
+  if (!fitted) {
+    throw std::length_error("netlink request too large");
+  }
 }
 
 }  // namespace rdma_qos

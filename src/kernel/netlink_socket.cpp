@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <new>
 #include <utility>
 
@@ -53,10 +52,6 @@ Result<NetlinkSocket> NetlinkSocket::subscribe(int protocol, std::initializer_li
 
 void NetlinkSocket::set_membership(int group, bool member) {
   (member ? nl_socket_add_membership : nl_socket_drop_membership)(socket_.get(), group);
-}
-
-int NetlinkSocket::descriptor() const {
-  return nl_socket_get_fd(socket_.get());
 }
 
 int NetlinkSocket::receive(const std::function<void(Bytes)>& on_datagram) {

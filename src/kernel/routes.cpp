@@ -106,10 +106,7 @@ Result<std::vector<SubnetRoute>> LinuxKernel::routes(std::uint32_t table) {
         }
       });
   // A table exists only once it has had a route.
-  if (!done && !done.failed_with(ENOENT)) {
-    return done.error();
-  }
-  return routes;
+  return done.failed_with(ENOENT) ? routes : done.with_value(routes);
 }
 
 // Rules and routes carry our protocol number, so a deletion cannot match anyone else's.

@@ -1,5 +1,7 @@
 #include "rdma_qos/model/plan.hpp"
 
+#include "rdma_qos/base/text.hpp"
+
 namespace rdma_qos {
 
 const Row* find_row(const std::vector<Row>& rows, Setting setting) {
@@ -14,27 +16,8 @@ std::string describe(const Row& row) {
 }
 
 std::string_view name_of(Status status) {
-  switch (status) {
-    case Status::kUnmanaged:
-      return "unmanaged";
-    case Status::kOk:
-      return "ok";
-    case Status::kUnreadable:
-      return "unreadable";
-    case Status::kUnsupported:
-      return "unsupported";
-    case Status::kPending:
-      return "pending";
-    case Status::kDrift:
-      return "drift";
-    case Status::kContested:
-      return "contested";
-    case Status::kFailed:
-      return "failed";
-    case Status::kMissing:
-      return "missing";
-  }
-  return {};
+  return name_among<Status::kMissing>(status, "unmanaged", "ok", "unreadable", "unsupported",
+                                      "pending", "drift", "contested", "failed", "missing");
 }
 
 }  // namespace rdma_qos

@@ -2,38 +2,13 @@
 
 #include <algorithm>
 
+#include "rdma_qos/base/text.hpp"
+
 namespace rdma_qos {
-namespace {
-
-template <typename Predicate>
-bool any_findings(const Report& report, Predicate predicate) {
-  return predicate(report.host) || std::ranges::any_of(report.nics, [&](const NicReport& nic) {
-           return predicate(nic.settings);
-         });
-}
-
-}  // namespace
 
 std::string_view name_of(Trigger trigger) {
-  switch (trigger) {
-    case Trigger::kPeriodicCheck:
-      return "periodic check";
-    case Trigger::kLinkEvent:
-      return "link event";
-    case Trigger::kDcbEvent:
-      return "dcb event";
-    case Trigger::kDeviceAdded:
-      return "device added";
-    case Trigger::kReload:
-      return "reload";
-    case Trigger::kStart:
-      return "start";
-    case Trigger::kOnce:
-      return "once";
-    case Trigger::kRestore:
-      return "restore";
-  }
-  return {};
+  return name_among<Trigger::kRestore>(trigger, "periodic check", "link event", "dcb event",
+                                       "device added", "reload", "start", "once", "restore");
 }
 
 Status status_of(const SettingsReport& findings) {
@@ -69,18 +44,34 @@ Verdict verdict_of(const Report& report) {
 }
 
 bool has_changes(const Report& report) {
-  return any_findings(report,
-                      [](const SettingsReport& findings) { return !findings.changes.empty(); });
+  return !report.host.changes.empty() || std::ranges::any_of(report.nics, [](const NicReport& nic) {
+    return !nic.settings.changes.empty();
+  });
 }
 
 bool has_steps(const Report& report) {
-  return any_findings(report,
-                      [](const SettingsReport& findings) { return !findings.steps.empty(); });
+  return !report.host.steps.empty() || std::ranges::any_of(report.nics, [](const NicReport& nic) {
+    return !nic.settings.steps.empty();
+  });
 }
 
 Value SettingsReport::actual(Setting setting) const {
   const Row* const row = find_row(rows, setting);
   return row != nullptr ? row->actual : value_in(unmanaged, setting);
+}
+
+std::vector<Problem> problems_in(const std::vector<Row>& rows) {
+  std::vector<Problem> problems;
+  for (const Row& row : rows) {
+    const auto same = std::ranges::find_if(problems, [&](const Problem& other) {
+      return other.condition == row.condition && other.counts == row.counts;
+    });
+    if (row.status() > Status::kOk) {
+      (same != problems.end() ? *same : problems.emplace_back(Problem{row.condition, row.counts}))
+          .settings.push_back(describe(row));
+    }
+  }
+  return problems;
 }
 
 }  // namespace rdma_qos

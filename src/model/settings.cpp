@@ -65,11 +65,6 @@ std::string_view name_of(Setting setting) {
   return info_of(setting).name;
 }
 
-std::optional<Setting> setting_named(std::string_view name) {
-  const auto found = std::ranges::find(setting_table(), name, &SettingInfo::name);
-  return found != setting_table().end() ? std::optional(found->id) : std::nullopt;
-}
-
 SettingSet settings_in(const std::set<Scope>& scopes) {
   SettingSet settings;
   for (const SettingInfo& info : setting_table()) {

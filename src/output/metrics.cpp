@@ -9,60 +9,6 @@
 namespace rdma_qos {
 namespace {
 
-// Dashboards and alerts depend on these names, so they are fixed for life.
-namespace metric {
-constexpr MetricFamily kInSync{"rdma_qos_in_sync",
-                               "Whether the whole host is as the profile says."};
-constexpr MetricFamily kLastPass{"rdma_qos_last_pass_timestamp_seconds",
-                                 "When the daemon last finished checking every device."};
-constexpr MetricFamily kCheckInterval{"rdma_qos_check_interval_seconds",
-                                      "The time between periodic checks."};
-constexpr MetricFamily kProfile{"rdma_qos_profile_info", "The profile in force."};
-constexpr MetricFamily kReloadSuccess{"rdma_qos_profile_reload_success",
-                                      "Whether the profile was accepted when it was last loaded."};
-constexpr MetricFamily kGroupComplete{"rdma_qos_group_complete",
-                                      "Whether the group has the right number of ports."};
-constexpr MetricFamily kPort{"rdma_qos_port_info", "What the port is."};
-constexpr MetricFamily kPortStatus{"rdma_qos_port_status",
-                                   "The port's present status, as in --query."};
-constexpr MetricFamily kPortInSync{"rdma_qos_port_in_sync",
-                                   "Whether the port is as the profile says."};
-constexpr MetricFamily kSettingInSync{"rdma_qos_setting_in_sync",
-                                      "Whether the setting is as the profile says."};
-constexpr MetricFamily kContested{"rdma_qos_contested_settings",
-                                  "Settings that something else keeps changing back."};
-constexpr MetricFamily kVfs{"rdma_qos_vfs", "The port's managed VFs."};
-constexpr MetricFamily kVfsInSync{"rdma_qos_vfs_in_sync",
-                                  "The port's VFs that were read to be as the profile says."};
-constexpr MetricFamily kChanges{"rdma_qos_changes_total", "Settings that the daemon changed."};
-constexpr MetricFamily kRepairs{"rdma_qos_repairs_total",
-                                "Settings that had been right and were put right again."};
-constexpr MetricFamily kFailures{"rdma_qos_write_failures_total",
-                                 "Writes of a setting that were refused or did not stick."};
-constexpr MetricFamily kPriorityBytes{"rdma_qos_priority_bytes_total", "Bytes in one priority."};
-constexpr MetricFamily kPriorityPauses{"rdma_qos_priority_pause_frames_total",
-                                       "PFC pause frames for one priority."};
-constexpr MetricFamily kPriorityPaused{"rdma_qos_priority_paused_seconds_total",
-                                       "Time for which one priority was paused."};
-constexpr MetricFamily kPriorityDiscards{
-    "rdma_qos_priority_discards_total",
-    "Received packets of one priority dropped for want of a buffer."};
-constexpr MetricFamily kPortBytes{"rdma_qos_port_bytes_total", "Bytes in all priorities."};
-constexpr MetricFamily kGlobalPauses{"rdma_qos_port_global_pause_frames_total",
-                                     "Pause frames for the whole link."};
-constexpr MetricFamily kPortDiscards{"rdma_qos_port_discards_total",
-                                     "Received packets dropped for want of a buffer."};
-constexpr MetricFamily kRdmaPackets{"rdma_qos_rdma_packets_total", "RDMA packets."};
-constexpr MetricFamily kCnps{"rdma_qos_cnps_total",
-                             "Congestion notification packets sent, or received and acted on."};
-constexpr MetricFamily kEcnMarks{"rdma_qos_ecn_marked_packets_total",
-                                 "Received RDMA packets that a switch had marked."};
-constexpr MetricFamily kOutOfSequence{"rdma_qos_out_of_sequence_total",
-                                      "Times that an RDMA packet arrived out of sequence."};
-constexpr MetricFamily kRetransmissions{"rdma_qos_retransmissions_total",
-                                        "Times that a sender had to go back and send again."};
-}  // namespace metric
-
 Labels with_label(Labels labels, std::string_view name, std::string value) {
   labels.emplace_back(name, std::move(value));
   return labels;
@@ -80,17 +26,25 @@ Verdict verdict_on_setting(const Row& row) {
              : verdict_of(row.status());
 }
 
+/// Dashboards and alerts depend on the names, so they are fixed for life.
 class MetricsWriter {
  public:
   std::string write(const Metrics& metrics) {
-    add(metric::kInSync, {}, metrics.verdict);
-    add(metric::kLastPass, {}, metrics.last_pass.time_since_epoch());
-    add(metric::kCheckInterval, {}, metrics.check_interval);
-    add(metric::kProfile,
+    add({"rdma_qos_in_sync", "Whether the whole host is as the profile says."}, {},
+        metrics.verdict);
+    add({"rdma_qos_last_pass_timestamp_seconds",
+         "When the daemon last finished checking every device."},
+        {}, metrics.last_pass.time_since_epoch());
+    add({"rdma_qos_check_interval_seconds", "The time between periodic checks."}, {},
+        metrics.check_interval);
+    add({"rdma_qos_profile_info", "The profile in force."},
         {{"hash", metrics.profile_hash}, {"mode", metrics.observing ? "observe" : "enforce"}}, 1);
-    add(metric::kReloadSuccess, {}, metrics.profile_was_rejected ? 0 : 1);
+    add({"rdma_qos_profile_reload_success",
+         "Whether the profile was accepted when it was last loaded."},
+        {}, metrics.profile_was_rejected ? 0 : 1);
     for (const auto& [group, is_complete] : metrics.complete_groups) {
-      add(metric::kGroupComplete, {{"group", group}}, is_complete ? 1 : 0);
+      add({"rdma_qos_group_complete", "Whether the group has the right number of ports."},
+          {{"group", group}}, is_complete ? 1 : 0);
     }
     add_compliance(metrics.host);
     for (const PortMetrics& port : metrics.ports) {
@@ -112,15 +66,17 @@ class MetricsWriter {
   void add_status(const PortMetrics& port) {
     const NicReport& nic = port.report;
     Labels labels = labels_of(port);
-    add(metric::kPortStatus, with_label(labels, "status", std::string(name_of(nic.status()))), 1);
-    add(metric::kPortInSync, labels, verdict_of(nic.status()));
+    add({"rdma_qos_port_status", "The port's present status, as in --query."},
+        with_label(labels, "status", std::string(name_of(nic.status()))), 1);
+    add({"rdma_qos_port_in_sync", "Whether the port is as the profile says."}, labels,
+        verdict_of(nic.status()));
     labels.insert(
         labels.end(),
         {{"driver", nic.driver},
          {"pci", nic.pci},
          {"rdma_device", nic.rdma_device},
          {"rdma_priority", port.rdma_priority ? std::to_string(port.rdma_priority->value()) : ""}});
-    add(metric::kPort, labels, 1);
+    add({"rdma_qos_port_info", "What the port is."}, labels, 1);
   }
 
   void add_compliance(const PortMetrics& port) {
@@ -131,34 +87,51 @@ class MetricsWriter {
       verdict = std::max(verdict, verdict_on_setting(row));
     }
     for (const auto& [setting, verdict] : worst) {
-      add(metric::kSettingInSync, with_label(labels, "setting", std::string(name_of(setting))),
-          verdict);
+      add({"rdma_qos_setting_in_sync", "Whether the setting is as the profile says."},
+          with_label(labels, "setting", std::string(name_of(setting))), verdict);
     }
-    add(metric::kContested, labels, port.contested_settings);
-    add(metric::kVfs, labels, port.vfs);
-    add(metric::kVfsInSync, labels, port.vfs_in_sync);
-    add(metric::kChanges, labels, port.writes.changes);
-    add(metric::kRepairs, labels, port.writes.repairs);
-    add(metric::kFailures, labels, port.writes.failures);
+    add({"rdma_qos_contested_settings", "Settings that something else keeps changing back."},
+        labels, port.contested_settings);
+    add({"rdma_qos_vfs", "The port's managed VFs."}, labels, port.vfs);
+    add({"rdma_qos_vfs_in_sync", "The port's VFs that were read to be as the profile says."},
+        labels, port.vfs_in_sync);
+    add({"rdma_qos_changes_total", "Settings that the daemon changed."}, labels,
+        port.writes.changes);
+    add({"rdma_qos_repairs_total", "Settings that had been right and were put right again."},
+        labels, port.writes.repairs);
+    add({"rdma_qos_write_failures_total",
+         "Writes of a setting that were refused or did not stick."},
+        labels, port.writes.failures);
   }
 
   void add_ethernet(const Labels& labels, const EthernetCounters& counters) {
-    add(metric::kPriorityBytes, labels, counters.bytes);
-    add(metric::kPriorityPauses, labels, counters.pauses);
-    add(metric::kPriorityPaused, labels, counters.pause_microseconds);
-    add(metric::kPriorityDiscards, labels, counters.discards);
-    add(metric::kPortBytes, labels, counters.all_bytes);
-    add(metric::kGlobalPauses, labels, counters.global_pauses);
-    add(metric::kPortDiscards, labels, counters.all_discards);
+    add({"rdma_qos_priority_bytes_total", "Bytes in one priority."}, labels, counters.bytes);
+    add({"rdma_qos_priority_pause_frames_total", "PFC pause frames for one priority."}, labels,
+        counters.pauses);
+    add({"rdma_qos_priority_paused_seconds_total", "Time for which one priority was paused."},
+        labels, counters.pause_microseconds);
+    add({"rdma_qos_priority_discards_total",
+         "Received packets of one priority dropped for want of a buffer."},
+        labels, counters.discards);
+    add({"rdma_qos_port_bytes_total", "Bytes in all priorities."}, labels, counters.all_bytes);
+    add({"rdma_qos_port_global_pause_frames_total", "Pause frames for the whole link."}, labels,
+        counters.global_pauses);
+    add({"rdma_qos_port_discards_total", "Received packets dropped for want of a buffer."}, labels,
+        counters.all_discards);
   }
 
   void add_rdma(const Labels& labels, const RdmaCounters& counters) {
     const LossCounters& loss = counters.loss;
-    add(metric::kRdmaPackets, labels, BothWays<Counter>{loss.packets_received, loss.packets_sent});
-    add(metric::kCnps, labels, counters.cnps);
-    add(metric::kEcnMarks, labels, counters.ecn_marks);
-    add(metric::kOutOfSequence, labels, loss.out_of_sequence);
-    add(metric::kRetransmissions, labels, loss.retransmissions);
+    add({"rdma_qos_rdma_packets_total", "RDMA packets."}, labels,
+        BothWays<Counter>{loss.packets_received, loss.packets_sent});
+    add({"rdma_qos_cnps_total", "Congestion notification packets sent, or received and acted on."},
+        labels, counters.cnps);
+    add({"rdma_qos_ecn_marked_packets_total", "Received RDMA packets that a switch had marked."},
+        labels, counters.ecn_marks);
+    add({"rdma_qos_out_of_sequence_total", "Times that an RDMA packet arrived out of sequence."},
+        labels, loss.out_of_sequence);
+    add({"rdma_qos_retransmissions_total", "Times that a sender had to go back and send again."},
+        labels, loss.retransmissions);
   }
 
   /// Drivers count time in microseconds, and Prometheus in seconds.

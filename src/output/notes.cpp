@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -9,43 +10,28 @@
 namespace rdma_qos {
 namespace {
 
-struct Note {
-  Condition condition;
-  bool counts = true;
-  /// What it says of each setting: "pfc is none, should be 5", or only the name.
-  std::vector<std::string> settings;
+struct Note : Problem {
   std::vector<std::string> subjects;
 };
 
-std::vector<Note> notes_on(const SettingsReport& findings) {
-  std::vector<Note> notes;
-  for (const Row& row : findings.rows) {
-    if (row.status() == Status::kOk) {
-      continue;
+std::vector<Problem> notes_on(const SettingsReport& findings) {
+  std::vector<Problem> problems = problems_in(findings.rows);
+  for (Problem& problem : problems) {
+    if (problem.condition.status >= Status::kContested && findings.next_attempt > Clock::now()) {
+      problem.condition.reason += fmt::format(" (the daemon tries again in {}, or on reload)",
+                                              roughly(*findings.next_attempt - Clock::now()));
     }
-    Condition condition = row.condition;
-    if (row.status() >= Status::kContested && findings.next_attempt > Clock::now()) {
-      condition.reason += fmt::format(" (the daemon tries again in {}, or on reload)",
-                                      roughly(*findings.next_attempt - Clock::now()));
-    }
-    auto note = std::ranges::find_if(notes, [&](const Note& other) {
-      return other.condition == condition && other.counts == row.counts;
-    });
-    if (note == notes.end()) {
-      note = notes.insert(note, {condition, row.counts});
-    }
-    note->settings.push_back(describe(row));
   }
-  return notes;
+  return problems;
 }
 
-void merge(std::vector<Note>& notes, const std::string& subject, const Note& note) {
+void merge(std::vector<Note>& notes, const std::string& subject, const Problem& note) {
   auto same = std::ranges::find_if(notes, [&](const Note& other) {
     return other.condition == note.condition && other.counts == note.counts &&
            other.settings == note.settings;
   });
   if (same == notes.end()) {
-    same = notes.insert(same, note);
+    same = notes.insert(same, Note{note});
   }
   same->subjects.push_back(subject);
 }
@@ -95,7 +81,7 @@ std::string problem_notes(const Report& report, const Pen& pen) {
   std::vector<Note> notes;
   std::string warnings;
   for_each_findings(report, [&](const std::string& subject, const SettingsReport& findings) {
-    for (const Note& note : notes_on(findings)) {
+    for (const Problem& note : notes_on(findings)) {
       merge(notes, subject, note);
     }
   });
@@ -115,11 +101,7 @@ std::string problem_notes(const Report& report, const Pen& pen) {
     return std::tie(left.counts, left.condition.status) >
            std::tie(right.counts, right.condition.status);
   });
-  std::string text;
-  for (const Note& note : notes) {
-    text += format_note(note, pen);
-  }
-  return text + warnings;
+  return join(notes, "", [&](const Note& note) { return format_note(note, pen); }) + warnings;
 }
 
 std::string changes_made(const Report& report) {

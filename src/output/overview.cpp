@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
@@ -93,9 +92,7 @@ std::string overview_table(const Report& report, const Pen& pen) {
   rows.front().push_back({"STATUS", Ink::kBold});
   for (const NicReport& nic : report.nics) {
     const bool is_under_its_pf =
-        !nic.parent.empty() && std::ranges::any_of(report.nics, [&](const NicReport& pf) {
-          return pf.name == nic.parent;
-        });
+        !nic.parent.empty() && contains(report.nics, nic.parent, &NicReport::name);
     if (!is_under_its_pf) {
       rows.push_back(row_for(nic, ""));
       add_vf_rows(report, nic, rows);

@@ -1,6 +1,7 @@
 #include "rdma_qos/profile/diagnostics.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include <fmt/format.h>
 
@@ -18,49 +19,30 @@ std::string to_string(const Diagnostic& diagnostic) {
 
 namespace profile_detail {
 
-Diagnostics::Diagnostics(std::string file) : file_(std::move(file)) {}
-
-void Diagnostics::error(Position position, std::string_view message) {
-  add(Severity::kError, position, message);
-}
-
-void Diagnostics::warning(Position position, std::string_view message) {
-  add(Severity::kWarning, position, message);
-}
-
-void Diagnostics::add(Severity severity, Position position, std::string_view message) {
-  Pile& pile = severity == Severity::kError ? errors_ : warnings_;
-  ++pile.count;
-  if (pile.overflowed) {
+void Diagnostics::add(std::vector<Diagnostic>& list, Severity severity, Position position,
+                      std::string_view message) const {
+  if (list.size() > kMostShown) {
     return;
   }
-  Diagnostic added{severity, file_, position.line, position.column, printable(message)};
   // A mistake under an anchor is met again at each of its aliases.
-  const bool repeated = std::ranges::any_of(pile.shown, [&](const auto& old) {
-    return old.line == added.line && old.column == added.column && old.message == added.message;
-  });
-  if (repeated) {
-    return;
-  }
-  pile.overflowed = pile.shown.size() == kMostShown;
-  if (!pile.overflowed) {
-    pile.shown.push_back(std::move(added));
+  if (const Diagnostic added{severity, file_, position.line, position.column, printable(message)};
+      !contains(list, added)) {
+    list.push_back(added);
   }
 }
 
 std::vector<Diagnostic> Diagnostics::in_file_order() const {
-  std::vector<Diagnostic> all = errors_.shown;
-  all.insert(all.end(), warnings_.shown.begin(), warnings_.shown.end());
-  std::ranges::stable_sort(all, [](const Diagnostic& left, const Diagnostic& right) {
-    return std::pair(left.line, left.column) < std::pair(right.line, right.column);
-  });
-  if (warnings_.overflowed) {
-    all.push_back({Severity::kWarning, file_, 0, 0,
-                   fmt::format("there are more warnings; only {} are shown", kMostShown)});
+  std::vector<Diagnostic> all;
+  for (const std::vector<Diagnostic>* list : {&errors_, &warnings_}) {
+    std::copy_n(list->begin(), std::min(list->size(), kMostShown), std::back_inserter(all));
   }
-  if (errors_.overflowed) {
-    all.push_back({Severity::kError, file_, 0, 0,
-                   fmt::format("there are more errors; only {} are shown", kMostShown)});
+  std::ranges::stable_sort(
+      all, {}, [](const Diagnostic& each) { return std::pair(each.line, each.column); });
+  for (const auto& [list, noun] : {std::pair{&warnings_, "warnings"}, {&errors_, "errors"}}) {
+    if (list->size() > kMostShown) {
+      all.push_back({list->front().severity, file_, 0, 0,
+                     fmt::format("there are more {}; only {} are shown", noun, kMostShown)});
+    }
   }
   return all;
 }

@@ -2,6 +2,8 @@
 
 #include <iconv.h>
 
+#include <cerrno>
+
 #include "rdma_qos/base/handle.hpp"
 #include "rdma_qos/base/text.hpp"
 

@@ -1,5 +1,10 @@
 #pragma once
 
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
 #include "profile/field.hpp"
 #include "rdma_qos/model/json.hpp"
 
@@ -39,5 +44,19 @@ template <typename Owner>
 std::vector<std::string> names_of(const std::vector<Key<Owner>>& keys) {
   return transformed(keys, &Key<Owner>::name);
 }
+
+/// A group, and where its parts are in the file.
+struct LocatedGroup {
+  Group group;
+  /// Those of the file that has the group.
+  Diagnostics* diagnostics = nullptr;
+  Position position;
+  std::map<std::string, Position> keys;
+  /// The keys whose values had errors. No conclusion is drawn from them.
+  std::set<std::string> broken;
+};
+
+/// Checks the rules that span several keys or groups.
+void validate(const std::vector<LocatedGroup>& groups);
 
 }  // namespace rdma_qos::profile_detail

@@ -3,7 +3,6 @@
 #include <deque>
 
 #include "profile/keys.hpp"
-#include "profile/validate.hpp"
 #include "profile/yaml.hpp"
 #include "rdma_qos/base/files.hpp"
 #include "rdma_qos/profile/encoding.hpp"

@@ -1,5 +1,5 @@
-#include <charconv>
 #include <cmath>
+#include <cstdio>
 
 #include "profile/readers.hpp"
 #include "rdma_qos/base/text.hpp"
@@ -19,13 +19,9 @@ std::optional<Quantity> parse_quantity(std::string_view text) {
   }
   text = trim(text);
   const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789."));
-  double number = 0;
-  const char* const end = digits.data() + digits.size();
-  const auto parsed = std::from_chars(digits.data(), end, number);
-  if (parsed.ec != std::errc() || parsed.ptr != end) {
-    return std::nullopt;
-  }
-  return Quantity{number, std::string(trim(text.substr(digits.size())))};
+  const std::optional<double> number = parse_decimal(digits);
+  return number ? std::optional(Quantity{*number, std::string(trim(text.substr(digits.size())))})
+                : std::nullopt;
 }
 
 /// How many of the smallest unit each spelling is. A bare number has the empty one.

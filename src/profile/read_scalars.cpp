@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
+#include <cstdio>
 
 #include <fmt/format.h>
 
@@ -42,13 +42,11 @@ std::optional<double> parse_milliseconds(std::string_view text) {
     unit = std::find_if(unit, kTimeUnits.end(), [&](const TimeUnit& candidate) {
       return contains(split(candidate.names, " "), name);
     });
-    double number = 0;
-    const char* const end = digits.data() + digits.size();
-    const auto parsed = std::from_chars(digits.data(), end, number);
-    if (unit == kTimeUnits.end() || parsed.ec != std::errc() || parsed.ptr != end) {
+    const std::optional<double> number = parse_decimal(digits);
+    if (unit == kTimeUnits.end() || !number) {
       return std::nullopt;
     }
-    total += number * static_cast<double>(unit->length.count());
+    total += *number * static_cast<double>(unit->length.count());
     ++unit;
   } while (!text.empty());
   return total;

@@ -57,7 +57,7 @@ std::optional<std::string> as_pci_address(const std::string& text) {
       !at_most(1, 0xff) || !at_most(2, 0x1f) || parts[3].size() != 1 || !at_most(3, 7)) {
     return std::nullopt;
   }
-  // nvidia-smi pads the domain to eight digits.
+  // Some tools pad the domain to eight digits.
   return fmt::format("{:04x}:{}", parse_unsigned("0x" + parts[0]).value_or(0), tail);
 }
 
@@ -130,9 +130,6 @@ std::optional<Selector> read_selector(const Field& word) {
     word.reject(kAllowed, *problem);
     return std::nullopt;
   }
-  if (lower == "all") {
-    return Selector{Selector::Kind::kAll, ""};
-  }
   if (lower.starts_with(kDriverPrefix)) {
     return read_driver(word, lower.substr(kDriverPrefix.size()));
   }
@@ -148,7 +145,7 @@ std::optional<Selector> read_selector(const Field& word) {
                     "commas, or use a glob such as \"eth[1-4]\"",
                     in_quotes(text)));
   }
-  return Selector{is_glob(text) ? Selector::Kind::kGlob : Selector::Kind::kName, text};
+  return selector_for(text);
 }
 
 /// YAML reads `driver: NAME`, with the space, as a map.

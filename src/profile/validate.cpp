@@ -1,9 +1,8 @@
-#include "profile/validate.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
+#include "profile/keys.hpp"
 #include "profile/yaml.hpp"
 #include "rdma_qos/model/plan.hpp"
 

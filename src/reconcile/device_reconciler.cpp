@@ -99,7 +99,7 @@ class DeviceReconciler {
 
   void record(const Originals& found) {
     if (!member_.desired.is_original && !plan_.stale) {
-      record_originals(member_, found, state_.originals());
+      record_originals(member_, found, state_);
     }
   }
 
@@ -184,7 +184,7 @@ class DeviceReconciler {
       row.condition = *failure;
       if (!waits_for_another) {
         std::optional<Time>& next_attempt = visit_.report.settings.next_attempt;
-        next_attempt = std::min(next_attempt.value_or(Time::max()), next_write(history));
+        next_attempt = std::min(next_attempt.value_or(kNever), next_write(history));
       }
     } else if (waits_for_another) {
       row.condition = wait->second.condition;

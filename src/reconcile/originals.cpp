@@ -1,6 +1,6 @@
-#include "rdma_qos/reconcile/originals.hpp"
-
 #include <fmt/format.h>
+
+#include "rdma_qos/reconcile/saved_state.hpp"
 
 namespace rdma_qos {
 

@@ -66,7 +66,7 @@ void suggest_remedy_for_drift(SettingsReport& findings, const Report& report) {
 void forget_if_restored(Reconciler& reconciler, const Member& member, NicReport& report,
                         bool write) {
   if (member.desired.is_original && write && report.status() == Status::kOk) {
-    const Result<> forgotten = reconciler.state().originals().forget(member.nic.id);
+    const Result<> forgotten = reconciler.state().forget_originals(member.nic.id);
     report.warning = forgotten ? report.warning : forgotten.error().message;
   }
 }
@@ -111,8 +111,7 @@ Result<Report> run_pass(Reconciler& reconciler, const Profile& profile,
       return assignment.error();
     }
     if (options.restore) {
-      assignment = assign_originals(reconciler.topology(), reconciler.state().originals(),
-                                    reconciler.kernel());
+      assignment = assign_originals(reconciler.topology(), reconciler.state(), reconciler.kernel());
     }
     if (!options.only.empty()) {
       narrow(*assignment, reconciler.topology(), options.only, options.restore);

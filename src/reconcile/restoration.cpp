@@ -1,6 +1,7 @@
 #include "reconcile/restoration.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "rdma_qos/drivers/common/app_table.hpp"
 
@@ -61,20 +62,20 @@ Desired desired_from(const Originals& originals) {
   return desired;
 }
 
-void record_originals(const Member& member, Originals found, OriginalsStore& store) {
+void record_originals(const Member& member, Originals found, StateDirectory& state) {
   drop_shared_rdma_device(member.nic, found);
   if (found.empty()) {
     return;
   }
   // A bond and its VLANs may have been changed through another member already.
   for (const std::string& peer : member.bond_peers) {
-    for (const auto& [name, earlier] : store.load(peer).value_or({})) {
+    for (const auto& [name, earlier] : state.load_originals(peer).value_or({})) {
       if (name.starts_with("link.") && found.contains(name)) {
         found[name] = earlier;
       }
     }
   }
-  store.add(member.nic.id, found);
+  state.add_originals(member.nic.id, found);
 }
 
 Originals originals_in(const Plan& plan, const SettingSet& written) {
@@ -97,14 +98,14 @@ Originals side_effects_between(const Plan& before, const Plan& after) {
   return originals;
 }
 
-Assignment assign_originals(const Topology& topology, const OriginalsStore& store, Kernel& kernel) {
+Assignment assign_originals(const Topology& topology, const StateDirectory& state, Kernel& kernel) {
   Assignment assignment;
-  const Result<Originals> of_host = store.load(kHostId);
+  const Result<Originals> of_host = state.load_originals(kHostId);
   assignment.host.desired = desired_from(of_host.value_or({}));
   if (!of_host) {
     assignment.host.condition = {Status::kUnreadable, of_host.error().message};
   }
-  for (const std::string& id : store.ids()) {
+  for (const std::string& id : state.ids_with_originals()) {
     const auto nic = std::ranges::find(topology.nics, id, &Nic::id);
     if (nic == topology.nics.end()) {
       // The settings of a function that is gone, such as a VF, have gone with it.
@@ -116,7 +117,7 @@ Assignment assign_originals(const Topology& topology, const OriginalsStore& stor
                            "it was changed, and has no interface or RDMA device now",
                            "bind its driver, and run rdma-qosd --restore again"}});
       }
-    } else if (const Result<Originals> originals = store.load(id)) {
+    } else if (const Result<Originals> originals = state.load_originals(id)) {
       assignment.members.push_back(member_to_restore(*nic, topology, *originals));
     } else {
       assignment.members.push_back(

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rdma_qos/host/assignment.hpp"
-#include "rdma_qos/reconcile/originals.hpp"
+#include "rdma_qos/reconcile/state_directory.hpp"
 
 namespace rdma_qos {
 
@@ -12,12 +12,12 @@ Originals originals_in(const Plan& plan, const SettingSet& written);
 Originals side_effects_between(const Plan& before, const Plan& after);
 
 /// Adds what was found to the member's originals. A lack of room for them stops no repair.
-void record_originals(const Member& member, Originals found, OriginalsStore& store);
+void record_originals(const Member& member, Originals found, StateDirectory& state);
 
 /// What puts a device back as it was.
 Desired desired_from(const Originals& originals);
 
 /// Makes a member of each device that has originals, which are then its desired values.
-Assignment assign_originals(const Topology& topology, const OriginalsStore& store, Kernel& kernel);
+Assignment assign_originals(const Topology& topology, const StateDirectory& state, Kernel& kernel);
 
 }  // namespace rdma_qos

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "rdma_qos/base/text.hpp"
+
 namespace rdma_qos {
 namespace {
 
@@ -18,10 +20,7 @@ Time time_at(const json& object, const char* key) {
 }
 
 std::string_view name_of(AppTableState state) {
-  if (state == AppTableState::kValid) {
-    return "none";
-  }
-  return state == AppTableState::kNeedsRewrite ? "rewrite" : "until_reload";
+  return name_among<AppTableState::kNeedsReload>(state, "none", "rewrite", "until_reload");
 }
 
 SavedState memory_from(const json& document) {
@@ -40,25 +39,22 @@ SavedState memory_from(const json& document) {
         Interruption{time_at(*found, "time_ns"), found->value("carrier_changes_before", 0U)};
   }
   const json settings = document.value("settings", json::object());
-  for (const auto& [name, history] : settings.items()) {
-    if (const std::optional<Setting> setting = setting_named(name)) {
-      memory.settings[*setting] = {
+  const json last_values = document.value("last_values", json::object());
+  const auto unapplied = document.value("unapplied", std::vector<std::string>{});
+  for (const SettingInfo& info : setting_table()) {
+    const std::string name(info.name);
+    if (const json history = settings.value(name, json()); !history.is_null()) {
+      memory.settings[info.id] = {
           history.value("desired", ""),      history.value("was_right", false),
-
           history.value("strikes", 0U),      history.value("refusals", 0U),
           time_at(history, "last_write_ns"), history.value("last_write_may_interrupt", false),
           history.value("failure", "")};
     }
-  }
-  const json last_values = document.value("last_values", json::object());
-  for (const auto& [name, value] : last_values.items()) {
-    if (const std::optional<Setting> setting = setting_named(name)) {
-      memory.last_values[*setting] = value.get<std::string>();
+    if (last_values.contains(name)) {
+      memory.last_values[info.id] = last_values.at(name).get<std::string>();
     }
-  }
-  for (const std::string& name : document.value("unapplied", std::vector<std::string>{})) {
-    if (const std::optional<Setting> setting = setting_named(name)) {
-      memory.unapplied.insert(*setting);
+    if (contains(unapplied, name)) {
+      memory.unapplied.insert(info.id);
     }
   }
   return memory;
@@ -101,6 +97,18 @@ std::string serialize(const SavedState& memory) {
 std::optional<SavedState> parse_saved_state(std::string_view text) {
   try {
     return memory_from(json::parse(text));
+  } catch (const json::exception&) {
+    return std::nullopt;
+  }
+}
+
+std::string serialize(const Originals& originals) {
+  return json{{"version", kFormatVersion}, {"values", originals}}.dump() + "\n";
+}
+
+std::optional<Originals> parse_originals(std::string_view text) {
+  try {
+    return json::parse(text).at("values").get<Originals>();
   } catch (const json::exception&) {
     return std::nullopt;
   }

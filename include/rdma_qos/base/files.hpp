@@ -18,6 +18,9 @@ Result<std::string> read_regular_file(const std::string& path, std::size_t most_
 /// The one decimal or 0x number in an attribute's text. An empty read is EIO, never zero.
 Result<std::uint64_t> number_in(const Result<std::string>& text, const std::string& path);
 Result<std::uint64_t> read_number(const std::string& path);
+/// False, with errno set, if not all of it could be written.
+bool write_all(int descriptor, std::string_view text);
+
 /// Creates or replaces a world-readable file, so that no reader ever sees half of it.
 Result<> replace_file(const std::string& path, std::string_view text);
 

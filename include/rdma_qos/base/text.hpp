@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -40,6 +41,9 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 /// All of `text`, less surrounding space, as a decimal number, or as hex after "0x". Never octal.
 std::optional<std::uint64_t> parse_unsigned(std::string_view text);
 
+/// All of `text` as digits with at most one point.
+std::optional<double> parse_decimal(std::string_view text);
+
 /// The candidate that `word` is most likely a typing mistake for, if any is close.
 std::optional<std::string> closest_match(std::string_view word,
                                          const std::vector<std::string>& candidates);
@@ -48,5 +52,12 @@ std::optional<std::string> closest_match(std::string_view word,
 std::string_view environment_variable(const char* name);
 /// All of it, as NAME=VALUE.
 std::vector<std::string> whole_environment();
+
+/// The name of an enumerator, from the names of all in their order. `Last` is the last enumerator.
+template <auto Last, typename... Names>
+std::string_view name_among(decltype(Last) value, Names... names) {
+  static_assert(sizeof...(names) == static_cast<std::size_t>(Last) + 1, "each needs a name");
+  return std::array{std::string_view(names)...}.at(static_cast<std::size_t>(value));
+}
 
 }  // namespace rdma_qos

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <cerrno>
 #include <map>
 #include <string>
 #include <vector>
 
-#include "rdma_qos/model/ipv4.hpp"
+#include "rdma_qos/model/routing.hpp"
 
 namespace rdma_qos {
 

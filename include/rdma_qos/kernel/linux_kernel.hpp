@@ -23,9 +23,13 @@ class LinuxKernel final : public Kernel {
 
   Time now() override { return Clock::now(); }
   void sleep(Duration duration) override { std::this_thread::sleep_for(duration); }
-  Result<std::string> read_file(const std::string& path) override;
+  Result<std::string> read_file(const std::string& path) override {
+    return rdma_qos::read_file(path);
+  }
   Result<> look_up(const std::string& path) override;
-  std::vector<std::string> list_directory(const std::string& path) override;
+  std::vector<std::string> list_directory(const std::string& path) override {
+    return rdma_qos::list_directory(path);
+  }
   Result<> within_configfs(const std::string& directory, const Operation& use) override;
   Result<Inventory> inventory() override;
   bool udev_has_named(int link_index) override;

@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "rdma_qos/base/handle.hpp"
-#include "rdma_qos/base/ranges.hpp"
 
 namespace rdma_qos {
 
@@ -63,19 +62,21 @@ class NetlinkRequest {
 
   template <typename T>
   void put_header(T header) {
-    append(&header, sizeof(header));
+    require_room(nlmsg_append(get(), &header, sizeof(header), NLMSG_ALIGNTO) == 0);
   }
   template <typename T>
   void put(int type, const T& value) {
     put_bytes(type, &value, sizeof(value));
   }
-  void put_text(int type, const std::string& text);
+  void put_text(int type, const std::string& text) {
+    put_bytes(type, text.c_str(), text.size() + 1);
+  }
   void put_nest(int type, const std::function<void()>& fill);
 
   nl_msg* get() const { return message_.get(); }
 
  private:
-  void append(void* data, std::size_t size);
+  static void require_room(bool fitted);
   void put_bytes(int type, const void* data, std::size_t size);
 
   Handle<nl_msg, nlmsg_free> message_;

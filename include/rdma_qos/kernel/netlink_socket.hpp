@@ -30,7 +30,7 @@ class NetlinkSocket {
   bool drain(const std::function<void(Bytes)>& on_datagram);
 
   void set_membership(int group, bool member);
-  int descriptor() const;
+  int descriptor() const { return nl_socket_get_fd(socket_.get()); }
 
  private:
   explicit NetlinkSocket(nl_sock* socket) : socket_(socket) {}

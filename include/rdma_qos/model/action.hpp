@@ -9,9 +9,19 @@
 
 namespace rdma_qos {
 
-struct SetPfc {
-  Pfc pfc;
+/// Replaces one of a port's structures as a whole.
+template <typename T>
+struct Set {
+  T value;
 };
+
+using SetPfc = Set<Pfc>;
+using SetEts = Set<Ets>;
+using SetMaxRates = Set<MaxRates>;
+using SetBuffers = Set<BufferLayout>;
+using SetStormTimeout = Set<StormTimeout>;
+using SetDcbx = Set<DcbxMode>;
+using SetGlobalPause = Set<GlobalPause>;
 struct AddApps {
   std::vector<AppEntry> entries;
 };
@@ -20,27 +30,9 @@ struct DeleteApps {
   /// A status byte beside 0 by which this driver means success.
   std::int8_t also_success = 0;
 };
-struct SetEts {
-  Ets ets;
-};
-struct SetMaxRates {
-  MaxRates rates;
-};
-struct SetBuffers {
-  BufferLayout layout;
-};
-struct SetStormTimeout {
-  StormTimeout timeout;
-};
 struct SetMtu {
   int link_index = 0;
   unsigned mtu = 0;
-};
-struct SetDcbx {
-  DcbxMode mode;
-};
-struct SetGlobalPause {
-  GlobalPause pause;
 };
 
 struct ChangeRule {

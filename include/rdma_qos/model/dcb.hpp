@@ -29,9 +29,12 @@ struct AppEntry {
   /// Not a `Priority`, because the kernel stores any byte.
   std::uint8_t priority = 0;
 
-  static AppEntry for_dscp(Dscp dscp, Priority priority) {
-    return {Selector::kDscp, static_cast<std::uint16_t>(dscp.value()),
+  static AppEntry of(Selector selector, unsigned protocol, Priority priority) {
+    return {selector, static_cast<std::uint16_t>(protocol),
             static_cast<std::uint8_t>(priority.value())};
+  }
+  static AppEntry for_dscp(Dscp dscp, Priority priority) {
+    return of(Selector::kDscp, dscp.value(), priority);
   }
   bool operator==(const AppEntry&) const = default;
 };

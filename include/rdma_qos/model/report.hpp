@@ -55,6 +55,16 @@ struct SettingsReport {
   Value actual(Setting setting) const;
 };
 
+/// Settings that are not `ok`, for one and the same reason.
+struct Problem {
+  Condition condition;
+  bool counts = true;
+  /// What it says of each: "pfc is none, should be 5", or only the name.
+  std::vector<std::string> settings;
+};
+
+std::vector<Problem> problems_in(const std::vector<Row>& rows);
+
 struct NicReport {
   std::string name;
   /// Empty for a NIC in no group.

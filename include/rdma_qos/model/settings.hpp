@@ -96,7 +96,6 @@ const std::vector<SettingInfo>& setting_table();
 
 const SettingInfo& info_of(Setting setting);
 std::string_view name_of(Setting setting);
-std::optional<Setting> setting_named(std::string_view name);
 SettingSet settings_in(const std::set<Scope>& scopes);
 
 /// Between a value and the one number that files have for it. Unknown or empty if there is none.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdio>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,32 +19,34 @@ class Diagnostics {
  public:
   static constexpr std::size_t kMostShown = 100;
 
-  explicit Diagnostics(std::string file);
+  explicit Diagnostics(std::string file) : file_(std::move(file)) {}
 
   const std::string& file() const { return file_; }
 
-  void error(Position position, std::string_view message);
-  void warning(Position position, std::string_view message);
+  void error(Position position, std::string_view message) {
+    ++error_count_;
+    add(errors_, Severity::kError, position, message);
+  }
+  void warning(Position position, std::string_view message) {
+    add(warnings_, Severity::kWarning, position, message);
+  }
 
   /// Counts repeats and those beyond the limit too, so any new error changes it.
-  std::size_t error_count() const { return errors_.count; }
+  std::size_t error_count() const { return error_count_; }
   /// Whether further errors would go unshown, so that looking for them is wasted time.
-  bool is_full() const { return errors_.overflowed; }
+  bool is_full() const { return errors_.size() > kMostShown; }
+
   std::vector<Diagnostic> in_file_order() const;
 
  private:
-  struct Pile {
-    std::vector<Diagnostic> shown;
-    std::size_t count = 0;
-    bool overflowed = false;
-  };
-
-  void add(Severity severity, Position position, std::string_view message);
+  void add(std::vector<Diagnostic>& list, Severity severity, Position position,
+           std::string_view message) const;
 
   std::string file_;
-  // Apart, so that warnings cannot crowd out an error.
-  Pile errors_;
-  Pile warnings_;
+  // Apart, so that warnings cannot crowd out an error.  Each takes one more than is shown.
+  std::vector<Diagnostic> errors_;
+  std::vector<Diagnostic> warnings_;
+  std::size_t error_count_ = 0;
 };
 
 /// The user's text in quotes, cut short if it is long.

@@ -19,6 +19,8 @@ struct Diagnostic {
   int line = 0;
   int column = 0;
   std::string message;
+
+  bool operator==(const Diagnostic&) const = default;
 };
 
 /// "file:line:column: error: message", on one printable line.

@@ -59,4 +59,16 @@ std::string serialize(const SavedState& memory);
 /// Fields that are absent or unknown are passed over, so that other releases' files open.
 std::optional<SavedState> parse_saved_state(std::string_view text);
 
+/// What a device had before the first change, in the form of *.original.json: named numbers, so
+/// that a setting of many parts can be learnt a part at a time.
+using Originals = std::map<std::string, std::uint64_t>;
+
+/// Passes over whatever is known already.
+void add_original(Originals& originals, Setting setting, const Value& value);
+/// Unknown if it is not among them.
+Value original_value(const Originals& originals, Setting setting);
+
+std::string serialize(const Originals& originals);
+std::optional<Originals> parse_originals(std::string_view text);
+
 }  // namespace rdma_qos

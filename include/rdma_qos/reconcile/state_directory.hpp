@@ -6,7 +6,7 @@
 #include <string>
 
 #include "rdma_qos/base/handle.hpp"
-#include "rdma_qos/reconcile/originals.hpp"
+#include "rdma_qos/base/result.hpp"
 #include "rdma_qos/reconcile/saved_state.hpp"
 
 namespace rdma_qos {
@@ -28,36 +28,43 @@ class VisitLock {
   sigset_t signals_before_{};
 };
 
-/// The locks and memories that all rdma-qosd processes share.
+/// The locks and files that all rdma-qosd processes share. What cannot be written is kept in this
+/// process and tried again, so that a full /run stops no repair.
 class StateDirectory {
  public:
-  explicit StateDirectory(std::string path) : path_(std::move(path)), originals_(path_) {}
+  explicit StateDirectory(std::string path) : path_(std::move(path)) {}
 
   VisitLock lock_visit() const;
-
   /// Claims the role of daemon for as long as this lives. False if another process has it.
   bool become_daemon();
   /// Empty for anyone but root.
   std::optional<bool> daemon_is_running() const;
 
   SavedState load(const std::string& id) const;
-  /// What cannot be written is kept in this process, so that a full /run stops no repair.
-  void save(const std::string& id, const SavedState& memory);
-  OriginalsStore& originals() { return originals_; }
+  void save(const std::string& id, const SavedState& state);
 
-  /// Why the last save failed, and what that means; empty if it did not.
+  /// What a device had before the first change since boot; empty if it has not been changed.
+  Result<Originals> load_originals(const std::string& id) const;
+  /// Adds what is not known yet.
+  void add_originals(const std::string& id, const Originals& found);
+  Result<> forget_originals(const std::string& id);
+  std::vector<std::string> ids_with_originals() const;
+
+  /// Why the last save of either kind failed, and what that means; empty if neither did.
   [[nodiscard]] std::string error() const;
 
  private:
-  void make_directory() const;
   Descriptor open_lock(const std::string& name) const;
-  std::string file_of(const std::string& id) const { return path_ + "/" + id + ".json"; }
+  std::string originals_file(const std::string& id) const;
+  Result<std::string> read(const std::string& file) const;
+  /// Returns why it failed, if it did.
+  std::string write(const std::string& file, const std::string& text);
 
   std::string path_;
-  OriginalsStore originals_;
   Descriptor daemon_lock_;
-  std::map<std::string, SavedState> unsaved_;
-  std::string error_;
+  std::map<std::string, std::string> unsaved_;
+  std::string state_error_;
+  std::string originals_error_;
 };
 
 /// One device's memory during a visit.

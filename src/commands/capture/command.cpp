@@ -72,8 +72,8 @@ class Capturer {
     if (inheritors_.contains(nic.id)) {
       return {};
     }
-    const Readings readings = read(member);
-    const bool is_untouched = std::ranges::all_of(readings.values, [&](const auto& entry) {
+    const SettingsReport readings = read(member);
+    const bool is_untouched = std::ranges::all_of(readings.unmanaged, [&](const auto& entry) {
       // Some cards start with pause on, and some with it off.
       return entry.first == Setting::kGlobalPause ||
              is_factory_value(nic, entry.first, entry.second);
@@ -114,13 +114,11 @@ class Capturer {
     capture_.verdict = std::max(capture_.verdict, Verdict::kUnknown);
   }
 
-  Readings read(const Member& member) {
+  SettingsReport read(const Member& member) {
     const ReconcileResult visit = reconciler_.visit(member, {.depth = Depth::kEveryParameter});
-    const SettingsReport& findings = visit.report.settings;
-    Readings readings{findings.unmanaged};
+
     std::map<std::string, std::vector<std::string>> by_reason;
-    for (const auto& [setting, condition] : findings.unread) {
-      readings.unread.insert(setting);
+    for (const auto& [setting, condition] : visit.report.settings.unread) {
       by_reason[condition.reason].emplace_back(name_of(setting));
     }
     if (visit.stale) {
@@ -129,7 +127,7 @@ class Capturer {
     for (const auto& [reason, names] : by_reason) {
       note_unread(member.nic.name(), join(names, ", "), {.reason = reason});
     }
-    return readings;
+    return visit.report.settings;
   }
 
   Result<Trial> try_group(const Nic& nic, Group group) {
@@ -185,9 +183,9 @@ class Capturer {
     return trial;
   }
 
-  void note_losses(const Nic& nic, const Readings& readings, const Group& group,
+  void note_losses(const Nic& nic, const SettingsReport& readings, const Group& group,
                    const Trial& trial) {
-    for (const auto& [setting, value] : readings.values) {
+    for (const auto& [setting, value] : readings.unmanaged) {
       const Row* const row = find_row(trial.rows, setting);
       if (row == nullptr && !is_default(nic, group, setting, value)) {
         capture_.notes.push_back(

@@ -37,7 +37,7 @@ DcqcnValues tuned_parameters(const Nic& nic, DcqcnValues values) {
 
 class Describer {
  public:
-  Describer(const Nic& nic, const Readings& readings)
+  Describer(const Nic& nic, const SettingsReport& readings)
       : nic_(nic),
         readings_(readings),
         listed_(read<DscpMap>(Setting::kDscpMap).value_or(DscpMap{})),
@@ -63,7 +63,7 @@ class Describer {
  private:
   template <typename T>
   [[nodiscard]] std::optional<T> read(Setting setting) const {
-    return value_as<T>(value_in(readings_.values, setting));
+    return value_as<T>(value_in(readings_.unmanaged, setting));
   }
 
   template <typename T>
@@ -176,7 +176,7 @@ class Describer {
   void describe_dscp_table() {
     if (!trusts_dscp()) {
       // What could not be read is kept.
-      group_.settings[Setting::kTrust] = value_in(readings_.values, Setting::kTrust);
+      group_.settings[Setting::kTrust] = value_in(readings_.unmanaged, Setting::kTrust);
     } else if (map_ == dscps_in_force(nic_)) {
       // The firmware's own map needs no entries, and so none that the port lacks or that the CNP
       // contradicts.
@@ -195,7 +195,7 @@ class Describer {
 
   /// Every setting that a profile gives just as it is read.
   void describe_tuning() {
-    for (auto [setting, value] : readings_.values) {
+    for (auto [setting, value] : readings_.unmanaged) {
       const bool is_plain = !info_of(setting).has_default || setting == Setting::kTrafficClasses;
       if (!is_plain || is_factory_value(nic_, setting, value)) {
         continue;
@@ -216,7 +216,7 @@ class Describer {
   }
 
   const Nic& nic_;
-  const Readings& readings_;
+  const SettingsReport& readings_;
   DscpMap listed_;
   DscpMap map_;
   Group group_;
@@ -224,7 +224,7 @@ class Describer {
 
 }  // namespace
 
-Group describe_device(const Nic& nic, const Readings& readings) {
+Group describe_device(const Nic& nic, const SettingsReport& readings) {
   return Describer(nic, readings).describe();
 }
 

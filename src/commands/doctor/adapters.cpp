@@ -21,11 +21,9 @@ std::string adapter_slot_of(const Nic& nic) {
 
 /// Empty if the device has none.
 std::string adapter_guid_of(const Nic& nic) {
-  if (!nic.rdma) {
-    return "";
-  }
-  const Result<std::string> guid = read_file(nic.rdma->sysfs_path() + "/sys_image_guid");
-  return guid && guid->find_first_not_of("0:\n") != std::string::npos ? *guid : "";
+  const std::string guid =
+      nic.rdma ? read_file(nic.rdma->sysfs_path() + "/sys_image_guid").value_or("") : "";
+  return guid.find_first_not_of("0:\n") != std::string::npos ? guid : "";
 }
 
 /// The GUID tells where the slot does not: one adapter can sit on two PCI buses.

@@ -73,12 +73,10 @@ GroupClasses group_classes_of(const CheckContext& host) {
 
 /// "160 (DSCP 40) for group gpu, or 64 (DSCP 16) for group storage".
 std::string describe_group_classes(const GroupClasses& classes) {
-  std::vector<std::string> parts;
-  for (const auto& [name, group] : classes) {
-    parts.push_back(fmt::format("{} (DSCP {}) for group {}", group.tos.value(),
-                                dscp_of(group.tos).value(), name));
-  }
-  return join(parts, ", or ");
+  return join(classes, ", or ", [](const auto& group) {
+    return fmt::format("{} (DSCP {}) for group {}", group.second.tos.value(),
+                       dscp_of(group.second.tos).value(), group.first);
+  });
 }
 
 template <typename Predicate>

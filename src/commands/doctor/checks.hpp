@@ -10,7 +10,6 @@ namespace rdma_qos {
 
 /// What every check starts from. Checks only read.
 struct CheckContext {
-  const Profile& profile;
   const Topology& topology;
   const Assignment& assignment;
   /// What --query would print.

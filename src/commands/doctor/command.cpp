@@ -14,7 +14,7 @@ ExitCode doctor_command(const Options& options, const Profile& profile) {
   if (!assignment) {
     return fail(ExitCode::kUnknown, assignment.error().message);
   }
-  const CheckContext host{profile, reconciler.topology(), *assignment, *report, kernel};
+  const CheckContext host{reconciler.topology(), *assignment, *report, kernel};
   Diagnosis diagnosis{.devices = list_device_facts(host), .settings = verdict_of(*report)};
   FindingList& findings = diagnosis.findings;
   // Causes go before the wrong settings that follow from them.

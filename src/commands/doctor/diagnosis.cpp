@@ -1,35 +1,16 @@
 #include "commands/doctor/diagnosis.hpp"
 
-#include <algorithm>
-
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/model/json.hpp"
 
 namespace rdma_qos {
-
-std::size_t Diagnosis::count(Finding::Level level) const {
-  return static_cast<std::size_t>(std::ranges::count(findings, level, &Finding::level));
-}
-
-Verdict Diagnosis::verdict() const {
-  return count(Finding::Level::kError) > 0 ? Verdict::kWrong : settings;
-}
 
 bool Diagnosis::is_healthy() const {
   return verdict() == Verdict::kInSync && count(Finding::Level::kWarning) == 0;
 }
 
 std::string_view name_of(Finding::Level level) {
-  switch (level) {
-    case Finding::Level::kAdvice:
-      return "advice";
-    case Finding::Level::kUnknown:
-      return "unknown";
-    case Finding::Level::kWarning:
-      return "warning";
-    case Finding::Level::kError:
-      return "error";
-  }
-  return {};
+  return name_among<Finding::Level::kError>(level, "advice", "unknown", "warning", "error");
 }
 
 unsigned rdma_mtu_for(unsigned interface_mtu) {

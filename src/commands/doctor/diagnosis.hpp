@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,8 +31,10 @@ struct Diagnosis {
   /// That of --query.
   Verdict settings = Verdict::kInSync;
 
-  std::size_t count(Finding::Level level) const;
-  Verdict verdict() const;
+  std::size_t count(Finding::Level level) const {
+    return static_cast<std::size_t>(std::ranges::count(findings, level, &Finding::level));
+  }
+  Verdict verdict() const { return count(Finding::Level::kError) > 0 ? Verdict::kWrong : settings; }
   bool is_healthy() const;
 };
 

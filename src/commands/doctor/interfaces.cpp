@@ -8,7 +8,7 @@
 #include "rdma_qos/base/files.hpp"
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/host/rails.hpp"
-#include "rdma_qos/kernel/gids.hpp"
+#include "rdma_qos/kernel/sysfs.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -28,9 +28,7 @@ std::map<int, RoceCarrier> roce_carriers_of(const CheckContext& host, const Addr
   for (const Member* member : members) {
     // With SR-IOV the addresses may all be in pods or virtual machines.
     const bool may_be_bare =
-        member->nic.is_vf() || std::ranges::any_of(host.topology.nics, [&](const Nic& nic) {
-          return nic.parent_id == member->nic.id;
-        });
+        member->nic.is_vf() || contains(host.topology.nics, member->nic.id, &Nic::parent_id);
     for (const Link& link : ip_interfaces_of(*member, table)) {
       const auto found = table.find(link.index);
       const LinkAddresses addresses = found != table.end() ? found->second : LinkAddresses{};
@@ -44,9 +42,7 @@ std::map<int, RoceCarrier> roce_carriers_of(const CheckContext& host, const Addr
 }
 
 bool ipv6_is_disabled_for(const std::string& interface) {
-  const Result<std::uint64_t> value =
-      read_number("/proc/sys/net/ipv6/conf/" + interface + "/disable_ipv6");
-  return value && *value != 0;
+  return read_number("/proc/sys/net/ipv6/conf/" + interface + "/disable_ipv6").value_or(0) != 0;
 }
 
 Finding disabled_ipv6_finding(const std::string& subject, std::string seen, std::string fix) {
@@ -145,8 +141,7 @@ void find_gid_faults(const RoceCarrier& carrier, FindingList& findings) {
   }
   std::vector<std::string> lacking;
   for (const Ipv4Prefix& prefix : carrier.addresses.ipv4) {
-    if (std::none_of(gids->begin(), gids->end(),
-                     [&](const RoceV2Gid& gid) { return gid.ipv4 == prefix.address; })) {
+    if (!contains(*gids, prefix.address, &RoceV2Gid::ipv4)) {
       lacking.push_back(to_string(prefix.address));
     }
   }

@@ -75,19 +75,15 @@ std::string lldp_text(Octets bytes) {
   while (!bytes.empty() && bytes.back() == std::byte{0}) {
     bytes = bytes.first(bytes.size() - 1);
   }
-  std::string text;
-  for (const std::byte byte : bytes.first(std::min(bytes.size(), kLongestLldpText))) {
-    text += std::to_integer<char>(byte);
-  }
+  const std::string_view text(reinterpret_cast<const char*>(bytes.data()),
+                              std::min(bytes.size(), kLongestLldpText));
   return printable(text) + (bytes.size() > kLongestLldpText ? "..." : "");
 }
 
 std::string lldp_address(Octets bytes) {
-  std::vector<std::string> parts;
-  for (const std::byte byte : bytes.first(std::min(bytes.size(), kLongestLldpText / 3))) {
-    parts.push_back(fmt::format("{:02x}", std::to_integer<unsigned>(byte)));
-  }
-  return join(parts, ":");
+  return join(bytes.first(std::min(bytes.size(), kLongestLldpText / 3)), ":", [](std::byte byte) {
+    return fmt::format("{:02x}", std::to_integer<unsigned>(byte));
+  });
 }
 
 bool lldp_id_is_address(const LldpTlv& id) {
@@ -126,29 +122,29 @@ TrafficClasses announced_classes(Octets tables, Octets algorithms) {
 }
 
 void read_ieee_applications(Octets table, Announcement& heard) {
-  using enum ApplicationPriority::Selector;
+  using enum AppEntry::Selector;
   // Selector 4 is a port of any transport; 2, which is TCP's, says nothing about RoCE.
-  static const std::map<unsigned, ApplicationPriority::Selector> kSelectors{
-      {1, kEthertype}, {3, kUdpPort}, {4, kUdpPort}, {5, kDscp}};
+  static const std::map<unsigned, AppEntry::Selector> kSelectors{
+      {1, kEtherType}, {3, kUdpPort}, {4, kUdpPort}, {5, kDscp}};
   for (; table.size() >= 3; table = table.subspan(3)) {
     const unsigned first = network_number(table, 0);
     if (const auto selector = kSelectors.find(first & 7U); selector != kSelectors.end()) {
       heard.applications.push_back(
-          {selector->second, network_number(table, 1, 2), Priority(first >> 5U)});
+          AppEntry::of(selector->second, network_number(table, 1, 2), Priority(first >> 5U)));
     }
   }
 }
 
 void read_cee_applications(Octets table, Announcement& heard) {
-  using enum ApplicationPriority::Selector;
+  using enum AppEntry::Selector;
   for (; table.size() >= 6; table = table.subspan(6)) {
     const unsigned selector = network_number(table, 2) & 3U;
     if (selector > 1) {
       continue;
     }
     for (const Priority priority : PrioritySet::from_mask(network_number(table, 5)).members()) {
-      heard.applications.push_back(
-          {selector == 0 ? kEthertype : kUdpPort, network_number(table, 0, 2), priority});
+      heard.applications.push_back(AppEntry::of(selector == 0 ? kEtherType : kUdpPort,
+                                                network_number(table, 0, 2), priority));
     }
   }
 }

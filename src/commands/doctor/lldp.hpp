@@ -11,17 +11,6 @@
 
 namespace rdma_qos {
 
-/// A switch's word that some traffic belongs on a priority.
-struct ApplicationPriority {
-  enum class Selector { kEthertype, kUdpPort, kDscp };
-
-  Selector selector = Selector::kEthertype;
-  unsigned protocol = 0;
-  Priority priority;
-
-  bool operator==(const ApplicationPriority&) const = default;
-};
-
 /// What one LLDP frame says. Its text is already cut short and safe to print.
 struct Announcement {
   /// The system name, or else the chassis ID.
@@ -30,7 +19,7 @@ struct Announcement {
   std::optional<PrioritySet> pfc;
   /// Only the classes that have a priority.
   std::optional<TrafficClasses> classes;
-  std::vector<ApplicationPriority> applications;
+  std::vector<AppEntry> applications;
   std::optional<unsigned> max_frame_size;
 };
 

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "commands/doctor/checks.hpp"
@@ -31,29 +29,15 @@ std::string remedy_or_query(const Condition& condition) {
                                   : condition.remedy;
 }
 
-/// Settings that are wrong for the same reason share a finding.
 void add_setting_findings(const std::string& subject, const std::vector<Row>& rows, bool nic_counts,
                           FindingList& findings) {
-  std::vector<std::pair<const Row*, std::vector<std::string>>> stories;
-  for (const Row& row : rows) {
-    if (row.status() <= Status::kOk) {
-      continue;
-    }
-    auto story = std::ranges::find_if(stories, [&](const auto& other) {
-      return other.first->condition == row.condition && other.first->counts == row.counts;
-    });
-    if (story == stories.end()) {
-      story = stories.insert(story, {&row, {}});
-    }
-    story->second.push_back(describe(row));
-  }
-  for (const auto& [row, settings] : stories) {
-    const bool counts = nic_counts && row->counts;
-    findings.push_back({level_of_status(row->status(), counts), "setting", subject,
-                        fmt::format("{} ({}: {})", join(settings, "; "), name_of(row->status()),
-                                    row->condition.reason),
-                        consequence_of_status(row->status(), counts),
-                        remedy_or_query(row->condition)});
+  for (const auto& [condition, setting_counts, settings] : problems_in(rows)) {
+    const bool counts = nic_counts && setting_counts;
+    findings.push_back({level_of_status(condition.status, counts), "setting", subject,
+                        fmt::format("{} ({}: {})", join(settings, "; "), name_of(condition.status),
+                                    condition.reason),
+                        consequence_of_status(condition.status, counts),
+                        remedy_or_query(condition)});
   }
 }
 

@@ -28,14 +28,8 @@ struct SmcSetup {
 
 Result<SmcSetup> read_smc_setup(LinuxKernel& kernel) {
   const Result<std::vector<SmcPort>> ports = list_smc_ports();
-  if (!ports) {
-    return ports.error();
-  }
-  const Result<std::vector<PnetInterface>> table = list_pnet_interfaces();
-  if (!table) {
-    return table.error();
-  }
-  const Result<std::vector<LinkState>> links = kernel.links();
+  const Result<std::vector<PnetInterface>> table = ports ? list_pnet_interfaces() : ports.error();
+  const Result<std::vector<LinkState>> links = table ? kernel.links() : table.error();
   if (!links) {
     return links.error();
   }

@@ -86,11 +86,9 @@ class SwitchListener {
 Result<> listen_to_switches(std::vector<SwitchListener>& listeners, Time deadline) {
   using std::chrono::milliseconds;
   while (std::ranges::any_of(listeners, &SwitchListener::is_listening) && Clock::now() < deadline) {
-    std::vector<pollfd> waits;
-    waits.reserve(listeners.size());
-    for (const SwitchListener& listener : listeners) {
-      waits.push_back({.fd = listener.descriptor(), .events = POLLIN});
-    }
+    std::vector<pollfd> waits = transformed(listeners, [](const SwitchListener& each) {
+      return pollfd{each.descriptor(), POLLIN};
+    });
     const milliseconds wait = std::clamp(std::chrono::ceil<milliseconds>(deadline - Clock::now()),
                                          milliseconds(0), milliseconds(60'000));
     if (::poll(waits.data(), waits.size(), static_cast<int>(wait.count())) < 0 && errno != EINTR) {
@@ -127,7 +125,7 @@ FindingList check_switch(const CheckContext& host, Duration timeout) {
     } else if (listener.is_listening()) {
       listener.give_up(listened.error());
     }
-    findings.insert(findings.end(), listener.findings().begin(), listener.findings().end());
+    append(findings, listener.findings());
   }
   return findings;
 }

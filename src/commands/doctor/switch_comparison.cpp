@@ -77,21 +77,20 @@ class SwitchComparison {
   }
 
   void compare_applications() {
-    using enum ApplicationPriority::Selector;
+    using enum AppEntry::Selector;
     constexpr unsigned kRoceEthertype = 0x8915;
     constexpr unsigned kRoceUdpPort = 4791;
-    std::vector<std::pair<std::string, ApplicationPriority>> wanted;
+    std::vector<std::pair<std::string, AppEntry>> wanted;
     if (const std::optional<TrafficMarking> rdma = desired_.rdma) {
-      if (desired_.roce_mode() == RoceMode::kV1) {
-        wanted.push_back({"RoCE v1", {kEthertype, kRoceEthertype, rdma->priority}});
-      } else {
-        wanted.push_back({"RoCE v2", {kUdpPort, kRoceUdpPort, rdma->priority}});
-      }
+      const bool is_v1 = desired_.roce_mode() == RoceMode::kV1;
+      wanted.emplace_back(is_v1 ? "RoCE v1" : "RoCE v2",
+                          is_v1 ? AppEntry::of(kEtherType, kRoceEthertype, rdma->priority)
+                                : AppEntry::of(kUdpPort, kRoceUdpPort, rdma->priority));
     }
     for (const std::optional<TrafficMarking>& marking : {desired_.rdma, desired_.cnp}) {
       if (marking) {
-        const unsigned dscp = marking->dscp.value();
-        wanted.push_back({fmt::format("DSCP {}", dscp), {kDscp, dscp, marking->priority}});
+        wanted.emplace_back(fmt::format("DSCP {}", marking->dscp.value()),
+                            AppEntry::for_dscp(marking->dscp, marking->priority));
       }
     }
     bool any_announced = wanted.empty();
@@ -168,23 +167,23 @@ class SwitchComparison {
   }
 
   /// False if the switch says nothing of this traffic.
-  bool compare_application(const std::string& traffic, const ApplicationPriority& ours) {
+  bool compare_application(const std::string& traffic, const AppEntry& ours) {
     PrioritySet theirs;
-    for (const ApplicationPriority& entry : heard_.applications) {
+    for (const AppEntry& entry : heard_.applications) {
       if (entry.selector == ours.selector && entry.protocol == ours.protocol) {
-        theirs.insert(entry.priority);
+        theirs.insert(Priority(entry.priority));
       }
     }
-    if (theirs.contains(ours.priority)) {
-      agreed_.push_back(fmt::format("{} (priority {})", traffic, ours.priority.value()));
+    if (theirs.contains(Priority(ours.priority))) {
+      agreed_.push_back(fmt::format("{} (priority {})", traffic, ours.priority));
     } else if (!theirs.empty()) {
-      const bool is_rdma = desired_.rdma && desired_.rdma->priority == ours.priority;
+      const bool is_rdma = desired_.rdma && desired_.rdma->priority == Priority(ours.priority);
       add(is_rdma ? Finding::Level::kError : Finding::Level::kWarning, "switch_application",
           fmt::format("puts {} on {}, this host uses {}", traffic, priorities_in_words(theirs),
-                      ours.priority.value()),
+                      ours.priority),
           "The two ends queue and pause the same packets under different priorities.",
           fmt::format("Map {} to priority {} on the switch, or change the group to match.", traffic,
-                      ours.priority.value()));
+                      ours.priority));
     }
     return !theirs.empty();
   }

@@ -22,11 +22,9 @@ std::string model_name(const PciDevice& device) {
 using PortsByVersion = std::map<std::string, std::vector<std::string>>;
 
 std::string describe_versions(const PortsByVersion& versions) {
-  std::vector<std::string> parts;
-  for (const auto& [version, ports] : versions) {
-    parts.push_back(fmt::format("{} on {}", version, join(ports, ", ")));
-  }
-  return join(parts, "; ");
+  return join(versions, "; ", [](const auto& version) {
+    return version.first + " on " + join(version.second, ", ");
+  });
 }
 
 void compare_group_versions(const std::string& group,

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "commands/import/shell_tokens.hpp"
 #include "commands/import/variables.hpp"
 #include "rdma_qos/base/files.hpp"
 #include "rdma_qos/base/text.hpp"
@@ -52,17 +53,19 @@ std::optional<Profile> profile_of_script(std::string_view bytes, Diagnostics& di
   if (!profile_detail::has_no_control_character(script, diagnostics)) {
     return std::nullopt;
   }
-  const auto variables = import_detail::variables_of_script(script);
-  if (!variables) {
-    diagnostics.error(variables.error().position, variables.error().message);
+  Variables variables;
+  try {
+    variables = import_detail::variables_of_script(script);
+  } catch (const import_detail::ShellError& error) {
+    diagnostics.error(error.position, error.what());
     return std::nullopt;
   }
-  if (!import_detail::has_spiderpool_variable(*variables)) {
+  if (!import_detail::has_spiderpool_variable(variables)) {
     diagnostics.error({},
                       "it sets none of the variables of rdma-qos.sh; expected lines such as "
                       "GPU_RDMA_PRIORITY=5, as in /usr/local/bin/rdma_qos.sh");
   }
-  return import_detail::spiderpool_profile(*variables, diagnostics);
+  return import_detail::spiderpool_profile(variables, diagnostics);
 }
 
 }  // namespace

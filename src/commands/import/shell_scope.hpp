@@ -1,10 +1,10 @@
 #pragma once
 
-#include <cstddef>
 #include <set>
 #include <span>
 #include <string>
 
+#include "commands/import/shell_tokens.hpp"
 #include "commands/import/variables.hpp"
 #include "rdma_qos/host/assignment.hpp"
 

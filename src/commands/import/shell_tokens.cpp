@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <initializer_list>
-#include <stdexcept>
 #include <utility>
 
 #include <fmt/format.h>
@@ -16,13 +15,6 @@ constexpr std::string_view kNameCharacters =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
 
 using Parts = std::vector<WordPart>;
-
-struct Unreadable : std::runtime_error {
-  Unreadable(Position where, const std::string& message)
-      : std::runtime_error(message), position(where) {}
-
-  Position position;
-};
 
 void add_text(Parts& parts, std::string_view text) {
   if (parts.empty() || parts.back().kind != WordPart::Kind::kText) {
@@ -81,7 +73,7 @@ class Lexer {
 
   void expect_more(Position opening, std::string_view what) const {
     if (rest_.empty()) {
-      throw Unreadable(opening, fmt::format("this {} is not closed", what));
+      throw ShellError(opening, fmt::format("this {} is not closed", what));
     }
   }
 
@@ -147,7 +139,7 @@ class Lexer {
       parts.push_back(computed("the output of a command"));
     } else if (skip("$")) {
       if (++nesting_ > kMostNesting) {
-        throw Unreadable(start, fmt::format("nested more than {} levels deep", kMostNesting));
+        throw ShellError(start, fmt::format("nested more than {} levels deep", kMostNesting));
       }
       read_expansion(parts, in_quotes, start);
       --nesting_;
@@ -208,7 +200,7 @@ class Lexer {
         return take(index + 1);
       }
     }
-    throw Unreadable(position_, "this (( is not closed");
+    throw ShellError(position_, "this (( is not closed");
   }
 
   void skip_commands(Position start) {
@@ -253,12 +245,8 @@ class Lexer {
 
 }  // namespace
 
-Result<std::vector<Token>, ShellError> shell_tokens(std::string_view script) {
-  try {
-    return Lexer(script).all_tokens();
-  } catch (const Unreadable& error) {
-    return ShellError{error.position, error.what()};
-  }
+std::vector<Token> shell_tokens(std::string_view script) {
+  return Lexer(script).all_tokens();
 }
 
 std::string_view leading_name(std::string_view text) {

@@ -4,7 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "rdma_qos/base/result.hpp"
 #include "rdma_qos/profile/diagnostics.hpp"
 
 namespace rdma_qos::import_detail {
@@ -36,14 +35,16 @@ struct Token {
   std::vector<WordPart> parts;
 };
 
-struct ShellError {
+/// Thrown for a script that cannot be followed.
+struct ShellError : std::runtime_error {
+  ShellError(Position where, const std::string& message)
+      : std::runtime_error(message), position(where) {}
   Position position;
-  std::string message;
 };
 
 /// The words and control operators of a script with LF line ends. Comments, redirections and
 /// here-documents are left out.
-Result<std::vector<Token>, ShellError> shell_tokens(std::string_view script);
+std::vector<Token> shell_tokens(std::string_view script);
 
 /// The variable name with which `text` starts; empty if there is none.
 std::string_view leading_name(std::string_view text);

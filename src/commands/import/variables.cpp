@@ -69,21 +69,21 @@ bool is_plain_declaration(Words words) {
 /// Follows a script's commands far enough to tell which assignments surely take effect.
 class ScriptWalk {
  public:
-  Result<Variables, ShellError> run(Words tokens) {
+  Variables run(Words tokens) {
     while (!tokens.empty() && !has_exited_) {
       const auto end = std::ranges::find_if(tokens, &Token::is_operator);
       const std::string_view sign = end == tokens.end() ? "\n" : end->spelling;
       const Words words = without_keywords({tokens.begin(), end});
       if (!words.empty()) {
         if (is_one_of(words[0].spelling, {"source", ".", "eval"})) {
-          return ShellError{words[0].position,
-                            fmt::format("\"{}\" can set any variable, and nothing is run here; put "
-                                        "the assignments themselves in its place",
-                                        words[0].spelling)};
+          throw ShellError(words[0].position,
+                           fmt::format("\"{}\" can set any variable, and nothing is run here; put "
+                                       "the assignments themselves in its place",
+                                       words[0].spelling));
         }
         read_command(words, sign);
         if (scope_.has_expanded_too_much()) {
-          return ShellError{words[0].position, "the variables expand to more than 1 MiB"};
+          throw ShellError(words[0].position, "the variables expand to more than 1 MiB");
         }
       }
       open_blocks_ += sign == "(" ? "(" : "";
@@ -181,12 +181,8 @@ class ScriptWalk {
 
 }  // namespace
 
-Result<Variables, ShellError> variables_of_script(std::string_view script) {
-  const Result<std::vector<Token>, ShellError> tokens = shell_tokens(script);
-  if (!tokens) {
-    return tokens.error();
-  }
-  return ScriptWalk().run(*tokens);
+Variables variables_of_script(std::string_view script) {
+  return ScriptWalk().run(shell_tokens(script));
 }
 
 }  // namespace rdma_qos::import_detail

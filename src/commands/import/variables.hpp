@@ -4,9 +4,11 @@
 #include <string>
 #include <string_view>
 
-#include "commands/import/shell_tokens.hpp"
+#include "rdma_qos/profile/diagnostics.hpp"
 
 namespace rdma_qos::import_detail {
+
+using profile_detail::Position;
 
 struct Variable {
   std::string value;
@@ -21,7 +23,7 @@ struct Variable {
 using Variables = std::map<std::string, Variable, std::less<>>;
 
 /// What the variables hold once the script has assigned them, starting from an empty environment.
-Result<Variables, ShellError> variables_of_script(std::string_view script);
+Variables variables_of_script(std::string_view script);
 
 /// Whether any variable that rdma-qos.sh reads is among them.
 bool has_spiderpool_variable(const Variables& variables);

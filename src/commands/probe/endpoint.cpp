@@ -67,10 +67,6 @@ Endpoint Endpoint::with_port(std::uint16_t port) const {
   return endpoint;
 }
 
-std::uint16_t Endpoint::port() const {
-  return ntohs(is_v6() ? v6_.sin6_port : v4_.sin_port);
-}
-
 std::string Endpoint::address() const {
   std::array<char, INET6_ADDRSTRLEN> text{};
   if (is_v6()) {
@@ -79,10 +75,6 @@ std::string Endpoint::address() const {
     ::inet_ntop(AF_INET, &v4_.sin_addr, text.data(), text.size());
   }
   return text.data();
-}
-
-std::string Endpoint::text() const {
-  return fmt::format("{} port {}", address(), port());
 }
 
 }  // namespace rdma_qos

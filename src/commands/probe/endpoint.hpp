@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string>
 
+#include <fmt/format.h>
+
 #include "rdma_qos/base/result.hpp"
 
 namespace rdma_qos {
@@ -18,11 +20,11 @@ class Endpoint {
   static Endpoint from(const sockaddr& address, const Endpoint& given);
 
   Endpoint with_port(std::uint16_t port) const;
-  std::uint16_t port() const;
+  std::uint16_t port() const { return ntohs(is_v6() ? v6_.sin6_port : v4_.sin_port); }
   /// Without the port or the interface.
   std::string address() const;
   /// "192.0.2.1 port 18515".
-  std::string text() const;
+  std::string text() const { return fmt::format("{} port {}", address(), port()); }
   sockaddr* raw() { return static_cast<sockaddr*>(is_v6() ? static_cast<void*>(&v6_) : &v4_); }
 
  private:

@@ -2,6 +2,7 @@
 
 #include "rdma_qos/model/json.hpp"
 #include "commands/probe/report.hpp"
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -12,25 +13,13 @@ Json by_priority_json(const CountersByPriority& counters) {
              : Json(transformed(counters, json_or_null<std::uint64_t>));
 }
 
-const char* probe_status_name(Verdict verdict) {
-  if (verdict == Verdict::kInSync) {
-    return "ok";
-  }
-  return verdict == Verdict::kUnknown ? "unjudged" : "differs";
+std::string_view probe_status_name(Verdict verdict) {
+  return name_among<Verdict::kWrong>(verdict, "ok", "unjudged", "differs");
 }
 
-const char* unjudged_name(Unjudged reason) {
-  switch (reason) {
-    case Unjudged::kNoGroup:
-      return "no_group";
-    case Unjudged::kRdmaKept:
-      return "keep";
-    case Unjudged::kRoceV1:
-      return "roce_v1";
-    case Unjudged::kOverrideUnknown:
-      break;
-  }
-  return "override_unknown";
+std::string_view unjudged_name(Unjudged reason) {
+  return name_among<Unjudged::kOverrideUnknown>(reason, "no_group", "keep", "roce_v1",
+                                                "override_unknown");
 }
 
 Json probe_end_json(const std::string& address, const ProbeEnd& end) {

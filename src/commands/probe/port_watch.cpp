@@ -49,9 +49,9 @@ PortWatch::PortWatch(Kernel& kernel, const Assignment& assignment, const Connect
   if (desired->rdma) {
     start_.wanted_priority = desired->rdma->priority;
   }
-  const Result<std::string> gid_type =
-      read_file(fmt::format("{}/gid_attrs/types/{}", port_directory_, path.gid_index));
-  if (gid_type && trim(*gid_type) == "IB/RoCE v1") {
+  const std::string gid_type =
+      fmt::format("{}/gid_attrs/types/{}", port_directory_, path.gid_index);
+  if (trim(read_file(gid_type).value_or("")) == "IB/RoCE v1") {
     start_.unjudged = Unjudged::kRoceV1;
   } else if (!forced.is_known) {
     start_.unjudged = Unjudged::kOverrideUnknown;

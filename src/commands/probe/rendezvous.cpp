@@ -76,10 +76,6 @@ Listener::Listener(Endpoint local) : local_(local) {
   check_rdma(rdma_listen(id_.get(), kListenBacklog), operation);
 }
 
-std::uint16_t Listener::port() const {
-  return ntohs(rdma_get_src_port(id_.get()));
-}
-
 std::pair<std::unique_ptr<Connection>, Peer> Listener::accept(
     Time deadline, const std::function<bool(const Peer&)>& is_welcome) && {
   while (true) {

@@ -35,7 +35,7 @@ class Listener {
   /// Port 0 takes any that is free.
   explicit Listener(Endpoint local);
 
-  std::uint16_t port() const;
+  std::uint16_t port() const { return ntohs(rdma_get_src_port(id_.get())); }
   /// Turns callers away until one is a probe that `is_welcome`, and then stops listening.
   std::pair<std::unique_ptr<Connection>, Peer> accept(
       Time deadline, const std::function<bool(const Peer&)>& is_welcome) &&;

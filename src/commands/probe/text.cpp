@@ -13,18 +13,11 @@ std::string probe_class_text(const ProbeEnd& end) {
                      end.forced ? ", forced by the driver" : "");
 }
 
-const char* unjudged_text(Unjudged reason) {
-  switch (reason) {
-    case Unjudged::kNoGroup:
-      return "its port is in no group";
-    case Unjudged::kRdmaKept:
-      return "its group says rdma: keep";
-    case Unjudged::kRoceV1:
-      return "it uses RoCE v1, which has no DSCP";
-    case Unjudged::kOverrideUnknown:
-      break;
-  }
-  return "its driver's override has rules by address, or cannot be read";
+std::string_view unjudged_text(Unjudged reason) {
+  return name_among<Unjudged::kOverrideUnknown>(
+      reason, "its port is in no group", "its group says rdma: keep",
+      "it uses RoCE v1, which has no DSCP",
+      "its driver's override has rules by address, or cannot be read");
 }
 
 std::string probe_judgement(const ProbeDirection& direction, const Pen& pen) {

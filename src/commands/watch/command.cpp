@@ -1,6 +1,7 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <thread>
 
 #include "commands/watch/output.hpp"
@@ -9,14 +10,13 @@
 #include "rdma_qos/commands/common/command.hpp"
 
 namespace rdma_qos {
+
 namespace {
 
 /// At once, because the reader of a pipe is waiting for it.
 Result<> print_now(const std::string& text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    return system_error(errno, "writing to standard output");
-  }
-  return {};
+  return write_all(STDOUT_FILENO, text) ? Result<>()
+                                        : system_error(errno, "writing to standard output");
 }
 
 }  // namespace

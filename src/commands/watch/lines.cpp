@@ -1,5 +1,4 @@
 #include <cmath>
-#include <ctime>
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
@@ -52,28 +51,13 @@ std::string plain_line(std::string_view time, std::string_view name, std::string
 }  // namespace
 
 std::string_view name_of(PortRates::State state) {
-  switch (state) {
-    case PortRates::State::kUp:
-      return "up";
-    case PortRates::State::kDown:
-      return "down";
-    case PortRates::State::kNew:
-      return "new";
-    case PortRates::State::kReset:
-      return "reset";
-    case PortRates::State::kGone:
-      return "gone";
-    case PortRates::State::kMissing:
-      return "missing";
-  }
-  return {};
+  return name_among<PortRates::State::kMissing>(state, "up", "down", "new", "reset", "gone",
+                                                "missing");
 }
 
 std::string watch_heading() {
-  std::vector<std::string> names;
-  for (const auto& [name, rate] : named_rates({})) {
-    names.emplace_back(name);
-  }
+  const auto names =
+      transformed(named_rates({}), [](const auto& rate) { return std::string(rate.first); });
   return plain_line("time", "port", "state", names);
 }
 

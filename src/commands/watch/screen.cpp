@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <limits>
 #include <utility>
 
 #include "commands/watch/output.hpp"
+#include "rdma_qos/base/files.hpp"
 #include "rdma_qos/base/signals.hpp"
 #include "rdma_qos/base/text.hpp"
 
@@ -45,18 +45,9 @@ ViewStyle present_style() {
   return style;
 }
 
-/// A terminal that has hung up sends SIGHUP, so a failure needs no handling here.
-void send_to_terminal(std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t count = ::write(STDOUT_FILENO, text.data(), text.size());
-    if (count <= 0) {
-      return;
-    }
-    text.remove_prefix(static_cast<std::size_t>(count));
-  }
-}
-
 }  // namespace
+
+// A terminal that has hung up sends SIGHUP, so a failed write needs no handling here.
 
 bool Screen::is_available() {
   return ::isatty(STDOUT_FILENO) == 1 && environment_variable("TERM") != "dumb";
@@ -71,7 +62,7 @@ Screen::~Screen() {  // NOLINT(bugprone-exception-escape)
   if (sample_) {
     ViewStyle style = present_style();
     style.rows = std::numeric_limits<std::size_t>::max();
-    send_to_terminal(join(watch_view(*sample_, style), "\n") + "\n");
+    write_all(STDOUT_FILENO, join(watch_view(*sample_, style), "\n") + "\n");
   }
 }
 
@@ -83,12 +74,12 @@ void Screen::enter() {
     modes.c_lflag &= ~tcflag_t{ECHO};
     ::tcsetattr(STDOUT_FILENO, TCSANOW, &modes);
   }
-  send_to_terminal(kEnterScreen);
+  write_all(STDOUT_FILENO, kEnterScreen);
   draw();
 }
 
 void Screen::leave() {
-  send_to_terminal(kLeaveScreen);
+  write_all(STDOUT_FILENO, kLeaveScreen);
   if (const std::optional<termios> modes = std::exchange(saved_modes_, std::nullopt)) {
     // What was typed unseen must not reach the shell.
     ::tcsetattr(STDOUT_FILENO, TCSAFLUSH, &*modes);
@@ -109,7 +100,7 @@ void Screen::draw() const {
   for (std::size_t row = 0; row < lines.size(); ++row) {
     frame.append(kClearLine).append(lines[row]).append(row + 1 < style.rows ? "\r\n" : "");
   }
-  send_to_terminal(frame.append(lines.size() < style.rows ? kClearBelow : ""));
+  write_all(STDOUT_FILENO, frame.append(lines.size() < style.rows ? kClearBelow : ""));
 }
 
 bool Screen::wait_until(Time time) {

@@ -33,22 +33,12 @@ std::string clock_time(std::chrono::system_clock::time_point time) {
   return fmt::format("{:%T}", *::localtime_r(&seconds, &parts));
 }
 
-std::string_view explanation_of(PortRates::State state) {
-  switch (state) {
-    case PortRates::State::kDown:
-      return "down: no link";
-    case PortRates::State::kNew:
-      return "new: rates follow with the next sample";
-    case PortRates::State::kReset:
-      return "reset: its counters have started again";
-    case PortRates::State::kGone:
-      return "gone: the port has disappeared";
-    case PortRates::State::kMissing:
-      return "missing: in the profile, but not on this host";
-    case PortRates::State::kUp:
-      break;
-  }
-  return {};
+std::string explanation_of(PortRates::State state) {
+  return fmt::format("{}: {}", name_of(state),
+                     name_among<PortRates::State::kMissing>(
+                         state, "", "no link", "rates follow with the next sample",
+                         "its counters have started again", "the port has disappeared",
+                         "in the profile, but not on this host"));
 }
 
 class LiveView {
@@ -183,7 +173,7 @@ class LiveView {
                                   port.priority ? std::to_string(port.priority->value()) : "-"),
                         ink);
     if (port.state != PortRates::State::kUp) {
-      const std::string text = "  " + std::string(explanation_of(port.state));
+      const std::string text = "  " + explanation_of(port.state);
       return line +
              style_.pen.draw(
                  text.substr(0, style_.columns - std::min(style_.columns, label_width())), ink);

@@ -114,9 +114,7 @@ void put_in_order(TableChange& table, const Desired& desired) {
            : is(desired.cnp)                           ? 3
                                                        : 2;
   };
-  std::ranges::stable_sort(table.wanted, [&](const AppEntry& left, const AppEntry& right) {
-    return rank(left) < rank(right);
-  });
+  std::ranges::stable_sort(table.wanted, {}, rank);
 }
 
 /// The entry for RoCE's UDP port, if it is managed.
@@ -179,7 +177,7 @@ std::optional<Step> check_pfc(std::optional<Step> step, const Pfc& pfc, const Et
     return step;
   }
   std::set<std::uint8_t> lossless;
-  for (const Priority priority : std::get<SetPfc>(step->action).pfc.enabled.members()) {
+  for (const Priority priority : std::get<SetPfc>(step->action).value.enabled.members()) {
     lossless.insert(tables.class_of_priority[priority.value()]);
   }
   if (tables == Ets::Tables{}) {
@@ -243,6 +241,8 @@ void plan_bnxt_port(const ReadContext& context, PlanBuilder& plan) {
   const PortSnapshot port = read_port(context);
   plan_bnxt_dcb(port, plan);
   plan_storm_timeout(port, std::nullopt, plan);
+  plan.lack({Setting::kCableLength, Setting::kBuffers},
+            unsupported("bnxt has no such setting, and would ignore it"));
   plan_bnxt_congestion(context, plan);
   for (const std::string directory : {"/etc", "/usr/lib", "/lib"}) {
     if (const std::string rule = directory + "/udev/rules.d/90-bnxt_re.rules";

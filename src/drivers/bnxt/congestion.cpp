@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <iterator>
 
 #include "drivers/bnxt/bnxt.hpp"
 #include "rdma_qos/drivers/common/dcqcn.hpp"

@@ -1,5 +1,7 @@
 #include "rdma_qos/drivers/common/dcqcn.hpp"
 
+#include <cerrno>
+
 #include "rdma_qos/drivers/common/driver.hpp"
 
 namespace rdma_qos {

@@ -117,10 +117,6 @@ void PlanBuilder::add_write(Setting setting, const std::string& path, const std:
             .serves = {setting}});
 }
 
-void PlanBuilder::add_other_owner(std::string name, std::string remedy) {
-  plan_.other_owners.push_back({Status::kContested, std::move(name), std::move(remedy)});
-}
-
 void StepChain::then(std::optional<Step> step) {
   if (step) {
     step->needs = last_;

@@ -1,5 +1,7 @@
 #include "rdma_qos/drivers/common/port.hpp"
 
+#include <cerrno>
+
 namespace rdma_qos {
 
 namespace {

@@ -6,23 +6,6 @@
 
 namespace rdma_qos {
 
-ReadError unsupported(std::string reason, std::string remedy) {
-  return {{Status::kUnsupported, std::move(reason), std::move(remedy)}};
-}
-
-ReadError pending(std::string reason, std::string remedy) {
-  return {{Status::kPending, std::move(reason), std::move(remedy)}};
-}
-
-ReadError awaiting(std::string path, std::string reason, std::string remedy) {
-  return {{Status::kPending, std::move(reason), std::move(remedy)}, AwaitedPath{std::move(path)}};
-}
-
-ReadError unsupported_without(std::string path, std::string reason, std::string remedy) {
-  return {{Status::kUnsupported, std::move(reason), std::move(remedy)},
-          AwaitedPath{std::move(path), false}};
-}
-
 ReadError excused(ReadError error) {
   error.excused = true;
   return error;

@@ -13,8 +13,7 @@ constexpr std::uint16_t kPciVendorNvidia = 0x10de;
 
 bool kernel_rdma_takes_dma_buf() {
   constexpr std::pair<std::uint64_t, std::uint64_t> kFirstRelease{5, 12};
-  const Result<std::string> release = read_file("/proc/sys/kernel/osrelease");
-  const std::vector<std::string> parts = split(release ? *release : "", ".-");
+  const auto parts = split(read_file("/proc/sys/kernel/osrelease").value_or(""), ".-");
   return parts.size() >= 2 && std::pair(parse_unsigned(parts[0]).value_or(0),
                                         parse_unsigned(parts[1]).value_or(0)) >= kFirstRelease;
 }

@@ -51,7 +51,7 @@ std::optional<Step> compare_ice_classes(const PortSnapshot& port, bool trusts_ds
   }
   std::optional<Step> step = compare_classes(port, layout, problem, plan).ets;
   if (step) {
-    Ets& ets = std::get<SetEts>(step->action).ets;
+    Ets& ets = std::get<SetEts>(step->action).value;
     // The driver keeps these two equal, and takes a difference for a change that needs a reset.
     ets.recommended = ets.own;
     // A willing port would give up these classes for the switch's.
@@ -132,6 +132,8 @@ void plan_ice_port(const ReadContext& context, PlanBuilder& plan) {
   const PortSnapshot port = read_port(context);
   plan_ice_dcb(port, context.kernel.link(context.nic.link->index).value_or({}).is_up, plan);
   plan_storm_timeout(port, std::nullopt, plan);
+  plan.lack({Setting::kCableLength, Setting::kBuffers},
+            unsupported("ice has no such setting, and would ignore it"));
   plan_irdma_congestion(context, plan);
 }
 

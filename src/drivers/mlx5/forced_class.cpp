@@ -1,3 +1,5 @@
+#include <cerrno>
+
 #include "drivers/mlx5/mlx5.hpp"
 #include "rdma_qos/base/text.hpp"
 

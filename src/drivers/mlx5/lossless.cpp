@@ -146,7 +146,7 @@ void add_cable_length(const Pfc& pfc, std::optional<Step>& step, PlanBuilder& pl
     step->description +=
         fmt::format("{}cable_length to {} m", step->serves.empty() ? "set " : " and ", *metres);
     step->serves.insert(Setting::kCableLength);
-    std::get<SetPfc>(step->action).pfc.delay = static_cast<std::uint16_t>(*metres);
+    std::get<SetPfc>(step->action).value.delay = static_cast<std::uint16_t>(*metres);
   }
   plan.mark_from_driver(Setting::kCableLength);
 }

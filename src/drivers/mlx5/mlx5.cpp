@@ -1,7 +1,5 @@
 #include "drivers/mlx5/mlx5.hpp"
 
-#include <cerrno>
-
 #include <fmt/format.h>
 
 #include "rdma_qos/drivers/common/classes.hpp"

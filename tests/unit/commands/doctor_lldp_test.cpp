@@ -55,8 +55,7 @@ TEST(Lldp, ReadsCeeFeatures) {
   EXPECT_EQ(heard.classes, (TrafficClasses{{PrioritySet::from_mask(0x9f), 30},
                                            {PrioritySet{Priority(5)}, 70},
                                            {PrioritySet{Priority(6)}}}));
-  EXPECT_EQ(heard.applications, (std::vector<ApplicationPriority>{
-                                    {ApplicationPriority::Selector::kUdpPort, 4791, Priority(5)}}));
+  EXPECT_EQ(heard.applications, (std::vector<AppEntry>{{AppEntry::Selector::kUdpPort, 4791, 5}}));
   EXPECT_EQ(parse_lldp(lldp_seed("cee", "0606 00008000", "0606 00000000")).value().pfc,
             PrioritySet());
 }

@@ -35,7 +35,7 @@ TEST_F(AgendaTest, TheFirstEventIsActedOnAtOnceAndTheRestFoldIntoOneVisit) {
   }
   now_ += 50ms;
   EXPECT_EQ(step(), "a");
-  EXPECT_EQ(queue_.next_time(), std::nullopt);
+  EXPECT_EQ(queue_.next_time(), kNever);
 }
 
 TEST_F(AgendaTest, AnEventOvertakesThePeriodicCheck) {
@@ -62,10 +62,10 @@ TEST_F(AgendaTest, APathThatIsProbablyNeverComingStopsCostingWakeUps) {
   visit_.awaited = {{"ecn", false}};
   queue_.mark_new("a", Trigger::kStart, now_);
   step();
-  EXPECT_NE(queue_.next_time(), std::nullopt);
+  EXPECT_NE(queue_.next_time(), kNever);
   now_ += 31s;
   step();
-  EXPECT_EQ(queue_.next_time(), std::nullopt);
+  EXPECT_EQ(queue_.next_time(), kNever);
 }
 
 }  // namespace

@@ -88,7 +88,7 @@ TEST(Mlx5Buffers, WithoutRoomForBothAnOldBufferGivesWayEarly) {
                                       {dcb, GlobalPause{}});
   ASSERT_THAT(descriptions_of(plan), ElementsAre(StartsWith("make room"), StartsWith("move"),
                                                  StartsWith("set pfc"), StartsWith("give")));
-  EXPECT_EQ(std::get<SetBuffers>(plan.steps[0].action).layout.bytes,
+  EXPECT_EQ(std::get<SetBuffers>(plan.steps[0].action).value.bytes,
             (std::array<std::uint32_t, 8>{200'000, 200'000}));
 }
 

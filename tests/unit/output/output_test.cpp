@@ -2,6 +2,7 @@
 
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/output/audit.hpp"
+#include "rdma_qos/output/metrics.hpp"
 #include "rdma_qos/output/report.hpp"
 
 namespace rdma_qos {
@@ -80,6 +81,14 @@ TEST(Audit, AProblemIsLoggedWhenItStartsAndWhenItEnds) {
   EXPECT_THAT(visit(Status::kContested), IsEmpty());
   EXPECT_EQ(visit(Status::kOk).at(0).id, message_id::kRecovered);
   EXPECT_THAT(visit(Status::kOk), IsEmpty());
+}
+
+// The lab's cards do not count these, so tests/release cannot hold the name.
+TEST(Metrics, KeepTheGlobalPauseCounterOfTheFirstRelease) {
+  PortMetrics paused{.report = {.name = "eth1"}};
+  paused.counters.ethernet.global_pauses = {1, 2};
+  EXPECT_THAT(metrics_text({.ports = {paused}}),
+              testing::ContainsRegex("\nrdma_qos_port_global_pause_frames_total.*\"tx\"} 2\n"));
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 
 #include "rdma_qos/base/files.hpp"
 #include "rdma_qos/model/json.hpp"
-#include "rdma_qos/reconcile/originals.hpp"
 #include "rdma_qos/reconcile/saved_state.hpp"
 #include "reconcile/restoration.hpp"
 
@@ -28,9 +27,9 @@ TEST_F(StoredState, OriginalsOfFormat1) {
          R"("global_pause":1,"link.7.mtu":1400,"pfc":8,"pfc_storm_timeout":8000,"roce_mode":2,)"
          R"("traffic_classes.0.max_kbps":0,"traffic_classes.0.priorities":255,)"
          R"("traffic_classes.0.share":257,"trust":0},"version":1})";
-  const OriginalsStore store(directory_);
-  ASSERT_EQ(store.ids(), std::vector<std::string>{"0000:3b:00.0"});
-  const Originals originals = *store.load("0000:3b:00.0");
+  const StateDirectory store(directory_);
+  ASSERT_EQ(store.ids_with_originals(), std::vector<std::string>{"0000:3b:00.0"});
+  const Originals originals = *store.load_originals("0000:3b:00.0");
   std::string text;
   for (const Setting setting :
        settings_in({Scope::kPort, Scope::kCongestionControl, Scope::kRdmaDevice})) {
@@ -50,11 +49,12 @@ TEST_F(StoredState, TheFirstValueOfEachPartStays) {
   const auto add = [&](PrioritySwitches switches) {
     Originals found;
     add_original(found, Setting::kEcnRp, switches);
-    OriginalsStore(directory_).add("port", found);
+    StateDirectory(directory_).add_originals("port", found);
   };
   add({.off = {Priority(5)}});
   add({.on = {Priority(5), Priority(6)}});
-  EXPECT_EQ(to_string(original_value(*OriginalsStore(directory_).load("port"), Setting::kEcnRp)),
+  EXPECT_EQ(to_string(original_value(*StateDirectory(directory_).load_originals("port"),
+                                     Setting::kEcnRp)),
             "on for 6, off for 5");
 }
 
@@ -87,7 +87,7 @@ TEST(ReleasedState, OpensWhole) {
 TEST(ReleasedState, EveryOriginalNumberIsAValueOrAKnob) {
   for (const std::filesystem::path path : released_files(true)) {
     const Originals saved =
-        value_or_throw(OriginalsStore(path.parent_path()).load(path.stem().stem()));
+        value_or_throw(StateDirectory(path.parent_path()).load_originals(path.stem().stem()));
     ASSERT_FALSE(saved.empty()) << path;
     Originals again;
     for (const SettingInfo& info : setting_table()) {
@@ -95,7 +95,8 @@ TEST(ReleasedState, EveryOriginalNumberIsAValueOrAKnob) {
     }
     const Desired desired = desired_from(saved);
     for (const auto& [name, number] : saved) {
-      const bool is_knob = !setting_named(name.substr(0, name.find('.')));
+      const bool is_knob =
+          !contains(setting_table(), name.substr(0, name.find('.')), &SettingInfo::name);
       EXPECT_EQ(is_knob ? desired.knob(name) : again.at(name), number) << path << name;
     }
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rdma_qos/drivers/common/plan_builder.hpp"
-#include "rdma_qos/kernel/pci.hpp"
+#include "rdma_qos/kernel/sysfs.hpp"
 #include "rdma_qos/model/dcqcn_table.hpp"
 #include "rdma_qos/model/finding.hpp"
 

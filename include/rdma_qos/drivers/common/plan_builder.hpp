@@ -92,7 +92,9 @@ class PlanBuilder {
 
   /// Adds a step that writes one attribute file.
   void add_write(Setting setting, const std::string& path, const std::string& text);
-  void add_other_owner(std::string name, std::string remedy);
+  void add_other_owner(std::string name, std::string remedy) {
+    plan_.other_owners.push_back({Status::kContested, std::move(name), std::move(remedy)});
+  }
 
   /// A desired setting that the driver has not compared is `unsupported`.
   Plan take();

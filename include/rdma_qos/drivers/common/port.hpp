@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cerrno>
-
 #include "rdma_qos/drivers/common/plan_builder.hpp"
 
 namespace rdma_qos {

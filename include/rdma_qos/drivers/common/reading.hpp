@@ -20,12 +20,26 @@ struct ReadError {
   bool excused = false;
 };
 
-ReadError unsupported(std::string reason, std::string remedy = {});
-ReadError pending(std::string reason, std::string remedy = {});
+inline ReadError unsupported(const std::string& reason, const std::string& remedy = {}) {
+  return {{Status::kUnsupported, reason, remedy}};
+}
+
+inline ReadError pending(const std::string& reason, const std::string& remedy = {}) {
+  return {{Status::kPending, reason, remedy}};
+}
+
 /// `pending` until a path appears.
-ReadError awaiting(std::string path, std::string reason, std::string remedy = {});
+inline ReadError awaiting(const std::string& path, const std::string& reason,
+                          const std::string& remedy = {}) {
+  return {{Status::kPending, reason, remedy}, AwaitedPath{path}};
+}
+
 /// `unsupported`, unless a path appears soon after the device.
-ReadError unsupported_without(std::string path, std::string reason, std::string remedy);
+inline ReadError unsupported_without(const std::string& path, const std::string& reason,
+                                     const std::string& remedy) {
+  return {{Status::kUnsupported, reason, remedy}, AwaitedPath{path, false}};
+}
+
 /// Marks an error as beyond this host's reach by design.
 ReadError excused(ReadError error);
 /// Tells lockdown, a lack of privilege and a firmware error apart.

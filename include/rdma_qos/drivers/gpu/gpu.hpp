@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rdma_qos/kernel/kernel.hpp"
-#include "rdma_qos/kernel/pci.hpp"
+#include "rdma_qos/kernel/sysfs.hpp"
 #include "rdma_qos/model/finding.hpp"
 
 namespace rdma_qos {

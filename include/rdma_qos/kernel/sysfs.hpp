@@ -1,8 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "rdma_qos/base/result.hpp"
+#include "rdma_qos/model/routing.hpp"
 
 namespace rdma_qos {
 
@@ -19,5 +23,14 @@ struct PciDevice {
 /// An id that cannot be read is 0.
 PciDevice read_pci_device(const std::string& address);
 std::vector<PciDevice> list_pci_devices();
+
+struct RoceV2Gid {
+  std::string interface;
+  /// Empty for a GID that was made of an IPv6 address.
+  std::optional<Ipv4Address> ipv4;
+};
+
+/// `port_path` is an RDMA port's directory in sysfs. The kernel answers from its cache.
+Result<std::vector<RoceV2Gid>> list_roce_v2_gids(const std::string& port_path);
 
 }  // namespace rdma_qos
