@@ -1,6 +1,18 @@
 find_package(GTest REQUIRED)
 
+function(add_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_executable(${name}_tests ${arg_SOURCES})
+  target_link_libraries(${name}_tests PRIVATE ${arg_USES} GTest::gmock GTest::gtest_main)
+  target_compile_definitions(${name}_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Optimising test code costs far more time than it saves.
+  target_compile_options(${name}_tests PRIVATE -O0 -U_FORTIFY_SOURCE)
+  add_test(NAME unit.${name} COMMAND ${name}_tests)
+  set_tests_properties(unit.${name} PROPERTIES LABELS unit ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()
+
 add_subdirectory(unit)
+add_subdirectory(engine)
 add_subdirectory(monitoring)
 add_subdirectory(fuzz)
 if(RDMA_QOS_LAB)
@@ -24,3 +36,4 @@ add_test(NAME ansible COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ansible/check-files
 add_test(NAME completion COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check-completion
   ${PROJECT_SOURCE_DIR}/packaging/bash-completion $<TARGET_FILE:rdma-qosd>)
 add_test(NAME release COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/release/check host ${PROJECT_BINARY_DIR})
+add_test(NAME structure COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-structure)

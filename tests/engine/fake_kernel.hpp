@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cerrno>
+#include <list>
+#include <utility>
+
+#include "rdma_qos/kernel/kernel.hpp"
+
+namespace rdma_qos {
+
+/// One port or VF. It stores what it is given; what firmware does beyond that is the lab's subject.
+struct FakePort {
+  LinkState state;
+  Function function;
+  RdmaDevice rdma;
+  DcbState dcb;
+  GlobalPause pause{true, true};
+  StormTimeout storm_timeout;
+  bool is_named = true;
+
+  /// Writes for which these hold are refused, or accepted without effect.
+  std::function<bool(const Action&)> refuses;
+  std::function<bool(const Action&)> ignores;
+  int reads = 0;
+  int writes = 0;
+  /// When each PFC write that changed the mask, or was ignored, took the carrier away.
+  std::vector<Time> bounces;
+
+  unsigned pfc() const { return dcb.pfc.value().enabled.mask(); }
+  std::string cm_file(const std::string& name) const {
+    return "/sys/kernel/config/rdma_cm/" + rdma.name + "/ports/1/" + name;
+  }
+  std::string ecn_directory() const { return function.path + "/net/" + state.link.name + "/ecn"; }
+};
+
+/// A host with no NIC until one is plugged, whose time passes only when something waits.
+class FakeKernel : public Kernel {
+ public:
+  static constexpr Duration kBounce = std::chrono::seconds(3);
+  static constexpr Duration kCommand = std::chrono::milliseconds(1);
+
+  /// mlx5_core has its vendor's files; other drivers have only what all have.
+  FakePort& plug(const std::string& name, const std::string& driver = "mlx5_core",
+                 const FakePort* pf = nullptr);
+  /// A driver reload that loses every setting.
+  void reload_driver(FakePort& port);
+  void make_bond(const std::string& name, const std::vector<FakePort*>& members);
+  void set_carrier(FakePort& port, bool has_carrier);
+  /// Ours or another program's.
+  void set_pfc(FakePort& port, Pfc pfc);
+  void add_vendor_files(const FakePort& port);
+  void remove_files(const std::string& prefix);
+
+  bool has_events() const;
+  /// Lets time pass until `time`, or until there is an event.
+  void wait_until(Time time);
+
+  std::map<std::string, std::string> files{{"/proc/sys/net/ipv4/tcp_ecn", "2"}};
+  KernelEvents events;
+  int scans = 0;
+  std::optional<Error> scan_error;
+  /// Runs once, before the next write.
+  std::function<void()> before_write;
+
+  Time now() override { return now_; }
+  void sleep(Duration duration) override;
+  Result<std::string> read_file(const std::string& path) override;
+  Result<> look_up(const std::string& path) override;
+  std::vector<std::string> list_directory(const std::string& path) override;
+  Result<> within_configfs(const std::string& /*directory*/, const Operation& use) override {
+    return use();
+  }
+  Result<Inventory> inventory() override;
+  bool udev_has_named(int link_index) override { return port_at(link_index)->is_named; }
+  Result<LinkState> link(int index) override;
+  bool still_has_name(const Link& link) override;
+  Result<DcbState> dcb(const Link& link) override { return read(link, &FakePort::dcb); }
+  Result<GlobalPause> global_pause(const Link& link) override {
+    return read(link, &FakePort::pause);
+  }
+  Result<StormTimeout> storm_timeout(const Link& link) override {
+    return read(link, &FakePort::storm_timeout);
+  }
+  Result<Rate> link_speed(const Link& /*link*/) override { return Rate{100'000'000}; }
+  Result<Statistics> statistics(const Link& /*link*/) override { return Statistics{}; }
+  Result<AddressTable> addresses() override { return AddressTable{}; }
+  Result<std::vector<SourceRule>> source_rules() override { return std::vector<SourceRule>{}; }
+  Result<std::vector<SubnetRoute>> routes(std::uint32_t /*table*/) override {
+    return std::vector<SubnetRoute>{};
+  }
+  Result<> perform(const Action& action, const Link& link, const Operation& check_names) override;
+  void release_link(int /*index*/) override {}
+  void release_configfs() override {}
+  KernelEvents take_events() override { return std::exchange(events, {}); }
+  void listen_to_routing(bool /*listen*/) override {}
+
+ private:
+  template <typename T>
+  Result<T> read(const Link& link, T FakePort::*part) {
+    if (!still_has_name(link)) {
+      return Error{ESTALE, link.name + " was renamed or removed"};
+    }
+    sleep(kCommand);
+    ++port_at(link.index)->reads;
+    return port_at(link.index)->*part;
+  }
+
+  FakePort* port_at(int index);
+  void bounce(FakePort& port);
+  void store(const Action& action, FakePort& port);
+
+  Time now_{std::chrono::hours(1)};
+  int last_index_ = 1;
+  std::list<FakePort> ports_;
+  std::vector<Link> bonds_;
+  std::multimap<Time, FakePort*> carrier_returns_;
+};
+
+}  // namespace rdma_qos
