@@ -230,6 +230,7 @@ class RandomWalk : public LabTest {
   void kill_daemon(Port& /*port*/) {
     if (const pid_t daemon = unit::main_pid(); daemon != 0) {
       kill(daemon, SIGKILL);
+      signals_sent_.insert(SIGKILL);
     }
     unit::systemctl("reset-failed");
     unit::systemctl("restart --no-block");

@@ -1,4 +1,6 @@
 // The lab's counters and faults, shown with writers other than the product.
+#include <csignal>
+
 #include <system_error>
 
 #include "support/lab_test.hpp"
@@ -121,6 +123,18 @@ TEST_F(LabFaults, WritesAreStillCountedAfterRdmaCmIsReloaded) {
   must("modprobe rdma_cm");
   write_rdma_cm("mlx5_0", "default_roce_tos", "0");
   EXPECT_TRUE(nic.has("cm_tos=0 writes=1"));
+}
+
+TEST_F(LabFaults, ADaemonThatCrashedIsNoticedAlthoughItWasRestarted) {
+  write_profile("");
+  unit::start();
+  const pid_t first = unit::main_pid();
+  kill(first, SIGSEGV);
+  ASSERT_TRUE(
+      eventually([&] { return unit::active_state() == "active" && unit::main_pid() != first; }));
+  must("systemctl restart rdma-qosd");
+  EXPECT_EQ(stop_and_list_deaths().size(), 1U);
+  signals_sent_.insert(SIGSEGV);
 }
 
 TEST_F(LabFaults, MisspeltCommandsAreErrors) {

@@ -7,6 +7,8 @@
 #include <memory>
 #include <stdexcept>
 
+#include "support/wait.hpp"
+
 namespace lab {
 namespace {
 
@@ -52,6 +54,14 @@ std::vector<JournalEntry> Journal::entries(const JournalEntry& wanted) const {
     }
   }
   return found;
+}
+
+void Journal::catch_up() const {
+  const std::string mark = "mark " + std::to_string(now_usec());
+  sd_journal_send("MESSAGE=%s", mark.c_str(), "UNIT=rdma-qosd.service", nullptr);
+  if (!eventually([&] { return !entries({{"MESSAGE", mark}}).empty(); })) {
+    throw std::runtime_error("the journal takes no more entries");
+  }
 }
 
 std::string Journal::text() const {

@@ -19,6 +19,9 @@ class Journal {
   std::vector<JournalEntry> entries(const JournalEntry& wanted = {}) const;
   std::string text() const;
 
+  // Waits until all that has been sent to the journal can be read.
+  void catch_up() const;
+
  private:
   uint64_t since_usec_;
 };

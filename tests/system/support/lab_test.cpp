@@ -2,6 +2,7 @@
 
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <systemd/sd-messages.h>
 #include <unistd.h>
 
 #include <iostream>
@@ -95,7 +96,26 @@ void LabTest::SetUp() {
   journal_ = Journal();
 }
 
+std::vector<std::string> LabTest::stop_and_list_deaths() {
+  if (unit::active_state() != "inactive") {
+    unit::systemctl("stop");
+  }
+  journal_.catch_up();
+  std::vector<std::string> deaths;
+  for (JournalEntry& entry : journal_.entries(
+           {{"MESSAGE_ID", SD_MESSAGE_UNIT_PROCESS_EXIT_STR}, {"COMMAND", "ExecStart"}})) {
+    const int status = std::stoi(entry["EXIT_STATUS"]);
+    const bool was_meant = entry["EXIT_CODE"] == "exited" ? status == 0 || status == 78
+                                                          : !signals_sent_.extract(status).empty();
+    if (!was_meant) {
+      deaths.push_back(entry["MESSAGE"]);
+    }
+  }
+  return deaths;
+}
+
 void LabTest::TearDown() {
+  EXPECT_EQ(stop_and_list_deaths(), std::vector<std::string>{});
   if (HasFailure()) {
     print_evidence(journal_);
   }

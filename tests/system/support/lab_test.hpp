@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <set>
 #include <string>
+#include <vector>
 
 #include "support/files.hpp"
 #include "support/journal.hpp"
@@ -24,7 +26,13 @@ class LabTest : public testing::Test {
   void SetUp() override;
   void TearDown() override;
 
+  // Stops the unit, and gives what systemd has said of each time that the daemon died in this test.
+  // A restart would otherwise hide that. A refused profile is no death.
+  std::vector<std::string> stop_and_list_deaths();
+
   Journal journal_;
+  // A test that sends the daemon a signal on purpose counts it here.
+  std::multiset<int> signals_sent_;
 };
 
 void write_profile(const std::string& yaml);

@@ -153,6 +153,7 @@ Pod::Pod(const ConfigMapVolume& config_map) : runtime_(prepare_container(config_
 
 // The next test must not meet this daemon's lock.
 Pod::~Pod() {
+  EXPECT_TRUE(pid_ == 0 || kill(pid_, 0) == 0) << "the container has died";
   if (pid_ != 0 && kill(pid_, SIGKILL) == 0) {
     eventually([this] { return kill(pid_, 0) != 0; });
   }
