@@ -3,7 +3,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
-# A unity build, which is three times as fast, compiles each folder as one file.
+option(CMAKE_UNITY_BUILD "Compile each folder as one file, which is several times as fast" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # Designated initializers leave out the fields that keep their default.

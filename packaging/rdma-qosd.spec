@@ -40,7 +40,7 @@ writes only what differs, and records each change in the journal.
 
 %build
 %set_build_flags
-cmake -B "%{_vpath_builddir}" -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DBUILD_TESTING=OFF \
+cmake -B "%{_vpath_builddir}" -DCMAKE_BUILD_TYPE=None -DBUILD_TESTING=OFF \
     -DCMAKE_INSTALL_PREFIX=%{_prefix} -DCMAKE_INSTALL_SBINDIR=%{_sbindir} \
     -DRDMA_QOS_PROFILE_DIR=%{_sysconfdir}
 %make_build -C "%{_vpath_builddir}"

@@ -63,6 +63,11 @@ Result<> run_step(Kernel& kernel, const Member& member, const Step& step, StateF
   return result;
 }
 
+std::string describe_failure(const Step& step, const Error& error) {
+  return fmt::format("could not {}: {}{}", step.description, error.message,
+                     step.hint.empty() ? "" : "; " + step.hint);
+}
+
 }  // namespace
 
 StepResults run_steps(Kernel& kernel, const Member& member, const std::vector<Step>& steps,
@@ -90,10 +95,7 @@ StepResults run_steps(Kernel& kernel, const Member& member, const std::vector<St
         round.was_cut_short = true;
         break;
       }
-      failures[index] =
-          result ? ""
-                 : fmt::format("could not {}: {}{}", step.description, result.error().message,
-                               step.hint.empty() ? "" : "; " + step.hint);
+      failures[index] = result ? "" : describe_failure(step, result.error());
     }
     for (const Setting setting : step.serves) {
       Attempt& attempt = round.attempts[setting];
