@@ -20,7 +20,7 @@ add_component(output USES rdma_qos::model)
 add_component(daemon USES rdma_qos::reconcile rdma_qos::counters rdma_qos::output)
 add_component(commands USES rdma_qos::reconcile rdma_qos::counters rdma_qos::output PkgConfig::verbs)
 add_component(cli USES rdma_qos::daemon rdma_qos::commands CLI11::CLI11)
-target_compile_definitions(rdma_qos_cli PRIVATE RDMA_QOS_VERSION="${PROJECT_VERSION}"
+target_compile_definitions(rdma_qos_commands PUBLIC RDMA_QOS_VERSION="${PROJECT_VERSION}"
   RDMA_QOS_DEFAULT_PROFILE="${RDMA_QOS_PROFILE_DIR}/rdma-qos.yaml")
 
 add_executable(rdma-qosd main.cpp)

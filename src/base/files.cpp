@@ -86,11 +86,12 @@ bool write_all(int descriptor, std::string_view text) {
   return true;
 }
 
-Result<> replace_file(const std::string& path, std::string_view text) {
+Result<> replace_file(const std::string& path, std::string_view text, bool is_durable) {
   const std::string temporary = path + ".new";
   ::unlink(temporary.c_str());
   const Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
   if (file && ::fchmod(file.get(), 0644) == 0 && write_all(file.get(), text) &&
+      (!is_durable || ::fsync(file.get()) == 0) &&
       std::rename(temporary.c_str(), path.c_str()) == 0) {
     return {};
   }

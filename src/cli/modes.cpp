@@ -3,35 +3,47 @@
 #include "rdma_qos/cli/options.hpp"
 #include "rdma_qos/daemon/run.hpp"
 #include "rdma_qos/drivers/common/driver.hpp"
+#include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {
 
 namespace {
 
-template <ExitCode (*Command)(const Options&, const Profile&)>
-ExitCode with_profile(const Options& options) {
-  const LoadedProfile loaded = load_profile(options.profile_path, dcqcn_tables());
-  print_diagnostics(loaded, options);
-  return loaded.profile ? Command(options, *loaded.profile) : ExitCode::kBadProfile;
+/// With `ShowsProfileInForce`, a bad file is an error still, but the daemon's profile is shown.
+template <ExitCode (*Command)(const Options&, const Profile&), bool ShowsProfileInForce = false>
+ExitCode with_profile(const Options& given) {
+  const LoadedProfile loaded = load_profile(given.profile_path, dcqcn_tables());
+  print_diagnostics(loaded, given);
+  if (loaded.profile) {
+    Options options = given;
+    options.profile_digest = digest_of(*loaded.profile);
+    return Command(options, *loaded.profile);
+  }
+  if (const auto in_force =
+          ShowsProfileInForce ? profile_in_force(given.profile_path) : std::nullopt) {
+    Command(given, *in_force);
+  }
+  return ExitCode::kBadProfile;
 }
 
 ExitCode daemon_command(const Options& options) {
   start_daemon_log(options.verbose ? Severity::kDebug
                    : options.quiet ? Severity::kError
                                    : Severity::kInfo);
-  return run_daemon(options.profile_path);
+  return run_daemon(options.profile_path, options.falls_back);
 }
 
 constexpr std::array kModes{
     ModeFlag{.name = "", .run = daemon_command, .writes = true},
     ModeFlag{"--check", check_command, Operands::kProfile, "one profile"},
-    ModeFlag{"--query", with_profile<query_command>, Operands::kNics},
+    ModeFlag{"--query", with_profile<query_command, true>, Operands::kNics},
     ModeFlag{.name = "--once", .run = with_profile<once_command>, .writes = true},
     ModeFlag{"--wait", with_profile<query_command>},
+    ModeFlag{"--reload", reload_command, Operands::kOne, "the daemon's process id", true},
     ModeFlag{"--doctor", with_profile<doctor_command>},
     ModeFlag{"--probe", with_profile<probe_command>, Operands::kOne,
              "one address: the peer's, or with --listen this host's own"},
-    ModeFlag{"--watch", with_profile<watch_command>, Operands::kNics},
+    ModeFlag{"--watch", with_profile<watch_command, true>, Operands::kNics},
     ModeFlag{"--env", with_profile<env_command>, Operands::kOneIfAny, "one group"},
     ModeFlag{"--import", import_command, Operands::kOneIfAny, "one file"},
     ModeFlag{"--capture", capture_command, Operands::kNics},

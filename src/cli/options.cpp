@@ -21,8 +21,10 @@ Modes:
   --query [NIC...]   show desired beside actual, read from the hardware now
   --check [FILE]     validate a profile, and print it with its defaults
   --once             apply the profile once, then exit
+    --now              also what disruptive_changes holds back
   --dry-run          print what --once or --restore would change, and change nothing
   --wait SECONDS     wait until --query would exit 0
+  --reload PID       reload that daemon, and wait until it has applied the profile
   --doctor           check all else that lossless RoCE needs of this host
     --switch           also compare with what each switch port announces over LLDP
   --probe ADDRESS    test the path to a listening peer with real RDMA traffic
@@ -38,7 +40,8 @@ Modes:
 
 Options:
   --config FILE      the profile (default {})
-  --timeout SECONDS  how long --switch listens, or --probe may take
+  --fall-back        let the daemon start on the last good profile if the file is bad
+  --timeout SECONDS  how long --switch listens, or --probe or --query may take
   --json             print one JSON document
   --verbose          show every setting; in the daemon, log every visit
   --quiet            print only errors
@@ -68,8 +71,14 @@ std::string_view stray_option(const Options& options) {
   if (options.dry_run && mode != "--once" && mode != "--restore") {
     return "--dry-run goes with --once or --restore";
   }
-  return options.timeout && mode != "--probe" && !options.with_switch
-             ? "--timeout goes with --probe or --doctor --switch"
+  if (options.now && mode != "--once") {
+    return "--now goes with --once";
+  }
+  if (options.falls_back && !mode.empty()) {
+    return "--fall-back goes with no mode: it is for the daemon";
+  }
+  return options.timeout && mode != "--probe" && mode != "--query" && !options.with_switch
+             ? "--timeout goes with --query, --probe or --doctor --switch"
              : "";
 }
 
@@ -136,6 +145,8 @@ std::variant<Options, ExitCode> parse_command_line(int argc, const char* const* 
     }
   }
   app.add_flag("--dry-run", options.dry_run);
+  app.add_flag("--now", options.now);
+  app.add_flag("--fall-back", options.falls_back);
   app.add_flag("--switch", options.with_switch);
   app.add_flag("--listen", options.listen);
   add_number(app, "--wait", options.wait, 0, kLongestWaitSeconds);

@@ -1,5 +1,6 @@
 #include "daemon/device_table.hpp"
 
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/counters/read.hpp"
 
 namespace rdma_qos {
@@ -38,8 +39,40 @@ void DeviceTable::adopt_member(const Member& member, std::map<std::string, Devic
   }
 }
 
+void DeviceTable::warn_of_those_leaving(const Topology& topology,
+                                        const Assignment& assignment) const {
+  std::set<std::string> left;
+  for (const Nic& nic : topology.nics) {
+    left.insert(nic.id);
+  }
+  for (const Member& member : assignment.members) {
+    if (member.condition.status != Status::kUnmanaged) {
+      left.erase(member.nic.id);
+    }
+  }
+  std::size_t vfs = 0;
+  for (const auto& [id, device] : devices_) {
+    if (left.contains(id) && device.member.condition.status != Status::kUnmanaged) {
+      if (device.member.nic.is_vf()) {
+        ++vfs;
+      } else {
+        log_entry(leaving_entry({.name = device.member.nic.name(),
+                                 .group = device.member.group,
+                                 .pci = device.member.nic.function.pci}));
+      }
+    }
+  }
+  if (vfs > 0) {
+    log_entry({Severity::kWarning, count_of(vfs, "VF") + " left management with this profile",
+               message_id::kUnmanaged});
+  }
+}
+
 void DeviceTable::adopt(const Topology& topology, const Assignment& assignment, Trigger arrival,
                         Time now) {
+  if (arrival == Trigger::kReload) {
+    warn_of_those_leaving(topology, assignment);
+  }
   watched_.clear();
   for (const Nic& nic : topology.nics) {
     if (nic.link && nic.link->kind.empty()) {
@@ -110,7 +143,31 @@ void DeviceTable::mark_all(Trigger trigger, Time now, const std::set<Scope>& res
   }
 }
 
-void DeviceTable::note(Device& device, const NicReport& report, Trigger trigger) {
+std::vector<std::string> DeviceTable::mark_dependents(const WorkQueue::Task& task,
+                                                      const ReconcileResult& visit) {
+  std::vector<std::string> marked;
+  if (!visit.path_is_news) {
+    return marked;
+  }
+  const bool was_changed = !visit.report.settings.changes.empty();
+  for (const auto& [id, device] : devices_) {
+    const bool is_waiting = device.report && device.report->status() == Status::kPending;
+    if ((was_changed || is_waiting) && contains(device.member.other_ports, task.id)) {
+      queue_.mark_first(marked.emplace_back(id), task.trigger);
+    }
+  }
+  return marked;
+}
+
+void DeviceTable::note(Device& device, const ReconcileResult& visit, Trigger trigger) {
+  const NicReport& report = visit.report;
+  if (!std::exchange(device.is_locked, visit.is_locked) && visit.is_locked) {
+    log_message(Severity::kInfo,
+                fmt::format("{}: waiting, because {}", device.member.nic.name(), kLockedReason));
+  }
+  if (visit.is_locked) {
+    return;
+  }
   std::ranges::for_each(device.audit.entries_for(report, trigger), log_entry);
   device.report = device.member.nic.is_vf()
                       ? NicReport{.parent = report.parent, .condition = {report.status()}}
@@ -138,6 +195,8 @@ Report DeviceTable::report() const {
   for (const auto& [id, device] : devices_) {
     if (device.report && device.member.is_host()) {
       report.host = device.report->settings;
+    } else if (device.is_locked) {
+      report.nics.push_back({.parent = device.member.parent, .condition = {Status::kPending}});
     } else if (device.report) {
       report.nics.push_back(
           {.parent = device.report->parent, .condition = {device.report->status()}});

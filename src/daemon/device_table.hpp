@@ -10,6 +10,8 @@ struct Device {
   Member member;
   /// From its last visit. A host can have a thousand VFs, so of a VF this has only the status.
   std::optional<NicReport> report;
+  /// Its last visit read nothing, because another process was writing to it.
+  bool is_locked = false;
   unsigned contested_settings = 0;
   AuditTrail audit;
   PortCounters counters;
@@ -28,9 +30,12 @@ class DeviceTable {
   /// Marks the members that the events are about.
   void mark(const KernelEvents& events, Time now);
   void mark_all(Trigger trigger, Time now, const std::set<Scope>& reset_scopes);
+  /// Marks and returns those whose class may have to follow the port that was just visited.
+  std::vector<std::string> mark_dependents(const WorkQueue::Task& task,
+                                           const ReconcileResult& visit);
 
   /// Keeps the report of a visit, and logs what is new in it.
-  static void note(Device& device, const NicReport& report, Trigger trigger);
+  static void note(Device& device, const ReconcileResult& visit, Trigger trigger);
   /// Likewise for what the profile names and the last scan did not find.
   void audit_what_is_lacking(Trigger trigger);
 
@@ -44,6 +49,8 @@ class DeviceTable {
  private:
   void adopt_member(const Member& member, std::map<std::string, Device>& before, Trigger arrival,
                     Time now);
+
+  void warn_of_those_leaving(const Topology& topology, const Assignment& assignment) const;
 
   WorkQueue& queue_;
   std::map<std::string, Device> devices_;

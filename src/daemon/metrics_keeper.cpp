@@ -6,20 +6,12 @@
 
 #include <fmt/format.h>
 
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/counters/read.hpp"
 #include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {
 namespace {
-
-/// FNV-1a of what the profile says, so that comments and layout make no difference.
-std::string hash_of(const Profile& profile) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : profile_as_short_yaml(profile)) {
-    hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  }
-  return fmt::format("{:016x}", hash);
-}
 
 bool is_in_group(const Device& device) {
   return device.member.condition.status != Status::kUnmanaged;
@@ -39,7 +31,7 @@ PortMetrics metrics_of(const Device& device) {
 
 void MetricsKeeper::note_profile(const Profile& profile) {
   file_.move_to(profile.metrics_file);
-  general_ = {.profile_hash = file_.is_wanted() ? hash_of(profile) : "",
+  general_ = {.profile_hash = file_.is_wanted() ? hash_of(profile_as_short_yaml(profile)) : "",
               .observing = profile.mode == Mode::kObserve,
               .check_interval = profile.check_interval.value_or(kDefaultCheckInterval)};
   for (const Group& group : profile.groups) {

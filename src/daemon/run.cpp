@@ -7,24 +7,32 @@
 #include "daemon/config_map_watch.hpp"
 #include "daemon/daemon.hpp"
 #include "daemon/event_loop.hpp"
+#include "rdma_qos/base/signals.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
+#include "rdma_qos/reconcile/locks.hpp"
 
 namespace rdma_qos {
 
-ExitCode run_daemon(const std::string& profile_path) {
+ExitCode run_daemon(const std::string& profile_path, bool falls_back) {
   // Losing the reader of the log is no reason to stop repairing.
   std::signal(SIGPIPE, SIG_IGN);
-  std::optional<Profile> profile = load_and_log(profile_path, false);
+  // Before the status file says that a reload may be asked for.
+  block_signals({SIGHUP});
+  DaemonLock lock;
+  const bool is_only_daemon = lock.take(kRunDirectory);
+  ProfileSource source(profile_path,
+                       falls_back && is_only_daemon ? "/var/lib/rdma-qosd/last-good.yaml" : "");
+  std::optional<Profile> profile = source.load_at_start();
   if (!profile) {
     return ExitCode::kBadProfile;
   }
-  LinuxKernel kernel;
-  Reconciler reconciler(kernel);
-  if (!reconciler.state().become_daemon()) {
+  if (!is_only_daemon) {
     log_message(Severity::kError, "another rdma-qosd daemon is already running");
     return ExitCode::kWrong;
   }
-  Daemon daemon(reconciler, profile_path, std::move(*profile));
+  LinuxKernel kernel;
+  Reconciler reconciler(kernel);
+  Daemon daemon(reconciler, std::move(source), std::move(*profile));
   ConfigMapWatch config_map(profile_path);
   EventLoop loop;
   const auto turn = [&] { loop.set_timer(daemon.turn()); };
@@ -53,6 +61,7 @@ ExitCode run_daemon(const std::string& profile_path) {
   }
   loop.run();
   sd_notify(0, "STOPPING=1");
+  reconciler.state().flush();
   return ExitCode::kOk;
 }
 

@@ -16,7 +16,7 @@ void keep_earlier(Time& time, Time other) {
   time = std::min(time, other);
 }
 
-/// Looking for a path costs no firmware command. It is done often at first, and then each second.
+/// A poll costs no firmware command. It is done often at first, and then each second.
 Duration poll_interval(Duration waited) {
   return std::clamp<Duration>(waited / 10, 50ms, 1s);
 }
@@ -40,10 +40,18 @@ void WorkQueue::mark_new(const std::string& id, Trigger trigger, Time now) {
   entry.awaited.clear();
 }
 
+void WorkQueue::mark_first(const std::string& id, Trigger trigger) {
+  mark(id, trigger, Time());
+  entries_[id].marked_for = Time();
+}
+
 void WorkQueue::poll(Entry& entry, Time now,
                      const std::function<bool(const std::string&)>& exists) {
-  if (entry.awaited.empty() || now < entry.next_poll) {
+  if (!entry.is_polled() || now < entry.next_poll) {
     return;
+  }
+  if (entry.wait_may_be_over && entry.wait_may_be_over()) {
+    keep_earlier(entry.retry_at, now);
   }
   if (std::ranges::any_of(entry.awaited,
                           [&](const AwaitedPath& awaited) { return exists(awaited.path); })) {
@@ -61,14 +69,16 @@ void WorkQueue::plan_next_poll(Entry& entry, Time now) {
 }
 
 std::optional<WorkQueue::Task> WorkQueue::take(
-    Time now, const std::function<bool(const std::string&)>& exists) {
+    Time now, const std::function<bool(const std::string&)>& exists, const Filter& may_run) {
   const auto order = [&](const Entry& entry) {
-    return std::pair(entry.task.trigger == Trigger::kPeriodicCheck, entry.due());
+    const bool can_wait = entry.task.trigger == Trigger::kPeriodicCheck && entry.due() != Time();
+    return std::pair(can_wait, entry.due());
   };
   Entry* first = nullptr;
   for (auto& [id, entry] : entries_) {
     poll(entry, now, exists);
-    if (entry.due() <= now && (first == nullptr || order(entry) < order(*first))) {
+    if (entry.due() <= now && (first == nullptr || order(entry) < order(*first)) &&
+        (!may_run || may_run(entry.task))) {
       first = &entry;
     }
   }
@@ -78,6 +88,7 @@ std::optional<WorkQueue::Task> WorkQueue::take(
   const Task task = first->task;
   first->task.reset_scopes.clear();
   first->marked_for = first->retry_at = kNever;
+  first->next_poll = kNever;
   return task;
 }
 
@@ -90,8 +101,8 @@ void WorkQueue::note(const Task& task, const ReconcileResult& visit, bool writin
   if (writing && visit.report.settings.next_attempt) {
     keep_earlier(entry.retry_at, std::max(*visit.report.settings.next_attempt, now + kFoldWindow));
   }
-  if (writing && visit.waits_for_bond) {
-    keep_earlier(entry.retry_at, now + kBondPoll);
+  if (visit.is_locked) {
+    entry.task.reset_scopes.insert(task.reset_scopes.begin(), task.reset_scopes.end());
   }
   entry.reread_delay = visit.worth_rereading
                            ? std::clamp(entry.reread_delay * 2, kFoldWindow, kSlowestReread)
@@ -100,9 +111,10 @@ void WorkQueue::note(const Task& task, const ReconcileResult& visit, bool writin
     keep_earlier(entry.retry_at, now + entry.reread_delay);
   }
 
-  if (entry.awaited.empty()) {
+  if (!entry.is_polled()) {
     entry.awaited_since = now;
   }
+  entry.wait_may_be_over = writing || visit.is_locked ? visit.wait_may_be_over : nullptr;
   entry.awaited = visit.awaited;
   plan_next_poll(entry, now);
 }
@@ -110,7 +122,7 @@ void WorkQueue::note(const Task& task, const ReconcileResult& visit, bool writin
 Time WorkQueue::next_time() const {
   Time next = kNever;
   for (const auto& [id, entry] : entries_) {
-    next = std::min({next, entry.due(), entry.awaited.empty() ? kNever : entry.next_poll});
+    next = std::min({next, entry.due(), entry.is_polled() ? entry.next_poll : kNever});
   }
   return next;
 }

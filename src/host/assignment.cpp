@@ -58,6 +58,13 @@ class Assigner {
     }
     relate_members(assignment_.members);
     count_ports();
+    // Nobody can tell whether a group would have had these.
+    for (const auto& [name, reason] : topology.unreadable) {
+      const auto named = std::ranges::find(assignment_.absent, name, &NicReport::name);
+      (named != assignment_.absent.end() ? *named
+                                         : assignment_.absent.emplace_back(NicReport{name}))
+          .condition = {Status::kUnreadable, reason, "see the kernel log"};
+    }
   }
 
   Assignment take() { return std::move(assignment_); }

@@ -37,8 +37,11 @@ std::string lossy_warning(const Member& vf, const Member& pf) {
       dscp.value(), pf.nic.name(), priority.value(), to_string(*pf.desired.pfc()));
 }
 
-void find_rdma_conflict(Member& member, const std::vector<Member*>& sharers) {
+void add_sharers(Member& member, const std::vector<Member*>& sharers) {
   for (const Member* other : sharers) {
+    if (other != &member) {
+      member.other_ports.push_back(other->nic.id);
+    }
     if (!agree_on_rdma_device(member.desired, other->desired)) {
       member.rdma_conflict = fmt::format("{} is shared with {}, whose group {} wants other values",
                                          member.nic.rdma->device, other->nic.name(), other->group);
@@ -66,13 +69,16 @@ void relate_members(std::vector<Member>& members) {
         parent != by_id.end() && parent->second->group != member.group) {
       member.warning = lossy_warning(member, *parent->second);
     }
+    if (by_id.contains(member.nic.parent_id)) {
+      member.other_ports.push_back(member.nic.parent_id);
+    }
     for (const Member* peer : by_bond[member.nic.bond]) {
       if (peer != &member) {
         add_bond_peer(member, *peer);
       }
     }
     if (member.nic.rdma) {
-      find_rdma_conflict(member, by_rdma_port[{member.nic.rdma->device, member.nic.rdma->port}]);
+      add_sharers(member, by_rdma_port[{member.nic.rdma->device, member.nic.rdma->port}]);
     }
   }
 }

@@ -210,7 +210,9 @@ bool is_upper(const Link& link) {
 }
 
 Topology build_topology(const Inventory& inventory) {
-  return TopologyBuilder(inventory).take();
+  Topology topology = TopologyBuilder(inventory).take();
+  topology.unreadable = inventory.unreadable;
+  return topology;
 }
 
 }  // namespace rdma_qos

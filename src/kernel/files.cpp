@@ -65,6 +65,11 @@ Result<> write_files(const WriteFiles& action, const Kernel::Operation& check_na
 
 }  // namespace
 
+Result<std::string> LinuxKernel::read_file(const std::string& path) {
+  const Result<> allowed = before_read();
+  return allowed ? rdma_qos::read_file(path) : allowed.error();
+}
+
 Result<> LinuxKernel::look_up(const std::string& path) {
   struct stat ignored {};
   return ::lstat(path.c_str(), &ignored) == 0 ? Result<>() : system_error(errno, path);
@@ -74,9 +79,13 @@ Result<> LinuxKernel::within_configfs(const std::string& directory, const Operat
   if (directory.empty()) {
     return use();
   }
+  // Another process, such as a --query, may remove the directory under us.
+  constexpr int kAttempts = 5;
   Result<> result = try_within(directory, use);
-  // Another tool may remove the directory under us.
-  return result.failed_with(ENOENT) ? try_within(directory, use) : result;
+  for (int attempt = 1; attempt < kAttempts && result.failed_with(ENOENT); ++attempt) {
+    result = try_within(directory, use);
+  }
+  return result;
 }
 
 void LinuxKernel::release_configfs() {

@@ -58,17 +58,17 @@ Function read_function(const std::filesystem::path& device_path) {
   return function;
 }
 
-std::optional<Interface> read_interface(const Link& link) {
+Result<Interface> read_interface(const Link& link) {
   const std::string path = follow_sysfs_link("/sys/class/net/" + link.name);
   const Result<std::uint64_t> index = read_number(path + "/ifindex");
-  const Result<std::uint64_t> port = read_number(path + "/dev_port");
-  if (!index || !port || *index != static_cast<std::uint64_t>(link.index)) {
-    return std::nullopt;
+  const Result<std::uint64_t> port = index ? read_number(path + "/dev_port") : index;
+  if (!port || *index != static_cast<std::uint64_t>(link.index)) {
+    return port ? moving_target() : port.error();
   }
   return Interface{link, read_function(path), static_cast<unsigned>(*port)};
 }
 
-std::optional<RdmaDevice> read_rdma_device(const RdmaDeviceInfo& info) {
+Result<RdmaDevice> read_rdma_device(const RdmaDeviceInfo& info) {
   const std::string path = follow_sysfs_link("/sys/class/infiniband/" + info.name);
   RdmaDevice device{.generation = info.index};
   const bool is_roce_family = info.protocol != "iw" && info.protocol != "usnic";
@@ -76,7 +76,7 @@ std::optional<RdmaDevice> read_rdma_device(const RdmaDeviceInfo& info) {
     const Result<std::string> layer =
         read_file(path + "/ports/" + std::to_string(port) + "/link_layer");
     if (!layer) {
-      return std::nullopt;
+      return layer.error();
     }
     device.roce_ports.push_back(is_roce_family && trim(*layer) == "Ethernet");
   }
@@ -122,13 +122,12 @@ void LinuxKernel::forget_devices() {
   rdma_devices_.clear();
 }
 
-Result<std::vector<Interface>> LinuxKernel::scan_interfaces() {
+Result<> LinuxKernel::scan_interfaces(Inventory& inventory) {
   const Result<std::vector<LinkState>> states = links();
   if (!states) {
     return states.error();
   }
   found_pinned_.clear();
-  std::vector<Interface> interfaces;
   std::map<int, Interface> hardware;
   for (const LinkState& state : *states) {
     const Link& link = state.link;
@@ -136,44 +135,41 @@ Result<std::vector<Interface>> LinuxKernel::scan_interfaces() {
       found_pinned_.insert(link.index);
     }
     if (!link.kind.empty()) {
-      interfaces.push_back({.link = link});
+      inventory.interfaces.push_back({.link = link});
       continue;
     }
     const auto known = interfaces_.find(link.index);
-    std::optional<Interface> interface =
-        known != interfaces_.end() ? known->second : read_interface(link);
+    Result<Interface> interface = known != interfaces_.end() ? known->second : read_interface(link);
     if (!interface) {
-      return moving_target();
+      inventory.unreadable[link.name] = interface.error().message;
+      continue;
     }
     interface->link = link;
-
-    interfaces_[link.index] = hardware[link.index] = *interface;
-    interfaces.push_back(*interface);
+    inventory.interfaces.push_back(hardware[link.index] = *interface);
   }
   interfaces_ = std::move(hardware);
-  return interfaces;
+  return {};
 }
 
-Result<std::vector<RdmaDevice>> LinuxKernel::scan_rdma_devices(
-    const std::vector<Interface>& interfaces) {
+Result<> LinuxKernel::scan_rdma_devices(Inventory& inventory) {
   const Result<std::vector<RdmaDeviceInfo>> listed = list_rdma_devices();
   if (!listed) {
     return listed.error();
   }
   std::set<std::string> functions_with_links;
-  for (const Interface& interface : interfaces) {
+  for (const Interface& interface : inventory.interfaces) {
     functions_with_links.insert(interface.function.path);
   }
-  std::vector<RdmaDevice> devices;
   std::map<std::uint64_t, RdmaDevice> present;
   bool read_any_by_name = false;
   for (const RdmaDeviceInfo& info : *listed) {
     const auto known = rdma_devices_.find(info.index);
     read_any_by_name = read_any_by_name || known == rdma_devices_.end();
-    std::optional<RdmaDevice> device =
+    Result<RdmaDevice> device =
         known != rdma_devices_.end() ? known->second : read_rdma_device(info);
     if (!device) {
-      return moving_target();
+      inventory.unreadable[info.name] = device.error().message;
+      continue;
     }
     device->name = info.name;
     // Asking for a port costs hardware a firmware command, so only where sysfs cannot tell.
@@ -182,28 +178,26 @@ Result<std::vector<RdmaDevice>> LinuxKernel::scan_rdma_devices(
         function.parent_path.empty() && !functions_with_links.contains(function.path);
     device->link_index = function.path.empty() || is_alone ? link_behind(info) : 0;
     present[info.index] = *device;
-    devices.push_back(*device);
+    inventory.rdma_devices.push_back(*device);
   }
   if (read_any_by_name && !names_are_unchanged(*listed)) {
     return moving_target();
   }
   rdma_devices_ = std::move(present);
-  add_devices_in_pods(devices);
-  return devices;
+  add_devices_in_pods(inventory.rdma_devices);
+  return {};
 }
 
 Result<Inventory> LinuxKernel::inventory() {
-  Error error;
-  for (int attempt = 0; attempt < kScanAttempts; ++attempt) {
-    const Result<std::vector<Interface>> interfaces = scan_interfaces();
-    const Result<std::vector<RdmaDevice>> devices =
-        interfaces ? scan_rdma_devices(*interfaces) : interfaces.error();
-    if (devices) {
-      return Inventory{*interfaces, *devices};
+  // What cannot be read is usually just being renamed or removed.
+  for (int attempt = 1;; ++attempt) {
+    Inventory inventory;
+    const Result<> interfaces = scan_interfaces(inventory);
+    const Result<> done = interfaces ? scan_rdma_devices(inventory) : interfaces;
+    if ((done && inventory.unreadable.empty()) || attempt == kScanAttempts) {
+      return done.with_value(std::move(inventory));
     }
-    error = devices.error();
   }
-  return error;
 }
 
 }  // namespace rdma_qos

@@ -55,6 +55,16 @@ std::vector<NetlinkMessage> messages_in(Bytes datagram) {
   return messages;
 }
 
+std::string explanation_in(const NetlinkMessage& message) {
+  std::size_t skipped = sizeof(int);
+  if (const auto ack = decode_as<nlmsgerr>(message.payload); ack && message.type == NLMSG_ERROR) {
+    // An error repeats the request, unless it says that it has only the header.
+    skipped +=
+        (message.flags & NLM_F_CAPPED) != 0 ? sizeof(nlmsghdr) : NLMSG_ALIGN(ack->msg.nlmsg_len);
+  }
+  return attribute_of_type(attributes_in(message.payload, skipped), NLMSGERR_ATTR_MSG).text();
+}
+
 NetlinkRequest::NetlinkRequest(int type, int flags) : message_(nlmsg_alloc_simple(type, flags)) {
   if (!message_) {
     throw std::bad_alloc();

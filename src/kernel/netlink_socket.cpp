@@ -28,6 +28,8 @@ Result<NetlinkSocket> NetlinkSocket::open(int protocol) {
   if (nl_connect(socket.socket_.get(), protocol) < 0) {
     return system_error(errno, "opening a netlink socket");
   }
+  const int on = 1;
+  ::setsockopt(socket.descriptor(), SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on));
   return socket;
 }
 
@@ -83,6 +85,7 @@ Result<> NetlinkSocket::request(const NetlinkRequest& request, std::string_view 
   }
   const std::uint32_t sequence = nlmsg_hdr(request.get())->nlmsg_seq;
   std::optional<int> outcome;
+  std::string explanation;
   bool interrupted = false;
   const auto on_datagram = [&](Bytes datagram) {
     for (const NetlinkMessage& message : messages_in(datagram)) {
@@ -92,6 +95,7 @@ Result<> NetlinkSocket::request(const NetlinkRequest& request, std::string_view 
       interrupted = interrupted || (message.flags & NLM_F_DUMP_INTR) != 0;
       if (message.type == NLMSG_ERROR || message.type == NLMSG_DONE) {
         outcome = -decode_as<int>(message.payload).value_or(0);
+        explanation = explanation_in(message);
       } else if (on_reply) {
         on_reply(message);
       }
@@ -103,7 +107,9 @@ Result<> NetlinkSocket::request(const NetlinkRequest& request, std::string_view 
     }
   }
   if (*outcome != 0 || interrupted) {
-    return system_error(*outcome != 0 ? *outcome : EAGAIN, operation);
+    Error error = system_error(*outcome != 0 ? *outcome : EAGAIN, operation);
+    error.message += explanation.empty() ? "" : " (" + explanation + ")";
+    return error;
   }
   return {};
 }

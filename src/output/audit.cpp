@@ -40,17 +40,21 @@ LogEntry problem_entry(const NicReport& nic, Trigger trigger, const Condition& c
   return entry;
 }
 
+LogEntry with_values(LogEntry entry, Setting setting, const Value& actual, const Value& desired) {
+  entry.fields.insert(entry.fields.end(), {{"SETTING", std::string(name_of(setting))},
+                                           {"ACTUAL_VALUE", to_string(actual)},
+                                           {"DESIRED_VALUE", to_string(desired)}});
+  return entry;
+}
+
 LogEntry row_entry(const NicReport& nic, Trigger trigger, const Row& row) {
   const std::string values =
       is_known(row.actual)
           ? fmt::format(" is {}, should be {};", to_string(row.actual), to_string(row.desired))
           : "";
-  LogEntry entry = problem_entry(nic, trigger, row.condition, row.counts,
-                                 fmt::format("{}{} ", name_of(row.setting), values));
-  entry.fields.insert(entry.fields.end(), {{"SETTING", std::string(name_of(row.setting))},
-                                           {"ACTUAL_VALUE", to_string(row.actual)},
-                                           {"DESIRED_VALUE", to_string(row.desired)}});
-  return entry;
+  return with_values(problem_entry(nic, trigger, row.condition, row.counts,
+                                   fmt::format("{}{} ", name_of(row.setting), values)),
+                     row.setting, row.actual, row.desired);
 }
 
 LogEntry recovery_entry(const NicReport& nic, Trigger trigger, const Row& row) {
@@ -77,12 +81,28 @@ LogEntry change_entry(const NicReport& nic, Trigger trigger, const Change& chang
   return entry;
 }
 
+LogEntry notice_entry(const NicReport& nic, Trigger trigger, const Notice& notice) {
+  if (!notice.change) {
+    return entry_about(nic, trigger, Severity::kWarning, message_id::kCaution, notice.text);
+  }
+  return with_values(
+      entry_about(nic, trigger, Severity::kInfo, message_id::kWriting, "about to " + notice.text),
+      notice.change->setting, notice.change->from, notice.change->to);
+}
+
+LogEntry leaving_entry(const NicReport& nic) {
+  return entry_about(
+      nic, Trigger::kReload, Severity::kWarning, message_id::kUnmanaged,
+      "it left management with this profile; its settings stay, but are no longer repaired");
+}
+
 std::vector<LogEntry> AuditTrail::entries_for(const NicReport& nic, Trigger trigger) {
   const std::vector<Change>& changes = nic.settings.changes;
   std::vector<LogEntry> entries = transformed(
       changes, [&](const Change& change) { return change_entry(nic, trigger, change); });
   // A whole NIC is pending only for a moment, while it gets its name.
   const bool is_news = nic.condition.status > Status::kPending ||
+                       nic.condition.status == Status::kUnreadable ||
                        (nic.condition.status == Status::kUnmanaged && !nic.group.empty());
   if (std::exchange(condition_, nic.condition) != nic.condition && is_news) {
     entries.push_back(problem_entry(nic, trigger, nic.condition, nic.counts, ""));

@@ -50,6 +50,7 @@ void add_findings(Json& object, const SettingsReport& findings) {
                      {"settings", served},
                      {"may_interrupt", step.may_interrupt}});
   }
+  object["cautions"] = findings.cautions;
   object["repairs"] = findings.repairs;
 }
 
@@ -85,7 +86,7 @@ Json nic_json(const NicReport& nic) {
 
 }  // namespace
 
-std::string report_as_json(const Report& report, bool dry_run) {
+Json report_as_json(const Report& report, bool dry_run) {
   Json document{
       {"schema", 1},
       {"in_sync", verdict_of(report) == Verdict::kInSync},
@@ -99,7 +100,7 @@ std::string report_as_json(const Report& report, bool dry_run) {
     problems.push_back({{"group", problem.group}, {"status", name_of(problem.condition.status)}});
     add_explanation(problems.back(), problem.condition);
   }
-  return json_text(document);
+  return document;
 }
 
 }  // namespace rdma_qos

@@ -84,6 +84,10 @@ std::string problem_notes(const Report& report, const Pen& pen) {
     for (const Problem& note : notes_on(findings)) {
       merge(notes, subject, note);
     }
+    for (const std::string& caution : findings.cautions) {
+      warnings +=
+          pen.draw(wrap(fmt::format("{}: caution: {}", subject, caution), "", "  "), Ink::kWarning);
+    }
   });
   for (const NicReport& nic : report.nics) {
     const bool was_skipped = nic.condition.status == Status::kUnmanaged && !nic.group.empty();

@@ -162,9 +162,11 @@ std::vector<Key<Group>> make_group_keys() {
     return static_cast<unsigned>(read_integer(field, 0, 4096, "a number of ports"));
   };
   const auto read_moment = [](const Field& field) {
-    return read_keyword(field, {"now", "when_down"}, "now or when_down") == "now"
-               ? DisruptiveChanges::kNow
-               : DisruptiveChanges::kWhenDown;
+    const std::optional<std::string> word =
+        read_keyword(field, {"now", "when_down", "when_idle"}, "now, when_down or when_idle");
+    return word == "now"         ? DisruptiveChanges::kNow
+           : word == "when_down" ? DisruptiveChanges::kWhenDown
+                                 : DisruptiveChanges::kWhenIdle;
   };
   const auto read_vfs = [](const Field& field) {
     return read_keyword(field, {"inherit", "keep"}, "inherit or keep") == "inherit";
@@ -178,7 +180,8 @@ std::vector<Key<Group>> make_group_keys() {
                [](Setting setting) { return name_of(setting); }),
       key_with_default("disruptive_changes", &Group::disruptive_changes, read_moment, "now",
                        [](DisruptiveChanges when) {
-                         return when == DisruptiveChanges::kNow ? "now" : "when_down";
+                         return name_among<DisruptiveChanges::kWhenIdle>(when, "now", "when_down",
+                                                                         "when_idle");
                        }),
       compound_key(
           "rdma", &Group::rdma,

@@ -129,12 +129,17 @@ std::string drop_ins_as_comments(const LoadedProfile& loaded) {
               [](const std::string& path) { return fmt::format("# with {}\n", printable(path)); });
 }
 
-std::string profile_as_json(const LoadedProfile& loaded) {
-  return json_text({{"schema", 1},
-                    {"valid", loaded.profile.has_value()},
-                    {"diagnostics", transformed(loaded.diagnostics, diagnostic_json)},
-                    {"drop_ins", loaded.drop_ins},
-                    {"profile", loaded.profile ? effective_profile(*loaded.profile) : Json()}});
+Json profile_as_json(const LoadedProfile& loaded) {
+  return {{"schema", 1},
+          {"valid", loaded.profile.has_value()},
+          {"diagnostics", transformed(loaded.diagnostics, diagnostic_json)},
+          {"drop_ins", loaded.drop_ins},
+          {"profile", loaded.profile ? effective_profile(*loaded.profile) : Json()}};
+}
+
+std::string digest_of(const Profile& profile) {
+  // This kind of JSON sorts its keys, and so the groups.
+  return hash_of(json_text(nlohmann::json(effective_profile(profile)), -1));
 }
 
 }  // namespace rdma_qos

@@ -32,7 +32,7 @@ void note_reading(SettingHistory& history, const Row& row, Time now) {
     history = {.desired = desired};
   }
 
-  // What is lost while its device is down or away was not taken by a owner.
+  // What is lost while its device is down or away was not taken by an owner.
   history.was_right = history.was_right && row.status() != Status::kPending;
   if (row.status() == Status::kOk) {
     history.was_right = true;
@@ -51,6 +51,15 @@ void note_write(SettingHistory& history, WriteOutcome outcome, bool may_interrup
   if (outcome == WriteOutcome::kDidNotStick ||
       (outcome == WriteOutcome::kAccepted && history.was_right)) {
     ++history.strikes;
+  }
+}
+
+void note_rollback(SettingHistory& history, bool was_put_back, bool has_interrupted) {
+  constexpr unsigned kRefusalsForOneMinute = 5;
+  history.was_right = history.was_right && !was_put_back;
+  if (has_interrupted && !history.failure.empty()) {
+    history.refusals = std::max(
+        {history.refusals, history.strikes + kRefusalsForOneMinute - 1, kRefusalsForOneMinute});
   }
 }
 

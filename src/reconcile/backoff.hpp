@@ -11,6 +11,10 @@ enum class WriteOutcome { kRefused, kDidNotStick, kAccepted };
 
 void note_write(SettingHistory& history, WriteOutcome outcome, bool may_interrupt, Time now);
 
+/// A move was taken back. What that undid is no fight, and a further try would bounce the link
+/// twice.
+void note_rollback(SettingHistory& history, bool was_put_back, bool has_interrupted);
+
 /// Whether the setting has been repaired so often that someone else must be changing it.
 bool is_contested(const SettingHistory& history);
 /// The earliest time for the next write.

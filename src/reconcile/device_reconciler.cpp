@@ -6,8 +6,9 @@
 
 #include "rdma_qos/reconcile/other_owners.hpp"
 #include "reconcile/backoff.hpp"
+#include "reconcile/disruption.hpp"
+#include "reconcile/move.hpp"
 #include "reconcile/restoration.hpp"
-#include "reconcile/schedule.hpp"
 #include "reconcile/steps.hpp"
 
 namespace rdma_qos {
@@ -24,44 +25,26 @@ bool is_lossless_core(Setting setting) {
 
 class DeviceReconciler {
  public:
-  DeviceReconciler(Kernel& kernel, StateDirectory& state, const Member& member,
-                   const Planner& planner, const ReconcileOptions& options)
-      : kernel_(kernel),
-        state_(state),
-        member_(member),
-        planner_(planner),
-        options_(options),
-        kept_(state, member.nic.id),
-        saved_(kept_.current()) {}
+  DeviceReconciler(const VisitContext& context, const Member& member,
+                   const ReconcileOptions& options)
+      : context_(context), member_(member), options_(options) {}
 
   ReconcileResult run() {
+    visit_.report.warning = kept_.damage();
     forget_what_was_reset();
     plan_ = read_and_plan();
     note_readings();
     for (int round = 0; !plan_.stale; ++round) {
       schedule();
-
       if (!options_.write || round == kMostRounds || !contains(schedule_.runnable, true)) {
         break;
       }
-      record(originals_in(plan_, attempted_));
-      const auto [attempts, was_cut_short] =
-          run_steps(kernel_, member_, plan_.steps, schedule_.runnable, kept_);
-      visit_.stale = visit_.stale || was_cut_short;
-      for (const auto& [setting, attempt] : attempts) {
-        attempted_.insert(setting);
-        if (attempt.refusal.empty()) {
-          saved_.last_values[setting] = saved_.settings[setting].desired;
-        }
-      }
-      const Plan before = std::exchange(plan_, read_and_plan());
-      record(side_effects_between(before, plan_));
-      for (const auto& [setting, attempt] : attempts) {
-        judge(*find_row(before.rows, setting), attempt);
-      }
-      note_readings();
+      write_and_read_back();
     }
     if (options_.write) {
+      if (const std::optional<Desired> earlier = review_move()) {
+        roll_back(*earlier);
+      }
       note_if_configured();
       kept_.save();
     }
@@ -90,16 +73,133 @@ class DeviceReconciler {
                   [&](const auto& entry) { return scopes.contains(info_of(entry.first).scope); });
   }
 
-  Plan read_and_plan() {
-    Plan plan =
-        planner_({saved_.app_table, saved_.last_values, saved_.unapplied, changed_, attempted_});
+  Plan plan_for(const Desired& desired) {
+    Plan plan = context_.read_and_plan(
+        desired, {saved_.app_table, saved_.last_values, saved_.unapplied, changed_, attempted_});
     saved_.app_table = plan.stale ? saved_.app_table : plan.app_table;
     return plan;
   }
 
+  Plan read_and_plan() {
+    Plan plan = plan_for(member_.desired);
+    visit_.path = path_of(plan);
+    visit_.target_path = path_of(plan, path_settings());
+    whole_way_ = {};
+    lacks_waypoint_ = false;
+    if (const std::optional<Desired> waypoint = waypoint_of(plan, member_)) {
+      Plan first_part = plan_for(*waypoint);
+      // Some drivers can be lossless for only one class.
+      lacks_waypoint_ = std::ranges::any_of(first_part.rows, [&](const Row& row) {
+        const Row* const last = find_row(plan.rows, row.setting);
+        return row.status() == Status::kFailed && last != nullptr &&
+               last->status() != Status::kFailed;
+      });
+      if (!lacks_waypoint_) {
+        whole_way_ = std::exchange(plan, std::move(first_part));
+      }
+    }
+    order_move(plan, member_);
+    return plan;
+  }
+
+  std::map<Setting, Attempt> write(const Plan& plan, const Schedule& schedule) {
+    const auto [attempts, was_cut_short] =
+        run_steps(context_, member_, plan, schedule.runnable, kept_);
+    visit_.stale = visit_.stale || was_cut_short;
+    for (const auto& [setting, attempt] : attempts) {
+      attempted_.insert(setting);
+      if (attempt.refusal.empty()) {
+        saved_.last_values[setting] = to_string(find_row(plan.rows, setting)->desired);
+      }
+    }
+    return attempts;
+  }
+
+  void write_and_read_back() {
+    record(originals_in(plan_, attempted_));
+    for (std::size_t index = 0; index < plan_.steps.size(); ++index) {
+      const Step& step = plan_.steps[index];
+      if (schedule_.runnable[index] && (step.may_interrupt || changes_path(step))) {
+        announce_cautions();
+      }
+    }
+    if (!saved_.move) {
+      saved_.move = move_begun_by(plan_, schedule_, member_);
+    }
+    const std::map<Setting, Attempt> attempts = write(plan_, schedule_);
+    const Plan before = std::exchange(plan_, read_and_plan());
+    record(side_effects_between(before, plan_));
+    for (const auto& [setting, attempt] : attempts) {
+      judge(*find_row(before.rows, setting), attempt);
+    }
+    note_readings();
+  }
+
+  void announce_cautions() {
+    for (const std::string& caution : std::exchange(cautions_, {})) {
+      if (announced_.insert(caution).second) {
+        context_.announce({caution});
+      }
+    }
+  }
+
+  /// Forgets a move that is over. Returns the way back, if it has left the port worse than it was.
+  std::optional<Desired> review_move() {
+    const bool was_read =
+        !visit_.stale && !plan_.stale &&
+        (!plan_.worth_rereading || !contains(plan_.rows, Status::kUnreadable, &Row::status));
+    if (!saved_.move || !was_read) {
+      return std::nullopt;
+    }
+    std::optional<Desired> earlier = way_back(*saved_.move, plan_, member_);
+    if (saved_.move->from.empty() ? std::ranges::none_of(plan_.steps, changes_path) : !earlier) {
+      saved_.move.reset();
+    }
+    return earlier;
+  }
+
+  /// Nothing holds this back: the port is lossy, and by our own doing.
+  void roll_back(const Desired& earlier) {
+    context_.announce({"the change cannot be finished now, so the earlier values are put back"});
+    kept_.save();
+    SettingSet tried;
+    bool has_interrupted = false;
+    for (int round = 0; round < kMostRounds; ++round) {
+      const Plan back = plan_for(earlier);
+      const Schedule schedule = schedule_steps(back.steps, tried, std::nullopt);
+      if (back.stale || !contains(schedule.runnable, true)) {
+        break;
+      }
+      for (const auto& [setting, attempt] : write(back, schedule)) {
+        tried.insert(setting);
+        has_interrupted = has_interrupted || attempt.may_interrupt;
+      }
+    }
+    const Plan before = std::exchange(plan_, read_and_plan());
+    for (const Row& row : before.rows) {
+      const Row* const after = find_row(plan_.rows, row.setting);
+      if (tried.contains(row.setting) && after != nullptr && is_known(after->actual) &&
+          after->actual != row.actual) {
+        visit_.report.settings.changes.push_back(
+            {row.setting, row.target, row.actual, after->actual});
+      }
+      SettingHistory& history = saved_.settings[row.setting];
+      note_rollback(history, tried.contains(row.setting), has_interrupted);
+      if (history.failure.empty()) {
+        not_again_.erase(row.setting);
+      }
+    }
+    note_readings();
+    // If that did not help either, the only way left is forward.
+    if (review_move()) {
+      saved_.move->from.clear();
+    }
+    schedule();
+  }
+
   void record(const Originals& found) {
     if (!member_.desired.is_original && !plan_.stale) {
-      record_originals(member_, found, state_);
+      record_originals(member_, found, context_.state);
     }
   }
 
@@ -127,17 +227,44 @@ class DeviceReconciler {
     saved_.configured = saved_.configured || (!plan_.stale && was_read && is_done);
   }
 
+  /// The RDMA device's class waits until every other port that it sends through is ready for it.
+  std::map<Setting, Wait> waits_for_other_ports() {
+    const std::optional<Tos> from = class_of(visit_.path);
+    const std::optional<Tos> to = class_of(visit_.target_path);
+    const std::string port = from && to && from != to ? context_.unready_port(*from, *to) : "";
+    if (port.empty() || (lacks_waypoint_ && options_.now)) {
+      return {};
+    }
+    const Wait wait{{Status::kPending,
+                     fmt::format("it waits until {} is lossless for the new class", port),
+                     lacks_waypoint_ ? "this driver cannot be lossless for both classes; on a "
+                                       "drained node, rdma-qosd --once --now"
+                                     : fmt::format("see pfc and dscp_map of {}", port)}};
+    return {{Setting::kCmaRoceTos, wait}, {Setting::kForceTos, wait}};
+  }
+
   void schedule() {
-    backing_off_ = attempted_;
+    backing_off_ = not_again_;
     for (const auto& [setting, history] : saved_.settings) {
-      if (!options_.ignore_backoff && kernel_.now() < next_write(history)) {
+      if (history.last_write > options_.asked_at && kernel_.now() < next_write(history)) {
         backing_off_.insert(setting);
       }
     }
-    const bool interrupts = contains(plan_.steps, true, &Step::may_interrupt);
-    schedule_ = schedule_steps(
-        plan_.steps, backing_off_,
-        interrupts ? reason_to_wait(member_, saved_, kernel_, state_) : std::nullopt);
+    review_move();
+    Disruption disruption(context_, member_, options_);
+    std::optional<Wait> unsafe;
+    if (!contains(plan_.steps, true, &Step::may_interrupt)) {
+      saved_.bond_wait_began.reset();
+    } else if (!saved_.move || !saved_.move->may_interrupt) {
+      unsafe = disruption.reason_to_wait(saved_);
+    }
+    std::map<Setting, Wait> waits = waits_for_other_ports();
+    schedule_ = schedule_steps(plan_.steps, backing_off_, unsafe, waits);
+    waits.merge(waits_within_move(plan_, schedule_, member_));
+    schedule_ = schedule_steps(plan_.steps, backing_off_, unsafe, waits);
+    const bool is_wanted = options_.names_connections || contains(schedule_.runnable, true);
+    cautions_ =
+        is_wanted ? disruption.cautions(plan_, visit_.target_path) : std::vector<std::string>();
   }
 
   void judge(const Row& before, const Attempt& attempt) {
@@ -150,6 +277,13 @@ class DeviceReconciler {
                                                 was_read});
     }
 
+    // A waypoint that has been reached is no reason to stop.
+    const bool has_new_goal = was_read && after->desired != before.desired &&
+                              attempt.refusal.empty() && after->actual != before.actual;
+    if (has_new_goal) {
+      return;
+    }
+    not_again_.insert(before.setting);
     if (visit_.stale || plan_.stale) {
       return;
     }
@@ -191,7 +325,29 @@ class DeviceReconciler {
     } else if (row.condition.reason.empty()) {
       row.condition.reason = "it differs from the profile";
     }
-    visit_.waits_for_bond = visit_.waits_for_bond || (waits_for_another && wait->second.is_brief);
+    if (waits_for_another && wait->second.may_be_over) {
+      visit_.wait_may_be_over = wait->second.may_be_over;
+      visit_.waits_briefly = wait->second.is_brief;
+    }
+  }
+
+  /// The report gives the profile's values, and all the steps to them.
+  void show_whole_way() {
+    SettingSet beyond_waypoint;
+    for (Row& row : plan_.rows) {
+      const Row* const last = find_row(whole_way_.rows, row.setting);
+      if (last != nullptr && std::exchange(row.desired, last->desired) != last->desired) {
+        beyond_waypoint.insert(row.setting);
+        if (row.status() == Status::kOk) {
+          row.condition = {Status::kPending,
+                           "it keeps the old class lossless until the ToS has changed"};
+        }
+      }
+    }
+    std::ranges::copy_if(whole_way_.steps, std::back_inserter(plan_.steps), [&](const Step& step) {
+      return std::ranges::any_of(
+          step.serves, [&](Setting setting) { return beyond_waypoint.contains(setting); });
+    });
   }
 
   ReconcileResult conclude() {
@@ -206,6 +362,7 @@ class DeviceReconciler {
         explain_drift(row);
       }
     }
+    show_whole_way();
     visit_.worth_rereading = plan_.worth_rereading;
     visit_.awaited = plan_.awaited;
     SettingsReport& settings = visit_.report.settings;
@@ -213,31 +370,39 @@ class DeviceReconciler {
     settings.unmanaged = std::move(plan_.unmanaged);
     settings.unread = std::move(plan_.unread);
     settings.steps = std::move(plan_.steps);
+    settings.cautions = std::move(cautions_);
+    settings.cautions.insert(settings.cautions.end(), announced_.begin(), announced_.end());
     settings.repairs = saved_.repairs;
     settings.other_owners = plan_.other_owners;
     return visit_;
   }
 
-  Kernel& kernel_;
-  StateDirectory& state_;
+  const VisitContext& context_;
   const Member& member_;
-  const Planner& planner_;
   const ReconcileOptions& options_;
-  StateFile kept_;
-  SavedState& saved_;
+  Kernel& kernel_ = context_.kernel;
+  StateFile kept_{context_.state, member_.nic.id, kernel_.now()};
+  SavedState& saved_ = kept_.current();
   Plan plan_;
+  /// Empty unless `plan_` leads only to a waypoint.
+  Plan whole_way_;
+  bool lacks_waypoint_ = false;
   SettingSet changed_;
   SettingSet attempted_;
+  /// Those of them that are not written a second time in this visit.
+  SettingSet not_again_;
   SettingSet backing_off_;
+  std::vector<std::string> cautions_;
+  std::set<std::string> announced_;
   Schedule schedule_;
   ReconcileResult visit_;
 };
 
 }  // namespace
 
-ReconcileResult reconcile_device(Kernel& kernel, StateDirectory& state, const Member& member,
-                                 const Planner& planner, const ReconcileOptions& options) {
-  return DeviceReconciler(kernel, state, member, planner, options).run();
+ReconcileResult reconcile_device(const VisitContext& context, const Member& member,
+                                 const ReconcileOptions& options) {
+  return DeviceReconciler(context, member, options).run();
 }
 
 }  // namespace rdma_qos

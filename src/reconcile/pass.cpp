@@ -1,22 +1,39 @@
 #include "rdma_qos/reconcile/pass.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <map>
 
 #include "rdma_qos/host/selection.hpp"
+#include "rdma_qos/reconcile/locks.hpp"
 #include "reconcile/restoration.hpp"
 
 namespace rdma_qos {
 namespace {
 
-constexpr Duration kPause = std::chrono::milliseconds(100);
+using namespace std::chrono_literals;
 
+constexpr Duration kPause = 100ms;
+constexpr Duration kFastestReread = 250ms;
+constexpr Duration kSlowestReread = 2s;
+/// A reader prefers a device that is not being written to.
+constexpr Duration kPatienceWithWriter = 5s;
 constexpr int kMostRereads = 3;
 
+constexpr const char* kOutOfTime = "it was not read in the time allowed";
+
 struct Progress {
+  /// As it was at its last visit.
+  std::optional<Member> member;
   NicReport report;
+  /// The next visit is at this time, or when the wait may be over.
+  Time due;
+  std::function<bool()> wait_may_be_over;
+  std::optional<Time> locked_since;
   int rereads = 0;
-  bool done = false;
+  Duration reread_delay{};
+
+  bool is_done() const { return due == kNever && !wait_may_be_over; }
 };
 
 /// Keeps the members that the selectors stand for, with their VFs.
@@ -71,77 +88,181 @@ void forget_if_restored(Reconciler& reconciler, const Member& member, NicReport&
   }
 }
 
-/// Returns how long to pause before the member is visited again, or zero if it is done.
-Duration visit_member(Reconciler& reconciler, const Member& member, ReconcileOptions options,
-                      const PassOptions& pass, Progress& progress) {
-  // A write that this pass has already tried is not tried again at once.
-  options.ignore_backoff = options.ignore_backoff && progress.report.settings.rows.empty();
-  ReconcileResult visit = reconciler.visit(member, options);
-  if (pass.on_visit) {
-    pass.on_visit(visit.report);
-  }
-  std::vector<Change>& changes = visit.report.settings.changes;
-  changes.insert(changes.begin(), progress.report.settings.changes.begin(),
-                 progress.report.settings.changes.end());
-  progress.report = std::move(visit.report);
-  if (options.write && visit.waits_for_bond) {
-    return kBondPoll;
-  }
-  const bool reread = (visit.stale || visit.worth_rereading) && progress.rereads++ < kMostRereads;
-  progress.done = !reread && member.condition.status != Status::kPending;
-  return progress.done ? Duration() : kPause;
+/// Each port is followed by its VFs, whose class has to follow its PFC at once.
+std::vector<Member> in_visiting_order(std::vector<Member> members) {
+  std::ranges::stable_sort(members, {}, [](const Member& member) {
+    const Nic& nic = member.nic;
+    return std::pair(nic.parent_id.empty() ? nic.id : nic.parent_id, nic.is_vf());
+  });
+  return members;
 }
+
+class Pass {
+ public:
+  Pass(Reconciler& reconciler, const Profile& profile, const PassOptions& options)
+      : reconciler_(reconciler), profile_(profile), options_(options) {
+    kernel_.before_read = [this] {
+      was_cut_short_ = kernel_.now() >= options_.deadline;
+      return was_cut_short_ ? Error{ETIME, kOutOfTime} : Result<>();
+    };
+  }
+  Pass(const Pass&) = delete;
+  Pass& operator=(const Pass&) = delete;
+  ~Pass() { kernel_.before_read = before_read_; }
+
+  Result<Report> run() {
+    while (true) {
+      const Result<Assignment> assignment = scan();
+      const bool is_done = !assignment || visit_those_due(*assignment);
+      const bool is_late = kernel_.now() >= options_.deadline;
+      if (is_done || is_late) {
+        Result<Report> report =
+            assignment.transform([&](const Assignment& found) { return report_on(found); });
+        if (is_late || !options_.until_in_sync ||
+            (report && verdict_of(*report) == Verdict::kInSync)) {
+          return report;
+        }
+      }
+      kernel_.sleep(std::min(options_.until_in_sync ? kFastestReread : kPause,
+                             options_.deadline - kernel_.now()));
+      if (options_.until_in_sync) {
+        kernel_.forget_devices();
+      }
+    }
+  }
+
+ private:
+  Result<Assignment> scan() {
+    Result<Assignment> assignment = reconciler_.scan(profile_, write_ ? &udev_ : nullptr);
+    if (assignment && options_.restore) {
+      assignment = assign_originals(reconciler_.topology(), reconciler_.state(), kernel_);
+    }
+    if (assignment && !options_.only.empty()) {
+      narrow(*assignment, reconciler_.topology(), options_.only, options_.restore);
+    }
+    return assignment;
+  }
+
+  /// Returns whether none is left to visit.
+  bool visit_those_due(const Assignment& assignment) {
+    std::vector<Member> members = in_visiting_order(assignment.members);
+    if (options_.only.empty()) {
+      members.push_back(assignment.host);
+    }
+    for (const Member& member : members) {
+      Progress& progress = progress_[member.nic.id];
+      if (kernel_.now() >= options_.deadline && !member.is_host()) {
+        give_up(member, progress);
+      } else if (progress.due <= kernel_.now() ||
+                 (progress.wait_may_be_over && progress.wait_may_be_over()) ||
+                 (options_.until_in_sync && progress.member != member)) {
+        visit(member, progress);
+      }
+    }
+    return std::ranges::all_of(
+        members, [&](const Member& member) { return progress_[member.nic.id].is_done(); });
+  }
+
+  void give_up(const Member& member, Progress& progress) {
+    if (progress.member != member) {
+      Member unread = member;
+      if (member.is_managed()) {
+        unread.condition = {Status::kUnreadable, kOutOfTime, "allow more time"};
+      }
+      progress.report = reconciler_.visit(unread, {}).report;
+    }
+  }
+
+  void visit(const Member& member, Progress& progress) {
+    was_cut_short_ = false;
+    ReconcileResult result = reconciler_.visit(
+        member, {.write = write_,
+                 .depth = options_.depth,
+                 .asked_at = write_ ? began_ : Time::min(),
+                 .now = options_.now,
+                 .ignore_writer = progress.locked_since &&
+                                  kernel_.now() - *progress.locked_since >= kPatienceWithWriter,
+                 .announce = options_.announce});
+    if (options_.on_visit) {
+      options_.on_visit(result.report);
+    }
+    plan_next_visit(member, result, progress);
+    if (write_ && !result.report.settings.changes.empty() && !member.nic.is_vf()) {
+      for (auto& [id, other] : progress_) {
+        if (other.member && contains(other.member->other_ports, member.nic.id)) {
+          other.due = kernel_.now();
+        }
+      }
+    }
+    // An earlier read that was whole says more.
+    if (was_cut_short_ && progress.member == member) {
+      return;
+    }
+    SettingsReport& settings = result.report.settings;
+    const SettingsReport& earlier = progress.report.settings;
+    settings.changes.insert(settings.changes.begin(), earlier.changes.begin(),
+                            earlier.changes.end());
+    progress.report = std::move(result.report);
+    progress.member = member;
+  }
+
+  void plan_next_visit(const Member& member, const ReconcileResult& result, Progress& progress) {
+    const Time now = kernel_.now();
+    progress.wait_may_be_over =
+        result.is_locked || (write_ && result.waits_briefly) ? result.wait_may_be_over : nullptr;
+    progress.due = kNever;
+    if (result.is_locked) {
+      if (!progress.locked_since) {
+        progress.locked_since = now;
+        log_message(Severity::kInfo,
+                    fmt::format("{}: waiting, because {}", member.nic.name(), kLockedReason));
+      }
+      progress.due = write_ ? kNever : *progress.locked_since + kPatienceWithWriter;
+    } else if (options_.until_in_sync) {
+      progress.reread_delay = std::clamp(progress.reread_delay * 2, kFastestReread, kSlowestReread);
+      progress.due = result.report.status() > Status::kOk ? now + progress.reread_delay : kNever;
+    } else if (member.condition.status == Status::kPending ||
+               ((result.stale || result.worth_rereading) && progress.rereads++ < kMostRereads)) {
+      progress.due = now + kPause;
+    }
+  }
+
+  Report report_on(const Assignment& assignment) {
+    Report report{.daemon_running = DaemonLock::is_taken(reconciler_.state().path()),
+                  .observing = profile_.mode == Mode::kObserve,
+                  .restoring = options_.restore};
+    const auto concluded = [&](const Member& member) {
+      NicReport nic = progress_[member.nic.id].report;
+      forget_if_restored(reconciler_, member, nic, write_);
+      suggest_remedy_for_drift(nic.settings, report);
+      return nic;
+    };
+    if (options_.only.empty()) {
+      report.host = concluded(assignment.host).settings;
+    }
+    report.nics = transformed(assignment.members, concluded);
+    append(report.nics, assignment.absent);
+    report.groups = assignment.problems;
+    return report;
+  }
+
+  Reconciler& reconciler_;
+  const Profile& profile_;
+  const PassOptions& options_;
+  Kernel& kernel_ = reconciler_.kernel();
+  const Kernel::Operation before_read_ = kernel_.before_read;
+  const bool write_ = options_.write && profile_.mode != Mode::kObserve;
+  const Time began_ = kernel_.now();
+  UdevWait udev_{kernel_, false};
+  std::map<std::string, Progress> progress_;
+  bool was_cut_short_ = false;
+};
 
 }  // namespace
 
 Result<Report> run_pass(Reconciler& reconciler, const Profile& profile,
                         const PassOptions& options) {
-  Report report{.daemon_running = reconciler.state().daemon_is_running(),
-                .observing = profile.mode == Mode::kObserve,
-                .restoring = options.restore};
-  const bool write = options.write && !report.observing;
-  const ReconcileOptions visit_options{
-      .write = write, .depth = options.depth, .ignore_backoff = write};
-  UdevWait gate(reconciler.kernel(), false);
-  std::map<std::string, Progress> progress;
-  Result<Assignment> assignment;
-  for (Duration pause = kPause; pause != Duration();) {
-    assignment = reconciler.scan(profile, write ? &gate : nullptr);
-    if (!assignment) {
-      return assignment.error();
-    }
-    if (options.restore) {
-      assignment = assign_originals(reconciler.topology(), reconciler.state(), reconciler.kernel());
-    }
-    if (!options.only.empty()) {
-      narrow(*assignment, reconciler.topology(), options.only, options.restore);
-    }
-    pause = {};
-    for (const Member& member : assignment->members) {
-      if (Progress& own = progress[member.nic.id]; !own.done) {
-        pause = std::max(pause, visit_member(reconciler, member, visit_options, options, own));
-      }
-    }
-    reconciler.kernel().sleep(pause);
-  }
-
-  if (options.only.empty()) {
-    ReconcileResult host = reconciler.visit(assignment->host, visit_options);
-    forget_if_restored(reconciler, assignment->host, host.report, write);
-    if (options.on_visit) {
-      options.on_visit(host.report);
-    }
-    report.host = host.report.settings;
-    suggest_remedy_for_drift(report.host, report);
-  }
-  for (const Member& member : assignment->members) {
-    NicReport& nic = report.nics.emplace_back(progress[member.nic.id].report);
-    forget_if_restored(reconciler, member, nic, write);
-    suggest_remedy_for_drift(nic.settings, report);
-  }
-  append(report.nics, assignment->absent);
-  report.groups = assignment->problems;
-  return report;
+  return Pass(reconciler, profile, options).run();
 }
 
 }  // namespace rdma_qos

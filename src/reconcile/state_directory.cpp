@@ -1,88 +1,58 @@
 #include "rdma_qos/reconcile/state_directory.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 
 #include <cerrno>
+#include <set>
 
 #include "rdma_qos/base/files.hpp"
-#include "rdma_qos/base/signals.hpp"
+#include "rdma_qos/base/handle.hpp"
 
 namespace rdma_qos {
 namespace {
 
-constexpr const char* kDaemonLock = "/daemon.lock";
 constexpr std::string_view kOriginalsSuffix = ".original.json";
-
-/// Unlike flock, this kind of lock can be asked about without being taken.
-struct flock whole_file() {
-  return {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-}
+/// An empty file, which needs no room, says that the one before this suffix lacks something.
+constexpr const char* kUnsavedSuffix = ".unsaved";
 
 }  // namespace
-
-VisitLock::VisitLock(Descriptor file) : file_(std::move(file)) {
-  while (file_ && ::flock(file_.get(), LOCK_EX) < 0) {
-    if (errno != EINTR) {
-      file_ = Descriptor();
-    }
-  }
-  block_signals({SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP}, &signals_before_);
-}
-
-VisitLock::~VisitLock() {
-  file_ = Descriptor();
-  ::sigprocmask(SIG_SETMASK, &signals_before_, nullptr);
-}
-
-Descriptor StateDirectory::open_lock(const std::string& name) const {
-  if (::mkdir(path_.c_str(), 0755) == 0) {
-    ::chmod(path_.c_str(), 0755);
-  }
-  // Whoever can open a lock can hold it, and so stop every repair.
-  return Descriptor(::open((path_ + name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-}
-
-VisitLock StateDirectory::lock_visit() const {
-  return VisitLock(open_lock("/visit.lock"));
-}
-
-bool StateDirectory::become_daemon() {
-  daemon_lock_ = open_lock(kDaemonLock);
-  struct flock lock = whole_file();
-  return !daemon_lock_ || ::fcntl(daemon_lock_.get(), F_OFD_SETLK, &lock) == 0;
-}
-
-std::optional<bool> StateDirectory::daemon_is_running() const {
-  const Descriptor file(::open((path_ + kDaemonLock).c_str(), O_RDONLY | O_CLOEXEC));
-  struct flock lock = whole_file();
-  if (!file || ::fcntl(file.get(), F_OFD_GETLK, &lock) < 0) {
-    return errno == ENOENT ? std::optional(false) : std::nullopt;
-  }
-  return lock.l_type != F_UNLCK;
-}
 
 Result<std::string> StateDirectory::read(const std::string& file) const {
   return unsaved_.contains(file) ? unsaved_.at(file) : read_file(file);
 }
 
-std::string StateDirectory::write(const std::string& file, const std::string& text) {
+void StateDirectory::write(const std::string& file, const std::string& text) {
+  const std::string marker = file + kUnsavedSuffix;
   if (const Result<> saved = replace_file(file, text); !saved) {
+    write_error_ = saved.error().message;
+    if (file.ends_with(kOriginalsSuffix)) {
+      const Descriptor created(::open(marker.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0644));
+    }
     unsaved_[file] = text;
-    return saved.error().message;
+  } else if (unsaved_.erase(file) != 0) {
+    ::unlink(marker.c_str());
   }
-  unsaved_.erase(file);
-  return "";
 }
 
-SavedState StateDirectory::load(const std::string& id) const {
-  const Result<std::string> text = read(path_ + "/" + id + ".json");
-  return text ? parse_saved_state(*text).value_or(SavedState{}) : SavedState{};
+bool StateDirectory::flush() {
+  for (const auto& [file, text] : std::map(unsaved_)) {
+    write(file, text);
+  }
+  return unsaved_.empty();
+}
+
+Result<SavedState> StateDirectory::load(const std::string& id, Time now) const {
+  const std::string file = path_ + "/" + id + ".json";
+  const Result<std::string> text = read(file);
+  // Another process may have saved it since `now`.
+  const std::optional<SavedState> state =
+      text ? parse_saved_state(*text, now + std::chrono::minutes(1)) : SavedState{};
+  return state ? Result<SavedState>(*state)
+               : Error{EINVAL, file + " is damaged, so earlier failures and repairs are forgotten"};
 }
 
 void StateDirectory::save(const std::string& id, const SavedState& state) {
-  state_error_ = write(path_ + "/" + id + ".json", serialize(state));
+  write(path_ + "/" + id + ".json", serialize(state));
 }
 
 std::string StateDirectory::originals_file(const std::string& id) const {
@@ -90,6 +60,12 @@ std::string StateDirectory::originals_file(const std::string& id) const {
 }
 
 Result<Originals> StateDirectory::load_originals(const std::string& id) const {
+  if (const std::string marker = originals_file(id) + kUnsavedSuffix;
+      !unsaved_.contains(originals_file(id)) && path_exists(marker)) {
+    return Error{
+        ENOSPC,
+        "it was changed while there was no room to save its earlier values, says " + marker};
+  }
   const Result<std::string> text = read(originals_file(id));
   if (!text) {
     return text.failed_with(ENOENT) ? Result<Originals>() : text.error();
@@ -108,8 +84,9 @@ void StateDirectory::add_originals(const std::string& id, const Originals& found
   }
   const std::size_t count = known->size();
   known->insert(found.begin(), found.end());
-  if (known->size() != count || unsaved_.contains(originals_file(id))) {
-    originals_error_ = write(originals_file(id), serialize(*known));
+  originals_error_.clear();
+  if (known->size() != count) {
+    write(originals_file(id), serialize(*known));
   }
 }
 
@@ -121,25 +98,32 @@ Result<> StateDirectory::forget_originals(const std::string& id) {
 }
 
 std::vector<std::string> StateDirectory::ids_with_originals() const {
-  std::vector<std::string> ids;
+  std::set<std::string> ids;
   for (const std::string& name : list_directory(path_)) {
-    if (name.ends_with(kOriginalsSuffix)) {
-      ids.push_back(name.substr(0, name.size() - kOriginalsSuffix.size()));
+    if (name.ends_with(kOriginalsSuffix) || name.ends_with(kUnsavedSuffix)) {
+      ids.insert(name.substr(0, name.rfind(kOriginalsSuffix)));
     }
   }
-  return ids;
+  return {ids.begin(), ids.end()};
 }
 
 std::string StateDirectory::error() const {
-  const std::string& cause = state_error_.empty() ? originals_error_ : state_error_;
+  const std::string& cause = unsaved_.empty() ? originals_error_ : write_error_;
   return cause.empty() ? ""
                        : "cannot save state, so failed writes and the values for --restore may be "
                          "forgotten: " +
                              cause;
 }
 
+StateFile::StateFile(StateDirectory& state, std::string id, Time now)
+    : state_(state), id_(std::move(id)) {
+  const Result<SavedState> loaded = state.load(id_, now);
+  damage_ = loaded ? "" : loaded.error().message;
+  current_ = saved_ = loaded.value_or({});
+}
+
 void StateFile::save() {
-  if (std::exchange(saved_, current_) != current_) {
+  if (std::exchange(saved_, current_) != current_ || !std::exchange(damage_, "").empty()) {
     state_.save(id_, current_);
   }
 }

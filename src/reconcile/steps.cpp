@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "reconcile/disruption.hpp"
+
 namespace rdma_qos {
 namespace {
 
@@ -31,22 +33,25 @@ Result<> perform_step(Kernel& kernel, const Nic& nic, const Step& step) {
 Result<> run_step(Kernel& kernel, const Member& member, const Step& step, StateFile& kept) {
   SavedState& memory = kept.current();
   const AppTableState table_before = memory.app_table;
-  const bool interrupts_bond = step.may_interrupt && !member.bond_peers.empty();
+  const bool interrupts_bond = step.may_interrupt && member.nic.bond != 0;
   if (step.table_if_refused != AppTableState::kValid) {
     memory.app_table = std::max(memory.app_table, AppTableState::kNeedsRewrite);
   }
-  if (interrupts_bond) {
-    memory.interruption =
-        Interruption{kernel.now(), kernel.link(memory.link_index).value_or({}).carrier_changes};
+  if (const LinkState link =
+          interrupts_bond ? kernel.link(memory.link_index).value_or({}) : LinkState{};
+      link.has_carrier) {
+    memory.interruption = Interruption{kernel.now(), link.carrier_changes};
   }
+  const bool delays_recovery = interrupts_bond && memory.interruption &&
+                               kernel.now() - memory.interruption->time < kLongestBondWait;
   if (memory.app_table != kept.saved().app_table || memory.unapplied != kept.saved().unapplied ||
-      interrupts_bond) {
+      memory.move != kept.saved().move || interrupts_bond) {
     kept.save();
   }
 
   Result<> result = perform_step(kernel, member.nic, step);
 
-  if (interrupts_bond) {
+  if (delays_recovery) {
     memory.interruption->time = kernel.now();
   }
   if (result && step.is_staged) {
@@ -68,44 +73,67 @@ std::string describe_failure(const Step& step, const Error& error) {
                      step.hint.empty() ? "" : "; " + step.hint);
 }
 
+Notice notice_of(const Step& step, const Plan& plan) {
+  const Row& row = *find_row(plan.rows, *step.serves.begin());
+  return {step.description + (step.may_interrupt ? " (may interrupt traffic)" : ""),
+          Change{row.setting, row.target, row.actual, row.desired}};
+}
+
+void note_attempt(const Step& step, const std::string& failure, StepResults& round) {
+  for (const Setting setting : step.serves) {
+    Attempt& attempt = round.attempts[setting];
+    attempt.refusal = attempt.refusal.empty() ? failure : attempt.refusal;
+    attempt.may_interrupt = attempt.may_interrupt || step.may_interrupt;
+    attempt.wrote = attempt.wrote || failure.empty();
+  }
+}
+
 }  // namespace
 
-StepResults run_steps(Kernel& kernel, const Member& member, const std::vector<Step>& steps,
+StepResults run_steps(const VisitContext& context, const Member& member, const Plan& plan,
                       const std::vector<bool>& runnable, StateFile& kept) {
   StepResults round;
-  std::vector<std::string> failures(runnable.size());
   // Noted before any step, because an earlier one may remove the sign that this one is needed.
-  for (const Step& step : steps) {
+  for (const Step& step : plan.steps) {
     if (step.is_staged) {
       kept.current().unapplied.insert(step.serves.begin(), step.serves.end());
     }
   }
 
+  // For each step that was tried: why it failed, or nothing.
+  std::map<std::size_t, std::string> failures;
+  bool move_has_failed = false;
   for (std::size_t index = 0; index < runnable.size(); ++index) {
-    const Step& step = steps[index];
-    if (!runnable[index]) {
+    const Step& step = plan.steps[index];
+    const auto was_tried = [&](std::size_t need) { return failures.contains(need); };
+    if (!runnable[index] || !std::ranges::all_of(step.needs, was_tried)) {
       continue;
     }
+    std::string failure;
     for (const std::size_t need : step.needs) {
-      failures[index] = failures[index].empty() ? failures[need] : failures[index];
+      failure = failure.empty() ? failures.at(need) : failure;
     }
-    if (failures[index].empty()) {
-      const Result<> result = run_step(kernel, member, step, kept);
+    if (failure.empty() && step.is_part_of_move && move_has_failed) {
+      continue;
+    }
+    if (failure.empty()) {
+      // A write takes as long as a read, so others get their turn here too.
+      if (!step.is_part_of_move && !step.may_interrupt) {
+        static_cast<void>(context.kernel.before_read());
+      }
+      context.announce(notice_of(step, plan));
+      const Result<> result = run_step(context.kernel, member, step, kept);
       if (result.failed_with(ESTALE)) {
         round.was_cut_short = true;
         break;
       }
-      failures[index] = result ? "" : describe_failure(step, result.error());
+      failure = result ? "" : describe_failure(step, result.error());
     }
-    for (const Setting setting : step.serves) {
-      Attempt& attempt = round.attempts[setting];
-      attempt.refusal = attempt.refusal.empty() ? failures[index] : attempt.refusal;
-      attempt.may_interrupt = attempt.may_interrupt || step.may_interrupt;
-      attempt.wrote = attempt.wrote || failures[index].empty();
-    }
+    move_has_failed = move_has_failed || (step.is_part_of_move && !failure.empty());
+    note_attempt(step, failures[index] = failure, round);
   }
   if (member.nic.link) {
-    kernel.release_link(member.nic.link->index);
+    context.kernel.release_link(member.nic.link->index);
   }
   return round;
 }

@@ -4,9 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "rdma_qos/host/assignment.hpp"
-#include "rdma_qos/kernel/kernel.hpp"
-#include "rdma_qos/reconcile/state_directory.hpp"
+#include "rdma_qos/reconcile/device_reconciler.hpp"
 
 namespace rdma_qos {
 
@@ -24,8 +22,9 @@ struct StepResults {
   bool was_cut_short = false;
 };
 
-/// Runs the steps that are runnable, but for those that need one that failed.
-StepResults run_steps(Kernel& kernel, const Member& member, const std::vector<Step>& steps,
+/// Runs the steps that are runnable, but for those that need one that failed, or belong to a move
+/// that has.
+StepResults run_steps(const VisitContext& context, const Member& member, const Plan& plan,
                       const std::vector<bool>& runnable, StateFile& kept);
 
 }  // namespace rdma_qos

@@ -46,6 +46,102 @@ TEST_F(Disruption, WhenDownHoldsABounceUntilTheCarrierGoes) {
   EXPECT_EQ(port.pfc(), 0x28U);
 }
 
+TEST_F(Disruption, APortWithConnectionsIsInUseAtTheFirstStart) {
+  FakePort& busy = kernel_.plug("eth1");
+  const FakePort& idle = kernel_.plug("eth2");
+  busy.queue_pairs.push_back(kConnection);
+  start(profile_with("disruptive_changes: when_down"));
+  EXPECT_TRUE(busy.bounces.empty());
+  EXPECT_TRUE(is_lossless(idle));
+}
+
+TEST_F(Disruption, AndOnGoingFromObserveToEnforce) {
+  FakePort& port = kernel_.plug("eth1");
+  port.queue_pairs.push_back(kConnection);
+  start("mode: observe\n" + profile_with("disruptive_changes: when_down"));
+  reload(profile_with("disruptive_changes: when_down"));
+  EXPECT_TRUE(port.bounces.empty());
+  EXPECT_TRUE(daemon_->is_ready()) << "a held change ends the reload";
+}
+
+TEST_F(Disruption, WhenIdleWaitsForTheLastConnectionOfThePortAndItsVfs) {
+  FakePort& port = kernel_.plug("eth1");
+  FakePort& vf = kernel_.plug("vf1", "mlx5_core", &port);
+  start(profile_with("disruptive_changes: when_idle"));
+  port.queue_pairs.push_back(kConnection);
+  vf.queue_pairs.push_back({.is_connection = true, .port = 1, .kernel_module = "nvme_rdma"});
+  kernel_.files["/proc/812/comm"] = "python3\n";
+  const std::string changed = profile_with("disruptive_changes: when_idle, pfc: [3, 5]");
+  reload(changed);
+  EXPECT_THAT(queried(changed, Setting::kPfc).reason,
+              HasSubstr("2 RDMA connections, of python3 (pid 812), the kernel's nvme_rdma"));
+
+  port.queue_pairs.pop_back();
+  const int reads = port.reads;
+  run_for(10min);
+  EXPECT_EQ(port.pfc(), 0x20U);
+  EXPECT_EQ(port.reads, reads) << "waiting costs no firmware command";
+  vf.queue_pairs.pop_back();
+  run_for(2s);
+  EXPECT_EQ(port.pfc(), 0x28U);
+}
+
+TEST_F(Disruption, NowRunsWhatIsHeld) {
+  FakePort& port = kernel_.plug("eth1");
+  port.queue_pairs.push_back(kConnection);
+  const std::string profile = profile_with("disruptive_changes: when_idle");
+  EXPECT_NE(verdict_of(pass(profile, {.write = true})), Verdict::kInSync);
+  EXPECT_TRUE(port.bounces.empty());
+  pass(profile, {.write = true, .now = true});
+  EXPECT_TRUE(is_lossless(port));
+}
+
+class HalfABond : public EngineTest {
+ protected:
+  void change_under(const std::string& moment) {
+    kernel_.make_bond("bond0", {&live_, &dead_});
+    start(profile_with("disruptive_changes: " + moment));
+    run_for(1min);
+    kernel_.set_carrier(dead_, false);
+    live_.bounces.clear();
+    changed_ = profile_with("pfc: [3, 5], disruptive_changes: " + moment);
+    reload(changed_);
+  }
+
+  FakePort& live_ = kernel_.plug("eth1");
+  FakePort& dead_ = kernel_.plug("eth2");
+  std::string changed_;
+};
+
+TEST_F(HalfABond, WhenIdleNeverTakesTheLastMemberDown) {
+  change_under("when_idle");
+  run_for(2h);
+  EXPECT_TRUE(live_.bounces.empty());
+  EXPECT_THAT(queried(changed_, Setting::kPfc).reason, HasSubstr("whole bond"));
+  kernel_.set_carrier(dead_, true);
+  run_for(2s);
+  EXPECT_EQ(live_.pfc(), 0x28U);
+}
+
+TEST_F(HalfABond, NorDoesWhenDown) {
+  change_under("when_down");
+  run_for(2h);
+  EXPECT_TRUE(live_.bounces.empty());
+}
+
+TEST_F(HalfABond, NowWaitsForTheOtherMemberAndThenSaysWhatItDoes) {
+  change_under("now");
+  run_for(20s);
+  EXPECT_TRUE(live_.bounces.empty());
+  EXPECT_FALSE(daemon_->is_ready()) << "the reload waits too";
+  EXPECT_THAT(pass(changed_, {}).nics.at(0).settings.cautions,
+              testing::ElementsAre(HasSubstr("whole bond goes down")));
+  run_for(10s);
+  EXPECT_EQ(live_.pfc(), 0x28U);
+  EXPECT_EQ(logged("last live member of bond0"), 1);
+  EXPECT_TRUE(daemon_->is_ready());
+}
+
 }  // namespace
 
 }  // namespace rdma_qos

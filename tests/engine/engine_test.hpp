@@ -18,6 +18,8 @@ namespace rdma_qos {
 
 using namespace std::chrono_literals;
 
+inline const QueuePair kConnection{.is_connection = true, .port = 1, .pid = 812};
+
 /// A host of fake ports, with the real daemon and the real passes of --once and --restore.
 class EngineTest : public testing::Test {
  protected:
@@ -41,8 +43,8 @@ class EngineTest : public testing::Test {
   void start(const std::string& yaml) {
     daemon_.reset();
     reconciler_ = std::make_unique<Reconciler>(kernel_, folder_.path("run"));
-    daemon_ =
-        std::make_unique<Daemon>(*reconciler_, folder_.write("profile.yaml", yaml), loaded(yaml));
+    daemon_ = std::make_unique<Daemon>(
+        *reconciler_, ProfileSource(folder_.write("profile.yaml", yaml)), loaded(yaml));
     run_for(5s);
   }
 
@@ -86,6 +88,27 @@ class EngineTest : public testing::Test {
     return testing::AssertionResult(found == "pfc=0x20 dscps=64 pause=false tos=160 cnp=48")
            << found << "\n"
            << log_.str();
+  }
+
+  /// Whether a new connection on the RDMA device of `device` would be lossless through `port`.
+  bool carries_without_loss(const FakePort& port, const FakePort& device) {
+    const std::string forced = kernel_
+                                   .read_file(device.function.path + "/infiniband/" +
+                                              device.rdma.name + "/tc/1/traffic_class")
+                                   .value_or("");
+    const int tos = std::stoi(forced.empty() || forced.starts_with('-')
+                                  ? kernel_.files[device.cm_file("default_roce_tos")]
+                                  : forced);
+    return is_lossless_for(port, tos / 4);
+  }
+
+  static bool is_lossless_for(const FakePort& port, int dscp) {
+    const auto entry = std::ranges::find(port.dcb.apps, dscp, &AppEntry::protocol);
+    return entry != port.dcb.apps.end() && (port.pfc() >> entry->priority & 1U) != 0;
+  }
+
+  std::string tos_of(const FakePort& port) {
+    return kernel_.files[port.cm_file("default_roce_tos")];
   }
 
   /// How many lines of the log have `text`.

@@ -170,7 +170,7 @@ TEST_F(Events, AFailedScanIsLoggedOnceAndTriedAgain) {
   EXPECT_EQ(logged("no list"), 1);
   EXPECT_EQ(port.writes, 0);
   kernel_.scan_error.reset();
-  run_for(1s);
+  run_for(5s);
   EXPECT_TRUE(is_lossless(port));
 }
 

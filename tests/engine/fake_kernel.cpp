@@ -72,6 +72,13 @@ void FakeKernel::make_bond(const std::string& name, const std::vector<FakePort*>
   }
 }
 
+void FakeKernel::make_lag(const std::string& name, FakePort& first, FakePort& second) {
+  make_bond(name, {&first, &second});
+  second.has_rdma = false;
+  first.rdma.name = "mlx5_bond_0";
+  reload_driver(first);
+}
+
 void FakeKernel::set_carrier(FakePort& port, bool has_carrier) {
   port.state.has_carrier = has_carrier;
   ++port.state.carrier_changes;
@@ -140,8 +147,14 @@ Result<Inventory> FakeKernel::inventory() {
   }
   Inventory inventory{transformed(bonds_, [](const Link& bond) { return Interface{bond}; })};
   for (const FakePort& port : ports_) {
+    if (!port.is_in_sysfs) {
+      inventory.unreadable[port.state.link.name] = "Input/output error";
+      continue;
+    }
     inventory.interfaces.push_back({port.state.link, port.function});
-    inventory.rdma_devices.push_back(port.rdma);
+    if (port.has_rdma) {
+      inventory.rdma_devices.push_back(port.rdma);
+    }
   }
   return inventory;
 }
@@ -169,11 +182,12 @@ Result<> FakeKernel::perform(const Action& action, const Link& link, const Opera
   if (Result<> current = check_names(); !current) {
     return current;
   }
-  sleep(kCommand);
   FakePort host;
   FakePort& port = link.index == 0 ? host : *port_at(link.index);
+  sleep(port.command_time);
   ++port.writes;
   if (port.refuses && port.refuses(action)) {
+    after_write(action);
     return system_error(EIO, "the driver refused");
   }
   if (!port.ignores || !port.ignores(action)) {
@@ -181,6 +195,7 @@ Result<> FakeKernel::perform(const Action& action, const Link& link, const Opera
   } else if (std::holds_alternative<SetPfc>(action)) {
     bounce(port);
   }
+  after_write(action);
   return {};
 }
 

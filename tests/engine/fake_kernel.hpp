@@ -17,10 +17,18 @@ struct FakePort {
   GlobalPause pause{true, true};
   StormTimeout storm_timeout;
   bool is_named = true;
+  bool is_in_sysfs = true;
+  /// False for the second member of a RoCE LAG.
+  bool has_rdma = true;
+  Duration command_time = std::chrono::milliseconds(1);
+  /// The kernel's own is always there.
+  std::vector<QueuePair> queue_pairs{{.port = 1, .kernel_module = "ib_core"}};
 
   /// Writes for which these hold are refused, or accepted without effect.
   std::function<bool(const Action&)> refuses;
   std::function<bool(const Action&)> ignores;
+  /// Runs before each read, and can fail it.
+  Kernel::Operation on_read = [] { return Result<>(); };
   int reads = 0;
   int writes = 0;
   /// When each PFC write that changed the mask, or was ignored, took the carrier away.
@@ -37,7 +45,6 @@ struct FakePort {
 class FakeKernel : public Kernel {
  public:
   static constexpr Duration kBounce = std::chrono::seconds(3);
-  static constexpr Duration kCommand = std::chrono::milliseconds(1);
 
   /// mlx5_core has its vendor's files; other drivers have only what all have.
   FakePort& plug(const std::string& name, const std::string& driver = "mlx5_core",
@@ -45,6 +52,8 @@ class FakeKernel : public Kernel {
   /// A driver reload that loses every setting.
   void reload_driver(FakePort& port);
   void make_bond(const std::string& name, const std::vector<FakePort*>& members);
+  /// A bond whose members share the first one's RDMA device.
+  void make_lag(const std::string& name, FakePort& first, FakePort& second);
   void set_carrier(FakePort& port, bool has_carrier);
   /// Ours or another program's.
   void set_pfc(FakePort& port, Pfc pfc);
@@ -61,6 +70,9 @@ class FakeKernel : public Kernel {
   std::optional<Error> scan_error;
   /// Runs once, before the next write.
   std::function<void()> before_write;
+  /// Runs after each write, whatever came of it.
+  std::function<void(const Action&)> after_write = [](const Action& /*action*/) {};
+  std::optional<Error> routing_error;
 
   Time now() override { return now_; }
   void sleep(Duration duration) override;
@@ -83,8 +95,16 @@ class FakeKernel : public Kernel {
   }
   Result<Rate> link_speed(const Link& /*link*/) override { return Rate{100'000'000}; }
   Result<Statistics> statistics(const Link& /*link*/) override { return Statistics{}; }
+  Result<std::vector<QueuePair>> queue_pairs(std::uint32_t device) override {
+    return port_at(static_cast<int>(device))->queue_pairs;
+  }
+  Result<std::uint64_t> count_queue_pairs(std::uint32_t device) override {
+    return port_at(static_cast<int>(device))->queue_pairs.size();
+  }
   Result<AddressTable> addresses() override { return AddressTable{}; }
-  Result<std::vector<SourceRule>> source_rules() override { return std::vector<SourceRule>{}; }
+  Result<std::vector<SourceRule>> source_rules() override {
+    return routing_error ? *routing_error : Result<std::vector<SourceRule>>();
+  }
   Result<std::vector<SubnetRoute>> routes(std::uint32_t /*table*/) override {
     return std::vector<SubnetRoute>{};
   }
@@ -97,12 +117,16 @@ class FakeKernel : public Kernel {
  private:
   template <typename T>
   Result<T> read(const Link& link, T FakePort::*part) {
+    if (const Result<> allowed = before_read(); !allowed) {
+      return allowed.error();
+    }
     if (!still_has_name(link)) {
       return Error{ESTALE, link.name + " was renamed or removed"};
     }
-    sleep(kCommand);
-    ++port_at(link.index)->reads;
-    return port_at(link.index)->*part;
+    FakePort& port = *port_at(link.index);
+    sleep(port.command_time);
+    ++port.reads;
+    return port.on_read().with_value(port.*part);
   }
 
   FakePort* port_at(int index);

@@ -18,7 +18,8 @@ inline bool is_refused_or_round_trips(const LoadedProfile& loaded) {
       std::ranges::all_of(loaded.diagnostics, [](const Diagnostic& diagnostic) {
         return printable(to_string(diagnostic)) == to_string(diagnostic);
       });
-  if (!is_printable || profile_as_json(loaded).empty() || has_error == loaded.profile.has_value()) {
+  if (!is_printable || json_text(profile_as_json(loaded)).empty() ||
+      has_error == loaded.profile.has_value()) {
     return false;
   }
   return has_error ||

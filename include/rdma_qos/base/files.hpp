@@ -21,8 +21,9 @@ Result<std::uint64_t> read_number(const std::string& path);
 /// False, with errno set, if not all of it could be written.
 bool write_all(int descriptor, std::string_view text);
 
-/// Creates or replaces a world-readable file, so that no reader ever sees half of it.
-Result<> replace_file(const std::string& path, std::string_view text);
+/// Creates or replaces a world-readable file, so that no reader ever sees half of it. With
+/// `is_durable`, a power cut leaves no half either.
+Result<> replace_file(const std::string& path, std::string_view text, bool is_durable = false);
 
 bool path_exists(const std::string& path);
 /// Sorted; empty if the directory cannot be read.

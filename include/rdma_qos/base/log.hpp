@@ -11,6 +11,9 @@ enum class Severity { kError = 3, kWarning = 4, kNotice = 5, kInfo = 6, kDebug =
 
 /// Each is explained in the journal catalog, and is fixed for life.
 namespace message_id {
+inline constexpr std::string_view kWriting = "c1f0a8e5b7d34c629e3a5d7f40b2916e";
+inline constexpr std::string_view kCaution = "9d4be2a7613f4f0c8b5e27c9a0d6f318";
+inline constexpr std::string_view kUnmanaged = "2e7a90c4d58b4b17a6f3c1e8b94d0752";
 inline constexpr std::string_view kChanged = "57cbb79003144159b9a8cf8f7d497767";
 inline constexpr std::string_view kFailed = "51ca52ad619246e8957d43ad50549d19";
 inline constexpr std::string_view kContested = "080361dde8a74fab9e1fed1a9140aa3c";

@@ -60,4 +60,7 @@ std::string_view name_among(decltype(Last) value, Names... names) {
   return std::array{std::string_view(names)...}.at(static_cast<std::size_t>(value));
 }
 
+/// FNV-1a, in 16 hex digits. It tells texts apart, and is no defence against forgery.
+std::string hash_of(std::string_view text);
+
 }  // namespace rdma_qos

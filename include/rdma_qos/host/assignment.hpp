@@ -28,6 +28,9 @@ struct Member {
   std::string warning;
   /// The `id` of each other member of its bond.
   std::vector<std::string> bond_peers;
+  /// The `id` of each other port that its RDMA device sends through: a VF's PF, or the rest of a
+  /// RoCE LAG.
+  std::vector<std::string> other_ports;
 
   /// The bonds and VLANs up to those that it names, lowest first.
   std::vector<Link> named_uppers;

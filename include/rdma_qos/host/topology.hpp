@@ -11,6 +11,8 @@ struct Topology {
   std::vector<Nic> nics;
   /// Every bond and VLAN, also those with no port beneath them.
   std::vector<Link> uppers;
+  /// As in `Inventory`.
+  std::map<std::string, std::string> unreadable;
 };
 
 /// Whether a link stands for the ports beneath it.

@@ -47,6 +47,8 @@ struct RdmaDevice {
 struct Inventory {
   std::vector<Interface> interfaces;
   std::vector<RdmaDevice> rdma_devices;
+  /// By name: why an interface or RDMA device is in neither list.
+  std::map<std::string, std::string> unreadable;
 };
 
 }  // namespace rdma_qos

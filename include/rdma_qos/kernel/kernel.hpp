@@ -32,6 +32,16 @@ struct KernelEvents {
   bool overrun = false;
 };
 
+struct QueuePair {
+  /// False for those that the kernel keeps for its own management.
+  bool is_connection = false;
+  /// 0 until it has been given one.
+  unsigned port = 0;
+  /// 0 for the kernel's, and for a process that cannot be seen from here.
+  unsigned pid = 0;
+  std::string kernel_module;
+};
+
 /// All that the drivers, the reconcile loop and the daemon ask of the machine. The program has
 /// `LinuxKernel`; tests have another.
 class Kernel {
@@ -54,6 +64,8 @@ class Kernel {
 
   /// EAGAIN if devices kept changing their names meanwhile.
   virtual Result<Inventory> inventory() = 0;
+  /// `inventory` may remember what it read of each device, until this or an event says otherwise.
+  virtual void forget_devices() {}
   /// Whether udev has run its rules for an interface, and finished the rename that they asked for.
   virtual bool udev_has_named(int link_index) = 0;
   virtual Result<LinkState> link(int index) = 0;
@@ -67,6 +79,10 @@ class Kernel {
   /// 0 while it is not known, as without a carrier.
   virtual Result<Rate> link_speed(const Link& link) = 0;
   virtual Result<Statistics> statistics(const Link& link) = 0;
+
+  /// Of the RDMA device with this nldev index. Each costs a firmware command; counting costs none.
+  virtual Result<std::vector<QueuePair>> queue_pairs(std::uint32_t device) = 0;
+  virtual Result<std::uint64_t> count_queue_pairs(std::uint32_t device) = 0;
 
   virtual Result<AddressTable> addresses() = 0;
   /// Only those with our protocol number.
@@ -86,6 +102,10 @@ class Kernel {
   virtual KernelEvents take_events() = 0;
   /// A router has thousands of these events a second, so they come only on request.
   virtual void listen_to_routing(bool listen) = 0;
+
+  /// Runs before each read that may ask the firmware, which can take seconds. Its error becomes
+  /// that of the read.
+  Operation before_read = [] { return Result<>(); };
 
   bool exists(const std::string& path) { return static_cast<bool>(look_up(path)); }
   bool has_module(const std::string& name) { return exists("/sys/module/" + name); }

@@ -23,15 +23,14 @@ class LinuxKernel final : public Kernel {
 
   Time now() override { return Clock::now(); }
   void sleep(Duration duration) override { std::this_thread::sleep_for(duration); }
-  Result<std::string> read_file(const std::string& path) override {
-    return rdma_qos::read_file(path);
-  }
+  Result<std::string> read_file(const std::string& path) override;
   Result<> look_up(const std::string& path) override;
   std::vector<std::string> list_directory(const std::string& path) override {
     return rdma_qos::list_directory(path);
   }
   Result<> within_configfs(const std::string& directory, const Operation& use) override;
   Result<Inventory> inventory() override;
+  void forget_devices() override;
   bool udev_has_named(int link_index) override;
   Result<LinkState> link(int index) override;
   bool still_has_name(const Link& link) override;
@@ -40,6 +39,8 @@ class LinuxKernel final : public Kernel {
   Result<StormTimeout> storm_timeout(const Link& link) override;
   Result<Rate> link_speed(const Link& link) override;
   Result<Statistics> statistics(const Link& link) override;
+  Result<std::vector<QueuePair>> queue_pairs(std::uint32_t device) override;
+  Result<std::uint64_t> count_queue_pairs(std::uint32_t device) override;
   Result<AddressTable> addresses() override;
   Result<std::vector<SourceRule>> source_rules() override;
   Result<std::vector<SubnetRoute>> routes(std::uint32_t table) override;
@@ -51,16 +52,14 @@ class LinuxKernel final : public Kernel {
 
   /// Starts collecting events, and returns the descriptors to wait on. Throws if it cannot.
   std::vector<int> subscribe();
-  /// `inventory` remembers what sysfs said of each device, until this or an event says otherwise.
-  void forget_devices();
   Result<std::vector<LinkState>> links();
   Result<DriverInfo> driver_info(const Link& link);
   /// The interface by which the kernel would send from one address to another.
   Result<int> outgoing_link(Ipv4Address from, Ipv4Address to);
 
  private:
-  Result<std::vector<Interface>> scan_interfaces();
-  Result<std::vector<RdmaDevice>> scan_rdma_devices(const std::vector<Interface>& interfaces);
+  Result<> scan_interfaces(Inventory& inventory);
+  Result<> scan_rdma_devices(Inventory& inventory);
   Result<> read_by_name(const Link& link, const Operation& read);
   Result<> read_ethtool(const Link& link, void* command);
   /// dcbnl addresses links only by name, and two links can swap names at any moment, so writes go

@@ -55,6 +55,9 @@ struct NetlinkMessage {
 
 std::vector<NetlinkMessage> messages_in(Bytes datagram);
 
+/// The kernel's own words in an acknowledgement or at the end of a dump; often empty.
+std::string explanation_in(const NetlinkMessage& message);
+
 /// A request under construction. Throws std::length_error if it outgrows a message.
 class NetlinkRequest {
  public:

@@ -93,6 +93,9 @@ struct Step {
   bool is_staged = false;
   /// The driver would set the link up as a side effect.
   bool needs_link_up = false;
+  /// One of the run of writes that takes RDMA traffic from one lossless priority to another. It is
+  /// not tried once another of them has failed.
+  bool is_part_of_move = false;
   /// The likely cause of a refusal, for which a driver gives only an errno.
   std::string hint;
 };

@@ -35,6 +35,13 @@ struct Change {
   bool was_read_back = true;
 };
 
+/// What is logged before a write, because the process may not live to read it back.
+struct Notice {
+  std::string text;
+  /// Empty for a caution.
+  std::optional<Change> change;
+};
+
 /// The settings of one NIC, or of the host.
 struct SettingsReport {
   std::vector<Row> rows;
@@ -44,6 +51,8 @@ struct SettingsReport {
   std::vector<Change> changes;
   /// The steps that are still to be run.
   std::vector<Step> steps;
+  /// What they would do to a running host, beside interrupting this port.
+  std::vector<std::string> cautions;
   /// When a write that is held back is next tried.
   std::optional<Time> next_attempt;
   /// How often since boot a setting that had been right was put right again.

@@ -12,6 +12,9 @@ namespace rdma_qos {
 std::string describe(const Change& change);
 
 LogEntry change_entry(const NicReport& nic, Trigger trigger, const Change& change);
+LogEntry notice_entry(const NicReport& nic, Trigger trigger, const Notice& notice);
+/// For a port that the last profile managed, and the new one does not.
+LogEntry leaving_entry(const NicReport& nic);
 
 /// Turns one device's reports into log entries: one for each change, and one when a problem starts
 /// or ends. The same report again gives none. The host's own report has no name.

@@ -2,13 +2,14 @@
 
 #include <string>
 
+#include "rdma_qos/model/json.hpp"
 #include "rdma_qos/model/report.hpp"
 #include "rdma_qos/output/terminal.hpp"
 
 namespace rdma_qos {
 
 /// One document. `dry_run` makes `changed` say whether a real pass would change anything.
-std::string report_as_json(const Report& report, bool dry_run);
+Json report_as_json(const Report& report, bool dry_run);
 
 /// What --query, --once and --wait print.
 std::string report_text(const Report& report, const Pen& pen, bool in_detail);

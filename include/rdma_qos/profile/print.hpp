@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "rdma_qos/model/json.hpp"
 #include "rdma_qos/profile/load.hpp"
 
 namespace rdma_qos {
@@ -16,6 +17,9 @@ std::string profile_as_short_yaml(const Profile& profile);
 std::string drop_ins_as_comments(const LoadedProfile& loaded);
 
 /// One JSON document with the diagnostics and, for a valid profile, its effective values.
-std::string profile_as_json(const LoadedProfile& loaded);
+Json profile_as_json(const LoadedProfile& loaded);
+
+/// Of the effective values, so that neither comments nor spelling change it.
+std::string digest_of(const Profile& profile);
 
 }  // namespace rdma_qos

@@ -51,7 +51,7 @@ struct Marking {
   bool operator==(const Marking&) const = default;
 };
 
-enum class DisruptiveChanges { kNow, kWhenDown };
+enum class DisruptiveChanges { kNow, kWhenDown, kWhenIdle };
 
 /// A group as it was written, without defaults; `desired_of` fills those in.
 struct Group {

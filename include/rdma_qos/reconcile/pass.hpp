@@ -14,11 +14,19 @@ struct PassOptions {
   bool restore = false;
   /// Selectors as in a profile; empty for the whole host.
   std::vector<Selector> only;
+  /// As in `ReconcileOptions`.
+  bool now = false;
+  std::function<void(const NicReport&, const Notice&)> announce;
+  /// Nothing more is read after this; what is left is `unreadable`.
+  Time deadline = kNever;
+  /// Until the deadline, reads again what is not right yet.
+  bool until_in_sync = false;
   /// Called after each visit, so that no change goes unlogged if a later one never returns.
   std::function<void(const NicReport&)> on_visit;
 };
 
-/// Visits every NIC once, or again while it is briefly waiting for udev or its bond.
+/// Visits every NIC once, or again while it is briefly waiting for udev, its bond, its PF or
+/// another process.
 Result<Report> run_pass(Reconciler& reconciler, const Profile& profile, const PassOptions& options);
 
 }  // namespace rdma_qos

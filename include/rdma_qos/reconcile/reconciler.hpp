@@ -14,6 +14,7 @@ class Reconciler {
   /// With `udev`, members that it is still naming are `pending`.
   Result<Assignment> scan(const Profile& profile, UdevWait* udev = nullptr);
 
+  /// A fault, even an exception, shows in this device's report and goes no further.
   ReconcileResult visit(const Member& member, ReconcileOptions options);
 
   Kernel& kernel() { return kernel_; }
@@ -22,10 +23,21 @@ class Reconciler {
   const Topology& topology() const { return topology_; }
 
  private:
+  /// A port's path as this process last read it, for its VFs and the rest of its RoCE LAG.
+  struct KnownPath {
+    Member port;
+    SettingValues path;
+    SettingValues target;
+  };
+
+  ReconcileResult visit_under_lock(const Member& member, const ReconcileOptions& options);
+  std::string unready_port(const Member& member, Tos from, Tos to);
+
   Kernel& kernel_;
   StateDirectory state_;
   Topology topology_;
   std::vector<Member> members_;
+  std::map<std::string, KnownPath> known_paths_;
 };
 
 }  // namespace rdma_qos

@@ -36,6 +36,20 @@ struct Interruption {
   bool operator==(const Interruption&) const = default;
 };
 
+/// What a device had before the first change, in the form of *.original.json: named numbers, so
+/// that a setting of many parts can be learnt a part at a time.
+using Originals = std::map<std::string, std::uint64_t>;
+
+/// A change of a lossless port that has been begun, and is neither finished nor taken back.
+struct Move {
+  /// The values to go back to; empty once that has failed too.
+  Originals from;
+  /// It was allowed to interrupt traffic, and so may do that to finish.
+  bool may_interrupt = false;
+
+  bool operator==(const Move&) const = default;
+};
+
 /// What no read of a NIC can show. It outlives the process, but not a reboot.
 struct SavedState {
   /// The interface and RDMA device that the rest is about; a driver reload changes both.
@@ -46,6 +60,8 @@ struct SavedState {
   bool configured = false;
   /// Kept for members of a bond only.
   std::optional<Interruption> interruption;
+  std::optional<Time> bond_wait_began;
+  std::optional<Move> move;
   unsigned repairs = 0;
   std::map<Setting, SettingHistory> settings;
   /// These two are as in `PriorState`.
@@ -56,12 +72,9 @@ struct SavedState {
 };
 
 std::string serialize(const SavedState& memory);
-/// Fields that are absent or unknown are passed over, so that other releases' files open.
-std::optional<SavedState> parse_saved_state(std::string_view text);
-
-/// What a device had before the first change, in the form of *.original.json: named numbers, so
-/// that a setting of many parts can be learnt a part at a time.
-using Originals = std::map<std::string, std::uint64_t>;
+/// Fields that are absent or unknown are passed over, so that other releases' files open. A number
+/// out of range, or a time after `now`, makes it damaged.
+std::optional<SavedState> parse_saved_state(std::string_view text, Time now = kNever);
 
 /// Passes over whatever is known already.
 void add_original(Originals& originals, Setting setting, const Value& value);

@@ -279,7 +279,7 @@ ExitCode capture_command(const Options& options) {
   if (capture->profile.groups.empty() && capture->notes.empty()) {
     log_message(Severity::kInfo, "no RoCE port here differs from a new card");
   }
-  fmt::print("{}", options.json ? profile_as_json(loaded)
+  fmt::print("{}", options.json ? profile_document(loaded, "")
                                 : comments + profile_as_short_yaml(capture->profile));
   return exit_code_of(capture->verdict);
 }

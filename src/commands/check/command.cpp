@@ -8,7 +8,7 @@ ExitCode check_command(const Options& options) {
   const LoadedProfile loaded = load_profile(options.profile_path, dcqcn_tables());
   print_diagnostics(loaded, options);
   if (options.json) {
-    fmt::print("{}", profile_as_json(loaded));
+    fmt::print("{}", profile_document(loaded, options.profile_path));
   } else if (loaded.profile && !options.quiet) {
     fmt::print("{}{}", drop_ins_as_comments(loaded), profile_as_yaml(*loaded.profile));
   }

@@ -22,12 +22,16 @@ void print_diagnostics(const LoadedProfile& loaded, const Options& options) {
   }
 }
 
-std::function<void(const NicReport&)> journal_changes(Trigger trigger) {
-  return [trigger](const NicReport& nic) {
+PassOptions with_journal(PassOptions options, Trigger trigger) {
+  options.announce = [trigger](const NicReport& nic, const Notice& notice) {
+    send_to_journal(notice_entry(nic, trigger, notice));
+  };
+  options.on_visit = [trigger](const NicReport& nic) {
     for (const Change& change : nic.settings.changes) {
       send_to_journal(change_entry(nic, trigger, change));
     }
   };
+  return options;
 }
 
 ExitCode exit_code_of(Verdict verdict) {
@@ -43,12 +47,15 @@ ExitCode print_report(const Result<Report>& report, const Options& options) {
   }
   const Verdict verdict = verdict_of(*report);
   if (options.json) {
-    fmt::print("{}", report_as_json(*report, options.dry_run));
+    fmt::print("{}", json_with_meta(report_as_json(*report, options.dry_run), options));
   } else if (options.dry_run && !options.quiet) {
     fmt::print("{}", dry_run_text(*report, Pen::for_stdout()));
   } else if (!options.quiet || verdict != Verdict::kInSync) {
     fmt::print("{}",
                report_text(*report, Pen::for_stdout(), options.verbose || !options.nics.empty()));
+    const std::string note = note_on_profile_in_force(options.profile_path, options.profile_digest);
+    fmt::print("{}",
+               note.empty() ? "" : Pen::for_stdout().draw(wrap(note, "", "  "), Ink::kWarning));
   }
   return options.dry_run ? ExitCode::kOk : exit_code_of(verdict);
 }

@@ -28,7 +28,7 @@ ExitCode doctor_command(const Options& options, const Profile& profile) {
     append(findings, check_switch(host, options.timeout.value_or(kLldpTimeout)));
   }
   std::ranges::stable_sort(findings, std::greater(), &Finding::level);
-  fmt::print("{}", options.json ? diagnosis_as_json(diagnosis)
+  fmt::print("{}", options.json ? json_with_meta(diagnosis_as_json(diagnosis), options)
                                 : diagnosis_text(diagnosis, Pen::for_stdout(), options.quiet));
   return exit_code_of(diagnosis.verdict());
 }

@@ -24,7 +24,7 @@ unsigned rdma_mtu_for(unsigned interface_mtu) {
   return 0;
 }
 
-std::string diagnosis_as_json(const Diagnosis& diagnosis) {
+Json diagnosis_as_json(const Diagnosis& diagnosis) {
   Json document{{"schema", 1},
                 {"healthy", diagnosis.is_healthy()},
                 {"in_sync", diagnosis.settings == Verdict::kInSync}};
@@ -54,7 +54,7 @@ std::string diagnosis_as_json(const Diagnosis& diagnosis) {
                        {"mtu", device.mtu ? Json(*device.mtu) : Json(nullptr)},
                        {"rdma_mtu", device.mtu ? Json(rdma_mtu_for(*device.mtu)) : Json(nullptr)}});
   }
-  return json_text(document);
+  return document;
 }
 
 }  // namespace rdma_qos

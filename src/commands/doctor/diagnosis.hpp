@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rdma_qos/model/finding.hpp"
+#include "rdma_qos/model/json.hpp"
 #include "rdma_qos/model/report.hpp"
 #include "rdma_qos/output/terminal.hpp"
 
@@ -45,6 +46,6 @@ unsigned rdma_mtu_for(unsigned interface_mtu);
 
 /// With `quiet`, only what is worse than advice, and nothing if there is none.
 std::string diagnosis_text(const Diagnosis& diagnosis, const Pen& pen, bool quiet);
-std::string diagnosis_as_json(const Diagnosis& diagnosis);
+Json diagnosis_as_json(const Diagnosis& diagnosis);
 
 }  // namespace rdma_qos

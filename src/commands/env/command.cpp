@@ -93,7 +93,7 @@ std::string environment_as_shell(const ApplicationClass& wanted) {
   return text;
 }
 
-std::string environment_as_json(const ApplicationClass& wanted) {
+Json environment_as_json(const ApplicationClass& wanted) {
   Json document{{"schema", 1},
                 {"group", wanted.group},
                 {"variables", Json::object()},
@@ -101,7 +101,7 @@ std::string environment_as_json(const ApplicationClass& wanted) {
   for (const auto& [name, value] : variables_for(wanted)) {
     document["variables"][name] = value;
   }
-  return json_text(document);
+  return document;
 }
 
 /// Says why, if there is none.
@@ -186,7 +186,8 @@ ExitCode env_command(const Options& options, const Profile& profile) {
   for (const std::string& gap : gaps) {
     log_message(Severity::kError, fmt::format("group {}: {}", group->name, gap));
   }
-  fmt::print("{}", options.json ? environment_as_json(wanted) : environment_as_shell(wanted));
+  fmt::print("{}", options.json ? json_with_meta(environment_as_json(wanted), options)
+                                : environment_as_shell(wanted));
   return gaps.empty() ? ExitCode::kOk : ExitCode::kWrong;
 }
 

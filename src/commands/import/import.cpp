@@ -105,7 +105,7 @@ ExitCode import_command(const Options& options) {
       options.operand ? import_file(*options.operand) : import_environment(whole_environment());
   print_diagnostics(imported, options);
   if (options.json) {
-    fmt::print("{}", profile_as_json(imported));
+    fmt::print("{}", profile_document(imported, ""));
   } else if (imported.profile) {
     fmt::print("# Imported from Spiderpool's rdma-qos.sh.\n{}",
                profile_as_short_yaml(*imported.profile));

@@ -9,9 +9,11 @@ ExitCode once_command(const Options& options, const Profile& profile) {
   Reconciler reconciler(kernel);
   const Result<Report> report =
       run_pass(reconciler, profile,
-               {.write = !options.dry_run,
-                .depth = options.verbose ? Depth::kEverything : Depth::kManaged,
-                .on_visit = journal_changes(Trigger::kOnce)});
+               with_journal({.write = !options.dry_run,
+                             .depth = options.verbose ? Depth::kEverything : Depth::kManaged,
+                             .now = options.now},
+                            Trigger::kOnce));
+  reconciler.state().flush();
   if (const std::string error = reconciler.state().error(); !error.empty()) {
     log_message(Severity::kError, error);
   }

@@ -97,7 +97,7 @@ ExitCode probe_command(const Options& options, const Profile& profile) {
   }
   const Verdict verdict = verdict_of(report);
   if (options.json) {
-    fmt::print("{}", probe_as_json(report));
+    fmt::print("{}", json_with_meta(probe_as_json(report), options));
   } else if (!options.quiet || verdict != Verdict::kInSync) {
     fmt::print("{}", probe_text(report, Pen::for_stdout()));
   }

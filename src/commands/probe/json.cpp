@@ -62,14 +62,13 @@ Json probe_direction_json(const std::optional<ProbeDirection>& direction) {
 
 }  // namespace
 
-std::string probe_as_json(const ProbeReport& report) {
+Json probe_as_json(const ProbeReport& report) {
   const bool failed = !report.error.empty();
-  const Json document{{"schema", 1},
-                      {"status", failed ? "failed" : probe_status_name(verdict_of(report))},
-                      {"error", text_or_null(report.error)},
-                      {"outbound", probe_direction_json(report.outbound)},
-                      {"inbound", probe_direction_json(report.inbound)}};
-  return json_text(document);
+  return {{"schema", 1},
+          {"status", failed ? "failed" : probe_status_name(verdict_of(report))},
+          {"error", text_or_null(report.error)},
+          {"outbound", probe_direction_json(report.outbound)},
+          {"inbound", probe_direction_json(report.inbound)}};
 }
 
 }  // namespace rdma_qos

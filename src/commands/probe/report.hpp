@@ -5,6 +5,7 @@
 #include <string>
 
 #include "rdma_qos/model/counters.hpp"
+#include "rdma_qos/model/json.hpp"
 #include "rdma_qos/model/report.hpp"
 #include "rdma_qos/output/terminal.hpp"
 
@@ -67,6 +68,6 @@ Verdict verdict_of(const ProbeReport& report);
 
 /// The directions that were tested; the error is left to the caller.
 std::string probe_text(const ProbeReport& report, const Pen& pen);
-std::string probe_as_json(const ProbeReport& report);
+Json probe_as_json(const ProbeReport& report);
 
 }  // namespace rdma_qos

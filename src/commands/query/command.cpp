@@ -6,19 +6,18 @@ namespace rdma_qos {
 
 /// With --wait, it asks again until all is in sync.
 ExitCode query_command(const Options& options, const Profile& profile) {
-  constexpr Duration kWaitInterval = std::chrono::milliseconds(250);
   LinuxKernel kernel;
   Reconciler reconciler(kernel);
-  const Time deadline = kernel.now() + options.wait.value_or(std::chrono::seconds(0));
-  while (true) {
-    const Result<Report> report =
-        run_pass(reconciler, profile, {.depth = Depth::kEverything, .only = options.nics});
-    if ((report && verdict_of(*report) == Verdict::kInSync) || kernel.now() >= deadline) {
-      return print_report(report, options);
-    }
-    kernel.sleep(kWaitInterval);
-    kernel.forget_devices();
-  }
+  // --wait 0 asks once, however long that takes.
+  const std::chrono::seconds limit =
+      options.wait.value_or(options.timeout.value_or(std::chrono::seconds(0)));
+  const bool has_limit = limit.count() > 0;
+  return print_report(run_pass(reconciler, profile,
+                               {.depth = Depth::kEverything,
+                                .only = options.nics,
+                                .deadline = has_limit ? kernel.now() + limit : kNever,
+                                .until_in_sync = has_limit && options.wait}),
+                      options);
 }
 
 }  // namespace rdma_qos

@@ -1,8 +1,10 @@
-#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
 
 #include "rdma_qos/commands/common/command.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
-#include "rdma_qos/reconcile/pass.hpp"
+#include "rdma_qos/reconcile/locks.hpp"
 
 namespace rdma_qos {
 
@@ -10,16 +12,22 @@ ExitCode restore_command(const Options& options) {
   LinuxKernel kernel;
   Reconciler reconciler(kernel);
   // Holding the daemon's lock also keeps one from starting halfway.
-  if (!options.dry_run && !reconciler.state().become_daemon()) {
+  DaemonLock lock;
+  if (!options.dry_run && !lock.take(kRunDirectory)) {
     return fail(ExitCode::kWrong,
                 "the daemon is running, and would undo this; first systemctl stop rdma-qosd");
   }
 
-  Result<Report> report = run_pass(reconciler, {},
-                                   {.write = !options.dry_run,
-                                    .restore = true,
-                                    .only = options.nics,
-                                    .on_visit = journal_changes(Trigger::kRestore)});
+  Result<Report> report =
+      run_pass(reconciler, {},
+               with_journal({.write = !options.dry_run, .restore = true, .only = options.nics},
+                            Trigger::kRestore));
+  const bool can_save = options.dry_run || ::access(kRunDirectory, W_OK) == 0;
+  if (report && report->nics.empty() && report->host.rows.empty() && !can_save) {
+    return fail(ExitCode::kUnknown,
+                system_error(errno, kRunDirectory).message +
+                    "; no earlier values are there, and none could have been saved");
+  }
   if (report) {
     report->daemon_running = options.dry_run ? report->daemon_running : false;
 
@@ -30,7 +38,9 @@ ExitCode restore_command(const Options& options) {
       return ExitCode::kOk;
     }
   }
-  return print_report(report, options);
+  Options without_profile = options;
+  without_profile.profile_path.clear();
+  return print_report(report, without_profile);
 }
 
 }  // namespace rdma_qos

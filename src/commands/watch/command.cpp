@@ -34,16 +34,26 @@ ExitCode watch_command(const Options& options, const Profile& profile) {
       result = print_now(watch_heading());
     }
   }
+  std::string last_note;
+  const auto take_sample = [&] {
+    WatchSample sample = sampler.sample();
+    sample.note = note_on_profile_in_force(options.profile_path, options.profile_digest);
+    if (std::exchange(last_note, sample.note) != sample.note && !sample.note.empty() && !screen) {
+      log_message(Severity::kWarning, sample.note);
+    }
+    return sample;
+  };
   Time due = Clock::now();
   for (std::uint64_t shown = 0; result && shown != options.count; ++shown) {
     // Samples keep their beat, but those missed while stopped or held up are not made up for.
     due = std::max(due + interval, Clock::now() + interval / 2);
     if (!screen) {
       std::this_thread::sleep_until(due);
-      const WatchSample sample = sampler.sample();
-      result = print_now(options.json ? watch_as_json(sample) : watch_lines(sample));
+      const WatchSample sample = take_sample();
+      result = print_now(options.json ? json_with_meta(watch_as_json(sample), options, -1)
+                                      : watch_lines(sample));
     } else if (screen->wait_until(due)) {
-      screen->show(sampler.sample());
+      screen->show(take_sample());
     } else {
       break;
     }

@@ -73,7 +73,7 @@ std::string watch_lines(const WatchSample& sample) {
   return lines;
 }
 
-std::string watch_as_json(const WatchSample& sample) {
+Json watch_as_json(const WatchSample& sample) {
   Json ports = Json::array();
   for (const PortRates& port : sample.ports) {
     Json object{{"name", port.name},
@@ -86,8 +86,7 @@ std::string watch_as_json(const WatchSample& sample) {
     }
     ports.push_back(std::move(object));
   }
-  const Json document{{"schema", 1}, {"time", utc_time(sample.time)}, {"ports", ports}};
-  return json_text(document, -1);
+  return {{"schema", 1}, {"time", utc_time(sample.time)}, {"ports", ports}};
 }
 
 }  // namespace rdma_qos

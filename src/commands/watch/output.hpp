@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "rdma_qos/counters/rates.hpp"
+#include "rdma_qos/model/json.hpp"
 #include "rdma_qos/output/terminal.hpp"
 
 namespace rdma_qos {
@@ -35,6 +36,8 @@ std::string_view name_of(PortRates::State state);
 struct WatchSample {
   std::chrono::system_clock::time_point time;
   std::vector<PortRates> ports;
+  /// If the daemon holds another profile than the file.
+  std::string note;
 };
 
 struct ViewStyle {
@@ -52,8 +55,7 @@ std::vector<std::string> watch_view(const WatchSample& sample, const ViewStyle& 
 std::string watch_heading();
 std::string watch_lines(const WatchSample& sample);
 
-/// One line.
-std::string watch_as_json(const WatchSample& sample);
+Json watch_as_json(const WatchSample& sample);
 
 /// Decides a column's scale, and when a value in it is cause for concern.
 enum class RateKind { kThroughput, kCongestion, kDiscards, kLoss };

@@ -189,6 +189,10 @@ class LiveView {
     if (hidden > 0) {
       text += "  " + count_of(hidden, "more port") + " not shown";
     }
+    if (!sample_.note.empty()) {
+      return style_.pen.draw((text + "  " + printable(sample_.note)).substr(0, style_.columns),
+                             Ink::kWarning);
+    }
     text +=
         sample_.ports.empty() ? "  there is no RoCE port" : "  ! look here  ? unknown  < at most";
     return style_.pen.draw(text.substr(0, style_.columns), Ink::kFaint);

@@ -30,7 +30,8 @@ Plan plan_member(Kernel& kernel, Member member, Depth depth, const PriorState& p
   const ReadContext context{kernel, nic, member.desired, depth};
   PlanBuilder builder(member, prior);
 
-  // The ToS goes first: a connection keeps the one that it was made with.
+  // A connection keeps the ToS that it was made with, so that goes first, unless the port is
+  // lossless already and `order_move` has to keep it so.
   plan_rdma_cm(read_rdma_cm(context), builder);
   if (driver.plan_rdma_device != nullptr) {
     driver.plan_rdma_device(context, builder);

@@ -26,6 +26,9 @@ ReadError read_error_of(Kernel& kernel, const Error& error) {
              "boot without lockdown (Secure Boot), use the vendor's driver, or list it under "
              "optional"}};
   }
+  if (error.code == ETIME) {
+    return {{Status::kUnreadable, error.message, "allow more time"}};
+  }
   if (denied || error.code == EROFS) {
     return {
         {Status::kUnreadable, error.message, "give the process CAP_NET_ADMIN and a writable /sys"}};

@@ -268,14 +268,18 @@ void plan_source_routing(const ReadContext& context, PlanBuilder& plan) {
 
 void plan_leftover_routing(Kernel& kernel, const std::vector<Member>& members, PlanBuilder& plan) {
   const Result<RoutingTable> leftovers = read_leftover_routing(kernel, members);
+  const std::string clean = "nothing left over";
+  if (!leftovers) {
+    plan.compare_with<std::string>(Setting::kSourceRouting, clean,
+                                   read_error_of(kernel, leftovers.error()));
+    return;
+  }
   // A host that has never had any is spared the row.
-  if (!leftovers ||
-      (leftovers->rules.empty() && !plan.prior().just_written.contains(Setting::kSourceRouting))) {
+  if (leftovers->rules.empty() && !plan.prior().just_written.contains(Setting::kSourceRouting)) {
     return;
   }
   const auto sources =
       transformed(leftovers->rules, [](const SourceRule& rule) { return to_string(rule.source); });
-  const std::string clean = "nothing left over";
   plan.compare_with<std::string>(Setting::kSourceRouting, clean,
                                  sources.empty() ? clean : "left over for " + join(sources, " "));
   std::vector<Step> steps;

@@ -107,7 +107,9 @@ void plan_ice_dcb(const PortSnapshot& port, bool is_up, PlanBuilder& plan) {
     return;
   }
 
-  // The first entry overwrites the classes, so the table comes first.
+  // The first entry overwrites the classes, so they come after the table. PFC goes before it on a
+  // port that has some, unless the table ends empty, which resets PFC.
+  const bool pfc_goes_first = pfc && !pfc->enabled.empty() && !table.wanted.empty();
   StepChain chain(plan);
   chain.then(dcbx);
   const auto with_reset = [&](std::optional<Step> step) {
@@ -120,11 +122,12 @@ void plan_ice_dcb(const PortSnapshot& port, bool is_up, PlanBuilder& plan) {
     }
     chain.then(std::move(step));
   };
+  with_reset(pfc_goes_first ? flow.pfc : std::nullopt);
   for (const Step& step : ice_table_steps(table)) {
     with_reset(step);
   }
   with_reset(classes);
-  with_reset(flow.pfc);
+  with_reset(pfc_goes_first ? std::nullopt : flow.pfc);
   chain.then(flow.pause_on);
 }
 

@@ -44,14 +44,18 @@ bool firmware_seems_reset(PlanBuilder& plan) {
                       : witness_changed && earlier.just_written.contains(Setting::kPfc);
 }
 
+/// An add that changes an entry shows that the firmware takes writes, before any delete.
 void plan_rewrite(const DscpMap& map, const DscpMap& listed, const SettingSet& serves,
                   PlanBuilder& plan) {
-  StepChain chain(plan);
-  // Repeating the refused add first shows that the firmware takes writes again, before any delete.
-  if (map != listed) {
-    chain.then(add_all(map, serves, false));
+  DscpMap trial = map;
+  if (map == listed && plan.app_table() != AppTableState::kValid) {
+    trial[1] = Priority(map[1] == Priority(0) ? 1 : 0);
   }
-  chain.then(delete_all(map, serves));
+  StepChain chain(plan);
+  if (trial != listed) {
+    chain.then(add_all(trial, serves, false));
+  }
+  chain.then(delete_all(trial, serves));
   chain.then(add_all(map, serves, true));
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// An RDMA device that is real to ib_core, rdma_cm and uverbs, and refuses every verb.
+// An RDMA device that is real to ib_core, rdma_cm and uverbs. A process can make a queue pair on it,
+// which carries nothing.
 #include <linux/module.h>
 #include <rdma/ib_mad.h>
 
@@ -15,6 +16,14 @@ struct lab_ucontext {
 
 struct lab_pd {
   struct ib_pd ibpd;
+};
+
+struct lab_cq {
+  struct ib_cq ibcq;
+};
+
+struct lab_qp {
+  struct ib_qp ibqp;
 };
 
 static const struct lab_card* card_of(struct ib_device* ibdev) {
@@ -81,7 +90,32 @@ static int accept_ucontext(struct ib_ucontext* context, struct ib_udata* udata) 
 
 static void forget_ucontext(struct ib_ucontext* context) {}
 
-// One function stands in for verbs of many signatures, since it looks at no argument.
+// Only uverbs passes `udata`. Users in the kernel would go on to need more than there is.
+static int alloc_pd(struct ib_pd* pd, struct ib_udata* udata) {
+  return udata ? 0 : -EOPNOTSUPP;
+}
+
+static int create_qp(struct ib_qp* qp, struct ib_qp_init_attr* attr, struct ib_udata* udata) {
+  // 0 and 1 are the numbers of the management queue pairs.
+  static atomic_t last_number = ATOMIC_INIT(1);
+  qp->qp_num = atomic_inc_return(&last_number);
+  return 0;
+}
+
+// nldev asks this of each queue pair that it lists, and mlx5 asks its firmware.
+static int query_qp(struct ib_qp* qp, struct ib_qp_attr* attr, int mask,
+                    struct ib_qp_init_attr* init_attr) {
+  lab_count(lab_function_of(qp->device->dev.parent), LAB_READS);
+  memset(attr, 0, sizeof(*attr));
+  return 0;
+}
+
+// These stand in for verbs of many signatures, since they look at no argument.
+static long accept(void) {
+  return 0;
+}
+#define ACCEPTED(verb) .verb = (void*)accept
+
 static long refuse(void) {
   return -EOPNOTSUPP;
 }
@@ -103,15 +137,16 @@ static const struct ib_device_ops device_ops = {
     .alloc_ucontext = accept_ucontext,
     .dealloc_ucontext = forget_ucontext,
     .disassociate_ucontext = forget_ucontext,
-    REFUSED(alloc_pd),
-    REFUSED(dealloc_pd),
-    REFUSED(create_qp),
+    .alloc_pd = alloc_pd,
+    .create_qp = create_qp,
+    .query_qp = query_qp,
+    ACCEPTED(dealloc_pd),
+    ACCEPTED(destroy_qp),
+    ACCEPTED(create_cq),
+    ACCEPTED(destroy_cq),
     REFUSED(modify_qp),
-    REFUSED(destroy_qp),
     REFUSED(post_send),
     REFUSED(post_recv),
-    REFUSED(create_cq),
-    REFUSED(destroy_cq),
     REFUSED(poll_cq),
     REFUSED(req_notify_cq),
     REFUSED(get_dma_mr),
@@ -119,6 +154,8 @@ static const struct ib_device_ops device_ops = {
     REFUSED(dereg_mr),
     INIT_RDMA_OBJ_SIZE(ib_ucontext, lab_ucontext, ibucontext),
     INIT_RDMA_OBJ_SIZE(ib_pd, lab_pd, ibpd),
+    INIT_RDMA_OBJ_SIZE(ib_cq, lab_cq, ibcq),
+    INIT_RDMA_OBJ_SIZE(ib_qp, lab_qp, ibqp),
 };
 
 static int add_device(struct lab_function* fn) {

@@ -214,6 +214,7 @@ TEST_F(MetricsFile, AFullDiskIsLoggedOnceAndKeepsTheLastFileWhole) {
   mount_small_disk("size=64k");
   write_profile(metrics_profile(kOwnMetrics, "1s"));
   unit::start();
+  remove_tree(kLastGoodProfile);
   // Shrinking the disk to the one file leaves no gap in which a write could free its room.
   ASSERT_TRUE(eventually([] {
     const size_t size = read_file(kOwnMetrics).size();

@@ -13,13 +13,15 @@ TEST_F(Audit, EachChangeIsOneEntryWithItsFields) {
   write_profile(gpu_profile());
   start_and_settle();
 
+  const std::string changed = "57cbb79003144159b9a8cf8f7d497767";
   for (const char* setting : {"trust", "pfc", "ecn_np", "ecn_rp", "cnp_dscp", "cnp_priority",
                               "cma_roce_tos", "force_tos"}) {
-    EXPECT_EQ(journal_.entries({{"SETTING", setting}}).size(), 1U) << setting;
+    EXPECT_EQ(journal_.entries({{"MESSAGE_ID", changed}, {"SETTING", setting}}).size(), 1U)
+        << setting;
   }
   EXPECT_EQ(journal_.entries({{"SETTING", "roce_mode"}}).size(), 0U) << "it was right already";
 
-  JournalEntry change = journal_.entries({{"SETTING", "cnp_dscp"}}).at(0);
+  JournalEntry change = journal_.entries({{"MESSAGE_ID", changed}, {"SETTING", "cnp_dscp"}}).at(0);
   EXPECT_EQ(change["_SYSTEMD_UNIT"], "rdma-qosd.service");
   EXPECT_EQ(change["INTERFACE"], "eth1");
   EXPECT_EQ(change["RDMA_DEVICE"], "mlx5_0");

@@ -27,6 +27,7 @@ void reset_unit() {
   }
   remove_tree("/run/rdma-qosd");
   remove_tree(kProfilePath);
+  remove_tree(kLastGoodProfile);
 }
 
 void reset_rdma_cm() {

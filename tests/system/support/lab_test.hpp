@@ -17,6 +17,7 @@
 namespace lab {
 
 inline const std::string kProfilePath = "/etc/rdma-qos.yaml";
+inline const std::string kLastGoodProfile = "/var/lib/rdma-qosd/last-good.yaml";
 inline const std::string kRdmaCm = "/sys/kernel/config/rdma_cm/";
 inline const std::string kTcpEcn = "/proc/sys/net/ipv4/tcp_ecn";
 

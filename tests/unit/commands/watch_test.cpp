@@ -69,7 +69,7 @@ TEST(WatchView, AnUnsplitThroughputIsAnUpperBound) {
 TEST(WatchOutput, NamesStayText) {
   const WatchSample sample{.ports = {{.name = "a\x1b[2J", .group = "b\n\xff\x1b"}}};
   for (const std::string& text : {join(watch_view(sample, {.columns = 160}), "") + "\n",
-                                  watch_lines(sample), watch_as_json(sample)}) {
+                                  watch_lines(sample), json_text(watch_as_json(sample), -1)}) {
     EXPECT_THAT(text, Not(HasSubstr("\x1b")));
     EXPECT_EQ(std::ranges::count(text, '\n'), 1) << text;
   }

@@ -31,7 +31,7 @@ class KeptMetrics : public testing::Test {
         .repairs = repairs};
     visit.report.settings.rows.push_back({.setting = Setting::kPfc, .condition = {status}});
     Device& device = table_.devices().at(member.nic.id);
-    DeviceTable::note(device, visit.report, Trigger::kStart);
+    DeviceTable::note(device, visit, Trigger::kStart);
     keeper_.note_visit(device, visit);
     keeper_.publish(false);
   }

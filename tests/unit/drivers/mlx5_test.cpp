@@ -37,8 +37,9 @@ TEST(Mlx5Dscp, AllEntriesGoInOneStepAndOnlyATrustChangeMayInterrupt) {
 }
 
 TEST(Mlx5Dscp, ADoubtedTableIsWrittenFromScratchOnceTheFirmwareTakesWrites) {
-  EXPECT_THAT(descriptions_of(dscp_plan("", with_default_map(), AppTableState::kNeedsRewrite)),
-              ElementsAre(StartsWith("delete"), StartsWith("trust dscp")));
+  EXPECT_THAT(
+      descriptions_of(dscp_plan("", with_default_map(), AppTableState::kNeedsRewrite)),
+      ElementsAre("set dscp_map to DSCP/8 1:1", StartsWith("delete"), StartsWith("trust dscp")));
   const Plan plan =
       dscp_plan("dscp_map: {46: 6}", with_default_map(), AppTableState::kNeedsRewrite);
   EXPECT_THAT(descriptions_of(plan), ElementsAre(StartsWith("set dscp_map"), StartsWith("delete"),

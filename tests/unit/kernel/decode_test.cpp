@@ -3,11 +3,14 @@
 #include <linux/if_arp.h>
 #include <linux/rtnetlink.h>
 #include <netlink/msg.h>
+#include <rdma/ib_user_ioctl_verbs.h>
+#include <rdma/rdma_netlink.h>
 
 #include <gtest/gtest.h>
 
 #include "kernel/messages.hpp"
 #include "rdma_qos/kernel/links.hpp"
+#include "rdma_qos/kernel/netlink_socket.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -32,6 +35,38 @@ NetlinkRequest dcb_reply() {
     });
   });
   return reply;
+}
+
+TEST(Nldev, TheKernelsOwnQueuePairsCountOnlyIfTheyAreConnected) {
+  NetlinkRequest reply(0, 0);
+  const auto add = [&](std::uint8_t type, const std::string& module) {
+    reply.put_nest(RDMA_NLDEV_ATTR_RES_QP_ENTRY, [&] {
+      reply.put(RDMA_NLDEV_ATTR_RES_TYPE, type);
+      reply.put_text(RDMA_NLDEV_ATTR_RES_KERN_NAME, module);
+    });
+  };
+  reply.put_nest(RDMA_NLDEV_ATTR_RES_QP, [&] {
+    add(IB_UVERBS_QPT_UD, "mlx5_ib");
+    add(IB_UVERBS_QPT_RC, "nvme_rdma");
+    add(IB_UVERBS_QPT_UD, "");
+  });
+  const std::vector<QueuePair> pairs = decode_queue_pairs(payload_of(reply));
+  ASSERT_EQ(pairs.size(), 3U);
+  EXPECT_FALSE(pairs[0].is_connection);
+  EXPECT_TRUE(pairs[1].is_connection);
+  EXPECT_TRUE(pairs[2].is_connection);
+}
+
+// The kernel's policy check refuses this before anything is looked up, so it changes nothing.
+TEST(Netlink, ARefusalComesWithTheKernelsOwnWords) {
+  NetlinkRequest request(RTM_GETLINK, 0);
+  request.put_header(ifinfomsg{});
+  request.put_text(IFLA_IFNAME, "a name that is far too long");
+  const Result<> result = value_or_throw(NetlinkSocket::open(NETLINK_ROUTE))
+                              .request(request, "asking", [](const NetlinkMessage& /*reply*/) {});
+  ASSERT_FALSE(result);
+  EXPECT_NE(result.error().message.find("policy validation"), std::string::npos)
+      << result.error().message;
 }
 
 TEST(Dcb, SkipsWhatIsShortOrUnknown) {

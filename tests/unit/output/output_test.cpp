@@ -65,7 +65,7 @@ TEST(Output, NamesStayText) {
   report.nics[0].group = "a\"\nINJECTED\x1b";
   for (const std::string& text :
        {report_text(report, Pen(false), false), report_text(report, Pen(false), true),
-        report_as_json(report, false)}) {
+        json_text(report_as_json(report, false))}) {
     EXPECT_EQ(text.find_first_of("\x1b\xff"), std::string::npos) << text;
     EXPECT_THAT(text, Not(HasSubstr("\nINJECTED")));
   }

@@ -13,7 +13,8 @@ namespace rdma_qos {
 namespace {
 
 std::string compact_json(const std::string& text, const std::string& file = "f") {
-  return join(split(profile_as_json(parse_profile(text, file, dcqcn_tables())), " \n"), "");
+  return join(split(json_text(profile_as_json(parse_profile(text, file, dcqcn_tables()))), " \n"),
+              "");
 }
 
 TEST(PrintYaml, ShowsDefaultsAsComments) {

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <functional>
-
 #include "rdma_qos/base/exit_code.hpp"
-#include "rdma_qos/model/report.hpp"
+#include "rdma_qos/commands/common/meta.hpp"
 #include "rdma_qos/profile/load.hpp"
+#include "rdma_qos/reconcile/pass.hpp"
 
 namespace rdma_qos {
 
@@ -13,17 +12,21 @@ struct Options {
   /// Its flag; empty for the daemon.
   std::string_view mode;
   std::string profile_path;
+  /// Of the file's effective values, once it has been read; empty if it is bad.
+  std::string profile_digest;
   std::vector<Selector> nics;
-  /// The group of --env, the file of --import, or the address of --probe.
+  /// The group of --env, the file of --import, the address of --probe, or the process of --reload.
   std::optional<std::string> operand;
   /// How many samples --watch shows, and how far apart.
   std::optional<std::uint64_t> count;
   std::optional<std::chrono::seconds> interval;
   std::optional<std::chrono::seconds> wait;
-  /// How long --switch listens, or --probe may take.
+  /// How long --switch listens, or --probe or --query may take.
   std::optional<std::chrono::seconds> timeout;
   std::optional<std::uint16_t> port;
   bool dry_run = false;
+  bool now = false;
+  bool falls_back = false;
   bool with_switch = false;
   bool listen = false;
   bool json = false;
@@ -36,6 +39,7 @@ ExitCode check_command(const Options& options);
 ExitCode import_command(const Options& options);
 ExitCode capture_command(const Options& options);
 ExitCode restore_command(const Options& options);
+ExitCode reload_command(const Options& options);
 ExitCode query_command(const Options& options, const Profile& profile);
 ExitCode once_command(const Options& options, const Profile& profile);
 ExitCode doctor_command(const Options& options, const Profile& profile);
@@ -46,11 +50,16 @@ ExitCode env_command(const Options& options, const Profile& profile);
 /// Says why on standard error.
 ExitCode fail(ExitCode code, std::string_view message);
 
+/// A JSON document as it is printed. An `indent` of -1 gives one line.
+inline std::string json_with_meta(Json document, const Options& options, int indent = 2) {
+  return json_with_meta(std::move(document), options.profile_path, options.profile_digest, indent);
+}
+
 /// On stderr; with --quiet, only the errors.
 void print_diagnostics(const LoadedProfile& loaded, const Options& options);
 
 /// What is changed by hand belongs in the audit trail too.
-std::function<void(const NicReport&)> journal_changes(Trigger trigger);
+PassOptions with_journal(PassOptions options, Trigger trigger);
 
 ExitCode exit_code_of(Verdict verdict);
 

@@ -1,0 +1,50 @@
+#include "rdma_qos/reconcile/daemon_status.hpp"
+
+#include "rdma_qos/base/files.hpp"
+#include "rdma_qos/model/json.hpp"
+#include "rdma_qos/reconcile/locks.hpp"
+
+namespace rdma_qos {
+namespace {
+
+constexpr const char* kStatusFile = "/daemon.status";
+
+}  // namespace
+
+bool publish(const DaemonStatus& status, const std::string& directory) {
+  const Json document{
+      {"version", 1},
+      {"profile_path", status.profile_path},
+      {"profile_digest", status.profile_digest},
+      {"profile", status.profile_yaml},
+      {"reloaded_ns", std::chrono::nanoseconds(status.reloaded.time_since_epoch()).count()}};
+  const std::string path = directory + kStatusFile;
+  const std::string text = json_text(document, -1);
+  const Result<> written =
+      read_file(path).value_or("") == text ? Result<>() : replace_file(path, text);
+  if (!written) {
+    withdraw_daemon_status(directory);
+  }
+  return static_cast<bool>(written);
+}
+
+void withdraw_daemon_status(const std::string& directory) {
+  ::unlink((directory + kStatusFile).c_str());
+}
+
+std::optional<DaemonStatus> read_daemon_status(const std::string& directory) {
+  const Result<std::string> text = read_file(directory + kStatusFile);
+  if (!text || !DaemonLock::is_taken(directory).value_or(DaemonLock::seems_taken(directory))) {
+    return std::nullopt;
+  }
+  try {
+    const Json document = Json::parse(*text);
+    return DaemonStatus{
+        document.at("profile_path"), document.at("profile_digest"), document.at("profile"),
+        Time(std::chrono::nanoseconds(document.at("reloaded_ns").get<std::int64_t>()))};
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "rdma_qos/reconcile/device_reconciler.hpp"
+#include "reconcile/connections.hpp"
+#include "reconcile/schedule.hpp"
+
+namespace rdma_qos {
+
+/// How long a member of a bond waits for another's link.
+inline constexpr Duration kLongestBondWait = std::chrono::seconds(30);
+
+/// Whether a bond member that was interrupted carries traffic again, or has had its time.
+bool has_recovered(const Interruption& interruption, const LinkState& link, Time now);
+
+/// What a port's steps would do to the host's traffic, as of one read.
+class Disruption {
+ public:
+  Disruption(const VisitContext& context, const Member& member, const ReconcileOptions& options)
+      : context_(context), member_(member), options_(options) {}
+
+  /// Empty if the port may be interrupted now. Notes in `saved` when a wait for its bond began.
+  std::optional<Wait> reason_to_wait(SavedState& saved);
+
+  /// What an operator should know before the plan's steps run. `target` is the path at their end.
+  std::vector<std::string> cautions(const Plan& plan, const SettingValues& target);
+
+ private:
+  const Connections& connections();
+  std::optional<Wait> wait_for_operator(bool is_configured);
+  std::optional<Wait> wait_for_bond(SavedState& saved, bool spares_bond);
+  std::string stranded_connections(const SettingValues& path, const SettingValues& target);
+
+  const VisitContext& context_;
+  const Member& member_;
+  const ReconcileOptions& options_;
+  std::optional<Connections> connections_;
+  /// The name of the bond, if the next interruption would take all of it down.
+  std::string falling_bond_;
+};
+
+}  // namespace rdma_qos

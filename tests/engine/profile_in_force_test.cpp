@@ -1,0 +1,53 @@
+#include "engine_test.hpp"
+
+namespace rdma_qos {
+namespace {
+
+class ProfileInForce : public EngineTest {
+ protected:
+  /// What a daemon that starts on this text would run on.
+  std::optional<Profile> started_on(const std::string& yaml) {
+    return ProfileSource(folder_.write("profile.yaml", yaml), folder_.path("last-good.yaml"))
+        .load_at_start();
+  }
+};
+
+TEST_F(ProfileInForce, ABadFileGivesTheLastGoodProfileWhichAnEmptyOneDoesNotReplace) {
+  EXPECT_EQ(started_on("groups: ["), std::nullopt);
+  started_on(profile_with("pfc: [3, 5]"));
+  EXPECT_EQ(started_on(""), Profile{});
+  EXPECT_EQ(logged("has no group"), 1);
+  EXPECT_EQ(started_on("groups: ["), loaded(profile_with("pfc: [3, 5]")));
+  EXPECT_EQ(logged("running on the last good profile"), 1);
+}
+
+TEST_F(ProfileInForce, AReloadEndsWhenEveryPortHasChanged) {
+  const std::array ports{&kernel_.plug("eth1"), &kernel_.plug("eth2")};
+  start(profile_with());
+  run_for(1min);
+  folder_.write("profile.yaml", profile_with("pfc: [3, 5]"));
+  daemon_->reload();
+  for (int turn = 0; turn < 100 && !daemon_->is_ready(); ++turn) {
+    kernel_.wait_until(std::min(daemon_->turn(), kernel_.now() + 10ms));
+  }
+  EXPECT_TRUE(daemon_->is_ready());
+  for (const FakePort* port : ports) {
+    EXPECT_EQ(port->pfc(), 0x28U);
+  }
+}
+
+TEST_F(ProfileInForce, PortsThatLeaveManagementAreNamed) {
+  const FakePort& port = kernel_.plug("eth1");
+  kernel_.plug("vf1", "mlx5_core", &port);
+  kernel_.plug("eth9");
+  start(profile_with());
+  reload(profile_with("ecn: all"));
+  EXPECT_EQ(logged("left management"), 0);
+  reload("");
+  EXPECT_EQ(logged("eth1: it left management"), 1);
+  EXPECT_EQ(logged("1 VF left management"), 1);
+  EXPECT_EQ(logged("left management"), 2);
+}
+
+}  // namespace
+}  // namespace rdma_qos

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace lab {
+
+// Reliable queue pairs of this process on an RDMA device, for as long as this object lives.
+// libibverbs has no provider for the lab's devices, so this writes to uverbs itself.
+class QueuePairs {
+ public:
+  explicit QueuePairs(const std::string& device, int count = 1);
+  QueuePairs(const QueuePairs&) = delete;
+  QueuePairs& operator=(const QueuePairs&) = delete;
+  ~QueuePairs();
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace lab
