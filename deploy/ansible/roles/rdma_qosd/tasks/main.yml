@@ -6,10 +6,11 @@
       - rdma_qosd_drop_ins.values() | reject('none') | reject('string') | list == []
       - rdma_qosd_drop_ins | reject('match', '[A-Za-z0-9_][A-Za-z0-9_.-]*[.]yaml(?!\\n)$') | list == []
       - rdma_qosd_wait | string is match('[0-9]+$')
+      - rdma_qosd_batch | string is match('[1-9][0-9]*%?$')
     fail_msg: >-
       rdma_qosd_profile and each value of rdma_qosd_drop_ins must be null or text (write "|" after
-      the key), a drop-in must have a plain name such as storage.yaml, and rdma_qosd_wait must be
-      a number of seconds.
+      the key), a drop-in must have a plain name such as storage.yaml, rdma_qosd_wait must be a
+      number of seconds, and rdma_qosd_batch a number of hosts or a percentage.
     quiet: true
 
 # The "validate" of the copy module would see each file by itself, and miss a group defined twice.
@@ -33,37 +34,15 @@
     msg: "{{ _rdma_qosd_candidate.stdout_lines }}"
   when: _rdma_qosd_candidate.stdout != ''
 
-- name: Write the files
-  ansible.builtin.copy:
-    # Without the filter, a profile in JSON would be parsed and written anew.
-    content: "{{ item.value | string }}"
-    dest: "{{ rdma_qosd_directory }}/{{ item.key }}"
-    mode: "0644"
-  loop: "{{ _rdma_qosd_files | rejectattr('value', 'none') | list }}"
+- name: Put the hosts in order
+  ansible.builtin.set_fact:
+    _rdma_qosd_hosts: "{{ ansible_play_batch }}"
+    _rdma_qosd_done: false
+
+# Every host includes every batch, which keeps the batches in order.
+- name: Roll out
+  ansible.builtin.include_tasks: batch.yml
+  loop: "{{ _rdma_qosd_batches }}"
   loop_control:
-    label: "{{ item.key }}"
-  register: _rdma_qosd_written
-
-- name: Remove drop-ins
-  ansible.builtin.file:
-    path: "{{ rdma_qosd_directory }}/{{ item.key }}"
-    state: absent
-  loop: "{{ _rdma_qosd_files | selectattr('value', 'none') | list }}"
-  loop_control:
-    label: "{{ item.key }}"
-  register: _rdma_qosd_removed
-
-# Not a handler, which would run after the wait. "reloaded" also starts a daemon that is stopped.
-- name: Run the daemon with these files
-  ansible.builtin.systemd:
-    name: rdma-qosd.service
-    enabled: true
-    state: "{{ 'reloaded' if _rdma_qosd_written is changed or _rdma_qosd_removed is changed else 'started' }}"
-  tags: rdma_qosd_service
-
-- name: Wait until the NICs are in sync
-  ansible.builtin.command:
-    argv: ["{{ rdma_qosd_program }}", --wait, "{{ rdma_qosd_wait }}"]
-  changed_when: false
-  when: rdma_qosd_wait | int > 0
-  tags: rdma_qosd_service
+    loop_var: _rdma_qosd_batch_hosts
+    label: "{{ _rdma_qosd_batch_hosts | length }} from {{ _rdma_qosd_batch_hosts[0] }}"
