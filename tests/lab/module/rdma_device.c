@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// An RDMA device that is real to ib_core, rdma_cm and uverbs. A process can make a queue pair on it,
-// which carries nothing.
+// An RDMA device that is real to ib_core, rdma_cm and uverbs. A process can make a queue pair on
+// it, which carries nothing.
 #include <linux/module.h>
 #include <rdma/ib_mad.h>
 
