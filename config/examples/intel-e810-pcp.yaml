@@ -9,6 +9,7 @@ groups:
     nics: driver:ice
     rdma: {priority: 2, tos: 8}  # the kernel turns ToS 8 into priority 2
     trust: pcp
+    vlan_priority: true  # newer kernels also pass that priority through the VLAN's egress map
     pfc: [2]
     traffic_classes:
       - {share: 0}  # everything else

@@ -120,7 +120,9 @@ void DeviceTable::mark(const KernelEvents& events, Time now) {
   for (const auto& [id, device] : devices_) {
     const Nic& nic = device.member.nic;
     const bool has_routing = device.member.desired.has(Setting::kSourceRouting);
-    const bool minds_uppers = has_routing || device.member.desired.has(Setting::kMtu);
+    const bool minds_uppers = has_routing || device.member.desired.has(Setting::kMtu) ||
+                              device.member.desired.has(Setting::kVlanPriority) ||
+                              device.member.desired.trust() == Trust::kPcp;
     if ((nic.link && has_changed(*nic.link)) || (has_routing && events.routing_changed) ||
         (minds_uppers && std::ranges::any_of(nic.uppers, has_changed))) {
       queue_.mark(id, Trigger::kLinkEvent, now);

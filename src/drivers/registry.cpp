@@ -10,10 +10,12 @@ Driver ice_driver();
 Driver ionic_driver();
 Driver mlx4_driver();
 Driver mlx5_driver();
+Driver qede_driver();
 
 const std::vector<Driver>& all_drivers() {
-  static const std::vector<Driver> kDrivers{mlx5_driver(), bnxt_driver(),  ice_driver(),
-                                            mlx4_driver(), ionic_driver(), generic_driver()};
+  static const std::vector<Driver> kDrivers{mlx5_driver(),   bnxt_driver(),  ice_driver(),
+                                            mlx4_driver(),   ionic_driver(), qede_driver(),
+                                            generic_driver()};
   return kDrivers;
 }
 

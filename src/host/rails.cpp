@@ -61,7 +61,7 @@ std::vector<Link> ip_interfaces_of(const Member& member, const AddressTable& add
   }
   const auto lacks_address = [&](const Link& link) {
     const auto found = addresses.find(link.index);
-    return found == addresses.end() || found->second.ipv4.empty();
+    return found == addresses.end() || !found->second.is_reachable();
   };
   std::vector<Link> links = candidates_of(member);
   const auto bond =

@@ -27,7 +27,8 @@ std::string id_of(const Function& function, unsigned port) {
 }
 
 RdmaPort port_of(const RdmaDevice& device, unsigned index) {
-  return {device.name, index + 1, device.generation, device.function.path, device.name_file};
+  return {device.name,          index + 1,        device.generation,
+          device.function.path, device.name_file, device.is_raw};
 }
 
 std::string slot_of(const Nic& nic) {
@@ -47,6 +48,8 @@ class TopologyBuilder {
       add_rdma_device(device);
     }
     share_lag_devices();
+    share_multiport_devices();
+    find_secondaries(inventory.rdma_devices);
     find_parents();
   }
 
@@ -130,20 +133,24 @@ class TopologyBuilder {
       }
     }
     if (device.link_index != 0 && device.roce_ports.front()) {
-      attached = attach_beneath(device) || attached;
+      attached = attach_beneath(device, device.link_index, 0) || attached;
+    }
+    // Under dual-port affiliation the card's second PF has no RDMA device of its own.
+    if (device.second_link_index != 0 && device.roce_ports.back()) {
+      attach_beneath(device, device.second_link_index, 1);
     }
     if (!attached && !device.function.path.empty()) {
       add_without_interface(device);
     }
   }
 
-  bool attach_beneath(const RdmaDevice& device) {
-    const auto is_its_link = [&](const Link& link) { return link.index == device.link_index; };
+  bool attach_beneath(const RdmaDevice& device, int link_index, unsigned index) {
+    const auto is_its_link = [&](const Link& link) { return link.index == link_index; };
     bool attached = false;
     for (auto& [id, nic] : nics_) {
       if (!nic.rdma && nic.link &&
           (is_its_link(*nic.link) || std::ranges::any_of(nic.uppers, is_its_link))) {
-        nic.rdma = port_of(device, 0);
+        nic.rdma = port_of(device, index);
         attached = true;
       }
     }
@@ -179,6 +186,39 @@ class TopologyBuilder {
         if (is_lag && owner.function.driver == nic.function.driver) {
           nic.rdma = owner.rdma;
         }
+      }
+    }
+  }
+
+  /// A multiport e-switch has one raw device for all the uplinks of a card, and no bond.
+  void share_multiport_devices() {
+    std::map<std::string, RdmaPort> raw_by_slot;
+    for (const auto& [id, nic] : nics_) {
+      if (nic.rdma && nic.rdma->is_raw && !nic.is_vf()) {
+        raw_by_slot.emplace(slot_of(nic), *nic.rdma);
+      }
+    }
+    for (auto& [id, nic] : nics_) {
+      const auto raw = raw_by_slot.find(slot_of(nic));
+      if (!nic.rdma && nic.link && !nic.is_vf() && !nic.link->physical_port_name.empty() &&
+          raw != raw_by_slot.end()) {
+        nic.rdma = raw->second;
+        nic.rdma->port = 0;
+      }
+    }
+  }
+
+  void find_secondaries(const std::vector<RdmaDevice>& devices) {
+    for (const RdmaDevice& device : devices) {
+      const auto is_primary = [&](const RdmaDevice& other) {
+        return other.card == device.card && other.function.parent_path.empty() &&
+               !ports_of_function_[other.function.path].empty();
+      };
+      const auto nic = device.has_no_interface && device.card != 0
+                           ? nics_.find(id_of(device.function, 0))
+                           : nics_.end();
+      if (nic != nics_.end()) {
+        nic->second.is_secondary = std::ranges::any_of(devices, is_primary);
       }
     }
   }

@@ -11,9 +11,9 @@ void add_address(Bytes payload, AddressTable& table) {
     return;
   }
   const auto index = static_cast<int>(header->ifa_index);
-  if (header->ifa_family == AF_INET6 && header->ifa_scope == RT_SCOPE_LINK &&
-      (header->ifa_flags & IFA_F_DADFAILED) == 0) {
-    table[index].has_ipv6_link_local = true;
+  if (header->ifa_family == AF_INET6 && (header->ifa_flags & IFA_F_DADFAILED) == 0) {
+    table[index].has_ipv6_link_local |= header->ifa_scope == RT_SCOPE_LINK;
+    table[index].has_routable_ipv6 |= header->ifa_scope < RT_SCOPE_LINK;
   }
   for (const Attribute& attribute : attributes_in(payload, sizeof(ifaddrmsg))) {
     const std::optional<std::uint32_t> bits = attribute.as<std::uint32_t>();

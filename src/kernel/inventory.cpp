@@ -70,7 +70,8 @@ Result<Interface> read_interface(const Link& link) {
 
 Result<RdmaDevice> read_rdma_device(const RdmaDeviceInfo& info) {
   const std::string path = follow_sysfs_link("/sys/class/infiniband/" + info.name);
-  RdmaDevice device{.generation = info.index};
+  RdmaDevice device{
+      .generation = info.index, .is_raw = info.protocol.empty(), .card = info.system_image_guid};
   const bool is_roce_family = info.protocol != "iw" && info.protocol != "usnic";
   for (unsigned port = 1; port <= std::min(info.port_count, kMostPhysicalPorts); ++port) {
     const Result<std::string> layer =
@@ -156,7 +157,7 @@ Result<> LinuxKernel::scan_rdma_devices(Inventory& inventory) {
   if (!listed) {
     return listed.error();
   }
-  std::set<std::string> functions_with_links;
+  std::multiset<std::string> functions_with_links;
   for (const Interface& interface : inventory.interfaces) {
     functions_with_links.insert(interface.function.path);
   }
@@ -176,7 +177,11 @@ Result<> LinuxKernel::scan_rdma_devices(Inventory& inventory) {
     const Function& function = device->function;
     const bool is_alone =
         function.parent_path.empty() && !functions_with_links.contains(function.path);
-    device->link_index = function.path.empty() || is_alone ? link_behind(info) : 0;
+    device->link_index = function.path.empty() || is_alone ? link_behind(info, 1) : 0;
+    const bool has_spare_port = !device->is_raw && device->roce_ports.size() == 2 &&
+                                functions_with_links.count(function.path) == 1;
+    device->second_link_index = has_spare_port ? link_behind(info, 2) : 0;
+    device->has_no_interface = is_alone && !path_exists(function.path + "/net");
     present[info.index] = *device;
     inventory.rdma_devices.push_back(*device);
   }

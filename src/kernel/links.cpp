@@ -25,6 +25,15 @@ std::string pin_name(int index) {
 
 void decode_kind(const std::vector<Attribute>& info, LinkState& state) {
   state.link.kind = attribute_of_type(info, IFLA_INFO_KIND).text();
+  if (state.link.kind == "vlan") {
+    const std::vector<Attribute> vlan =
+        attributes_in(attribute_of_type(info, IFLA_INFO_DATA).payload);
+    for (const Attribute& entry :
+         attributes_in(attribute_of_type(vlan, IFLA_VLAN_EGRESS_QOS).payload)) {
+      const auto mapping = entry.as<ifla_vlan_qos_mapping>().value_or(ifla_vlan_qos_mapping{});
+      state.egress_map[mapping.from] = Priority::from(mapping.to).value_or(Priority(0));
+    }
+  }
   if (attribute_of_type(info, IFLA_INFO_SLAVE_KIND).text() == "bond") {
     const std::vector<Attribute> member =
         attributes_in(attribute_of_type(info, IFLA_INFO_SLAVE_DATA).payload);

@@ -14,6 +14,7 @@ struct RdmaDeviceInfo {
   unsigned port_count = 0;
   /// Of the first port: "roce", "ib", "iw" and so on.
   std::string protocol;
+  std::uint64_t system_image_guid = 0;
 };
 
 std::optional<LinkState> decode_link(Bytes payload);
@@ -30,7 +31,7 @@ void add_uevent(Bytes datagram, KernelEvents& events);
 // These open a socket for each call: an open one pins ib_core, which blocks a driver upgrade.
 Result<std::vector<RdmaDeviceInfo>> list_rdma_devices();
 /// The index of the interface behind a device's first port; 0 if it has none in this namespace.
-int link_behind(const RdmaDeviceInfo& device);
+int link_behind(const RdmaDeviceInfo& device, std::uint32_t port);
 
 struct WriteTarget {
   NetlinkSocket& route;
@@ -48,6 +49,7 @@ Result<> write_action(const SetDcbx& action, const WriteTarget& target);
 Result<> write_action(const SetGlobalPause& action, const WriteTarget& target);
 Result<> write_action(const SetStormTimeout& action, const WriteTarget& target);
 Result<> write_action(const SetMtu& action, const WriteTarget& target);
+Result<> write_action(const SetVlanPriority& action, const WriteTarget& target);
 Result<> write_action(const ChangeRule& action, const WriteTarget& target);
 Result<> write_action(const ChangeRoute& action, const WriteTarget& target);
 

@@ -25,10 +25,12 @@ std::vector<std::vector<Attribute>> entries_in(Bytes payload, int table) {
 
 std::optional<RdmaDeviceInfo> decode_rdma_device(Bytes payload) {
   const std::vector<Attribute> all = attributes_in(payload);
-  const RdmaDeviceInfo device{attribute_of_type(all, RDMA_NLDEV_ATTR_DEV_INDEX).number(),
-                              attribute_of_type(all, RDMA_NLDEV_ATTR_DEV_NAME).text(),
-                              attribute_of_type(all, RDMA_NLDEV_ATTR_PORT_INDEX).number(),
-                              attribute_of_type(all, RDMA_NLDEV_ATTR_DEV_PROTOCOL).text()};
+  const RdmaDeviceInfo device{
+      attribute_of_type(all, RDMA_NLDEV_ATTR_DEV_INDEX).number(),
+      attribute_of_type(all, RDMA_NLDEV_ATTR_DEV_NAME).text(),
+      attribute_of_type(all, RDMA_NLDEV_ATTR_PORT_INDEX).number(),
+      attribute_of_type(all, RDMA_NLDEV_ATTR_DEV_PROTOCOL).text(),
+      attribute_of_type(all, RDMA_NLDEV_ATTR_SYS_IMAGE_GUID).as<std::uint64_t>().value_or(0)};
   return device.name.empty() ? std::nullopt : std::optional(device);
 }
 
@@ -48,10 +50,10 @@ Result<std::vector<RdmaDeviceInfo>> list_rdma_devices() {
   return done.with_value(std::move(devices));
 }
 
-int link_behind(const RdmaDeviceInfo& device) {
+int link_behind(const RdmaDeviceInfo& device, std::uint32_t port) {
   NetlinkRequest request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_PORT_GET), 0);
   request.put(RDMA_NLDEV_ATTR_DEV_INDEX, device.index);
-  request.put<std::uint32_t>(RDMA_NLDEV_ATTR_PORT_INDEX, 1);
+  request.put(RDMA_NLDEV_ATTR_PORT_INDEX, port);
   int index = 0;
   const Result<> done =
       ask_nldev(request, "listing RDMA devices", [&](const NetlinkMessage& message) {

@@ -1,5 +1,6 @@
 #include <arpa/inet.h>
 #include <linux/fib_rules.h>
+#include <netlink/route/link/vlan.h>
 #include <netlink/route/route.h>
 #include <netlink/route/rule.h>
 
@@ -140,6 +141,19 @@ Result<> write_action(const ChangeRoute& action, const WriteTarget& /*target*/) 
     return action.add ? rtnl_route_add(socket, object.get(), NLM_F_EXCL)
                       : rtnl_route_delete(socket, object.get(), 0);
   });
+}
+
+Result<> write_action(const SetVlanPriority& action, const WriteTarget& /*target*/) {
+  const Handle<rtnl_link, rtnl_link_put> vlan(allocated(rtnl_link_vlan_alloc()));
+  rtnl_link_set_ifindex(vlan.get(), action.link_index);
+  // libnl gives each entry its position as its type, and the kernel takes only type 1.
+  for (int position = 0; position <= IFLA_VLAN_QOS_MAPPING; ++position) {
+    rtnl_link_vlan_set_egress_map(vlan.get(), action.socket_priority,
+                                  static_cast<int>(action.priority.value()));
+  }
+  // Without NLM_F_CREATE this changes the link, and leaves its other entries alone.
+  return with_libnl("the kernel refused",
+                    [&](nl_sock* socket) { return rtnl_link_add(socket, vlan.get(), 0); });
 }
 
 Result<int> LinuxKernel::outgoing_link(Ipv4Address from, Ipv4Address to) {

@@ -48,7 +48,8 @@ Result<std::vector<RoceV2Gid>> list_roce_v2_gids(const std::string& port_path) {
           trim(read_file(fmt::format("{}/{}/{}", port_path, directory, slot)).value_or("")));
     };
     if (text_in("gid_attrs/types") == "RoCE v2") {
-      gids.push_back({text_in("gid_attrs/ndevs"), ipv4_in_gid(text_in("gids"))});
+      gids.push_back({text_in("gid_attrs/ndevs"), ipv4_in_gid(text_in("gids")),
+                      !text_in("gids").starts_with("fe80:")});
     }
   }
   return gids;

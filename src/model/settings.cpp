@@ -52,6 +52,7 @@ const std::vector<SettingInfo>& setting_table() {
        StormTimeout{}},
       {S::kMtu, "mtu", "mtu", kPort, V::kNumber, std::uint64_t{1500}, false, kMtuBytes},
       {S::kSourceRouting, "source_routing", "source_routing", kPort, V::kSwitch},
+      {S::kVlanPriority, "vlan_priority", "vlan_priority", kPort, V::kSwitch},
       {S::kTcpEcn, "tcp_ecn", "tcp_ecn", kHost, V::kNumber},
   };
   return kTable;

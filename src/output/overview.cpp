@@ -25,7 +25,14 @@ constexpr std::size_t kNameColumns = 3;
 
 std::string brief(const Value& value) {
   const auto* const switches = std::get_if<PrioritySwitches>(&value);
-  return switches != nullptr ? to_string(switches->on) : to_string(value);
+  if (switches == nullptr) {
+    return to_string(value);
+  }
+  // --once reads only the priorities that it sets.
+  if ((switches->on | switches->off) == PrioritySet::all()) {
+    return to_string(switches->on);
+  }
+  return switches->on.empty() ? "?" : to_string(switches->on) + ",?";
 }
 
 Cell cell_for(const Column& column, const SettingsReport& findings) {

@@ -43,7 +43,9 @@ void add_markings(const Group& group, Desired& desired) {
     values[Setting::kCnpDscp] = desired.cnp->dscp;
     values[Setting::kCnpPriority] = desired.cnp->priority;
   }
-  if (group.cnp.value.value_or(Marking{}) != Marking{}) {
+  const Marking cnp = group.cnp.value.value_or(Marking{});
+  desired.cnp_is_spelled_out = cnp.priority && (cnp.dscp || cnp.tos);
+  if (cnp != Marking{}) {
     desired.required.insert({Setting::kCnpDscp, Setting::kCnpPriority});
   }
   if (const std::optional<PrioritySet> on = group.ecn.value) {
@@ -80,9 +82,9 @@ void add_defaults(Desired& desired) {
   if (desired.trust() != Trust::kDscp) {
     values.erase(Setting::kDscpMap);
   }
-  if (desired.value(Setting::kSourceRouting) == Value(false)) {
-    values.erase(Setting::kSourceRouting);
-  }
+  std::erase_if(values, [](const auto& entry) {
+    return info_of(entry.first).kind == ValueKind::kSwitch && entry.second == Value(false);
+  });
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "profile/keys.hpp"
 #include "profile/readers.hpp"
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos::profile_detail {
 
@@ -148,7 +149,7 @@ Key<Group> setting_key(const SettingInfo& info) {
       },
       [&info](const Group& group) -> Json {
         const Desired desired = desired_of(group);
-        if (info.id == Setting::kSourceRouting) {
+        if (info.kind == ValueKind::kSwitch) {
           return desired.has(info.id);
         }
         const bool is_derived =

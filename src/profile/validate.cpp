@@ -117,6 +117,31 @@ void check_pfc(const Subject& subject) {
   }
 }
 
+void check_vlan_priority(const Subject& subject) {
+  const Desired& desired = subject.desired;
+  if (!desired.has(Setting::kVlanPriority)) {
+    return;
+  }
+  if (!desired.rdma) {
+    subject.error({"vlan_priority", "rdma"},
+                  "vlan_priority: true needs a priority, and rdma: keep gives none");
+  } else if (socket_priority_of(*desired.tos()) == 0) {
+    subject.warning({"vlan_priority", "rdma"},
+                    fmt::format("ToS {} shares its entry in a VLAN's egress map with all ordinary "
+                                "traffic, which then goes to priority {} too; DSCP {} would not",
+                                desired.tos()->value(), desired.rdma->priority.value(),
+                                desired.rdma->dscp.value() + 2));
+  }
+}
+
+void check_cable_length(const Subject& subject) {
+  if (subject.desired.has(Setting::kCableLength) && !subject.desired.has(Setting::kBuffers)) {
+    subject.warning(
+        {"cable_length", "buffers"},
+        "cable_length has no effect while the firmware sizes the buffers; give buffers too");
+  }
+}
+
 /// Such as "priority 6 for cnp (cnp.dscp is by default 48)".
 std::string describe(std::string_view key, const Keepable<Marking>& written,
                      TrafficMarking marking) {
@@ -204,6 +229,8 @@ void validate(const std::vector<LocatedGroup>& groups) {
     check_kept_rdma(subject);
     check_trust(subject);
     check_pfc(subject);
+    check_cable_length(subject);
+    check_vlan_priority(subject);
     check_rdma_against_cnp(subject);
     check_against_dscp_map(subject, "rdma", subject.group.rdma, subject.desired.rdma);
     check_against_dscp_map(subject, "cnp", subject.group.cnp, subject.desired.cnp);

@@ -363,12 +363,14 @@ class DeviceReconciler {
       }
     }
     show_whole_way();
+    visit_.report.warning = visit_.report.warning.empty() ? plan_.warning : visit_.report.warning;
     visit_.worth_rereading = plan_.worth_rereading;
     visit_.awaited = plan_.awaited;
     SettingsReport& settings = visit_.report.settings;
     settings.rows = std::move(plan_.rows);
     settings.unmanaged = std::move(plan_.unmanaged);
     settings.unread = std::move(plan_.unread);
+    settings.short_buffer = plan_.short_buffer;
     settings.steps = std::move(plan_.steps);
     settings.cautions = std::move(cautions_);
     settings.cautions.insert(settings.cautions.end(), announced_.begin(), announced_.end());

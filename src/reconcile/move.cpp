@@ -182,11 +182,16 @@ std::optional<Move> move_begun_by(const Plan& plan, const Schedule& schedule, co
     return move;
   }
   move->may_interrupt = may_interrupt;
-  // A driver's own knobs have a dot in their names. Those of links belong to no move.
-  std::ranges::copy_if(
-      plan.knobs, std::inserter(move->from, move->from.end()), [](const auto& knob) {
-        return knob.first.find('.') != std::string::npos && !knob.first.starts_with("link.");
-      });
+  // A driver's own knobs have a dot in their names. Of a link's, only its egress map is moved.
+  for (const auto& [name, number] : plan.knobs) {
+    const auto has = [&name = name](const char* part) {
+      return name.find(part) != std::string::npos;
+    };
+    if (name.starts_with("link.") ? has("egress")
+                                  : has(".") || name == name_of(Setting::kVlanPriority)) {
+      move->from[name] = number;
+    }
+  }
   for (const Setting setting : settings_moved_by(plan)) {
     const Row* const row = find_row(plan.rows, setting);
     add_original(move->from, setting, row != nullptr ? row->actual : value_in(path, setting));
@@ -202,6 +207,11 @@ std::optional<Desired> way_back(const Move& move, const Plan& plan, const Member
     }
   }
   SettingValues now = path_of(plan);
+  if (const Row* const vlan = find_row(plan.rows, Setting::kVlanPriority); vlan != nullptr) {
+    // The move began on a lossless port, so its tag was one of these.
+    const std::vector<Priority> lossless = pfc_of(before).members();
+    before[vlan->setting] = lossless.empty() ? Value() : Value(lossless.front());
+  }
   if (const Row* const classes = find_row(plan.rows, Setting::kTrafficClasses);
       classes != nullptr && before.contains(Setting::kTrafficClasses)) {
     Originals read;

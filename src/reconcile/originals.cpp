@@ -94,6 +94,10 @@ Value layout_from(Parts parts, ValueKind kind) {
 
 void add_original(Originals& originals, Setting setting, const Value& value) {
   const std::string name(name_of(setting));
+  // The row of a switch shows what it brings about, and its driver notes that as knobs.
+  if (info_of(setting).kind == ValueKind::kSwitch && !std::holds_alternative<bool>(value)) {
+    return;
+  }
   if (const std::optional<std::uint64_t> number = number_of_value(setting, value)) {
     originals.emplace(name, *number);
   }

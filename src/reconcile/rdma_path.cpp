@@ -8,8 +8,9 @@ std::optional<T> part_of(const SettingValues& path, Setting setting) {
   return value_as<T>(value_in(path, setting));
 }
 
-/// The priority comes from a VLAN's tag, which the profile is trusted to describe.
-Losslessness under_pcp(Tos tos, PrioritySet pfc, const SettingValues& before, const Member& port) {
+/// The priority comes from a VLAN's tag, which is read for the profile's class only.
+Losslessness under_pcp(Tos tos, const SettingValues& path, const SettingValues& before,
+                       const Member& port) {
   const Desired& desired = port.desired;
   if (tos == Tos(0) && !contains(port.nic.uppers, "vlan", &Link::kind)) {
     return Losslessness::kLossy;
@@ -19,15 +20,20 @@ Losslessness under_pcp(Tos tos, PrioritySet pfc, const SettingValues& before, co
   if (!has_arrived && part_of<Trust>(before, Setting::kTrust) != Trust::kPcp) {
     return Losslessness::kUnknown;
   }
-  const PrioritySet tagged = has_arrived ? PrioritySet{desired.rdma->priority} : pfc_of(before);
-  return !tagged.empty() && (tagged - pfc).empty() ? Losslessness::kLossless : Losslessness::kLossy;
+  const PrioritySet tagged = has_arrived
+                                 ? PrioritySet{part_of<Priority>(path, Setting::kVlanPriority)
+                                                   .value_or(desired.rdma->priority)}
+                                 : pfc_of(before);
+  return !tagged.empty() && (tagged - pfc_of(path)).empty() ? Losslessness::kLossless
+                                                            : Losslessness::kLossy;
 }
 
 }  // namespace
 
 const SettingSet& path_settings() {
   static const SettingSet settings{Setting::kTrust,       Setting::kDscpMap,    Setting::kPfc,
-                                   Setting::kGlobalPause, Setting::kCmaRoceTos, Setting::kForceTos};
+                                   Setting::kGlobalPause, Setting::kCmaRoceTos, Setting::kForceTos,
+                                   Setting::kVlanPriority};
   return settings;
 }
 
@@ -87,7 +93,7 @@ Losslessness losslessness_of(const SettingValues& path, const SettingValues& bef
     return kUnknown;
   }
   if (trust == Trust::kPcp) {
-    return under_pcp(*tos, *pfc, before, port);
+    return under_pcp(*tos, path, before, port);
   }
   // A DSCP that is not listed may have its default priority, or none.
   const std::optional<Priority> priority = priority_of_class(path);

@@ -91,7 +91,9 @@ Originals originals_in(const Plan& plan, const SettingSet& written) {
 Originals side_effects_between(const Plan& before, const Plan& after) {
   Originals originals;
   for (const auto& [setting, value] : before.unmanaged) {
-    if (after.unmanaged.contains(setting) && after.unmanaged.at(setting) != value) {
+    // Firmware that sizes its buffers by PFC sizes them back, unless they are written.
+    if (setting != Setting::kBuffers && after.unmanaged.contains(setting) &&
+        after.unmanaged.at(setting) != value) {
       add_original(originals, setting, value);
     }
   }

@@ -226,7 +226,7 @@ void FakeKernel::store(const Action& action, FakePort& port) {
           files.at(write.path) = write.text;
         }
       },
-      [](const auto&) { throw std::logic_error("the fake kernel has no routing"); }};
+      [](const auto&) { throw std::logic_error("the fake kernel has no routing and no VLAN"); }};
   std::visit(keep, action);
 }
 

@@ -13,7 +13,7 @@ const std::string kEveryKey =
   dscp_map: {46: 0}, pfc: [3], ecn: [3], force_tos: true, roce_mode: v1, global_pause: off, dcbx: host,
   cable_length: 30, traffic_classes: [{share: 40}, {priorities: 3, share: 60}, {priorities: 7, strict: on}],
   buffers: [{size: 128K}, {priorities: 3, size: 256K}], pfc_storm_timeout: 200ms, mtu: 9000, source_routing: true,
-  dcqcn: {mlx5: {rp_ai_rate: 9}, bnxt: {cc_mode: 1}, irdma: {roce_dctcp_enable: 1}}}})";
+  vlan_priority: true,  dcqcn: {mlx5: {rp_ai_rate: 9}, bnxt: {cc_mode: 1}, irdma: {roce_dctcp_enable: 1}}}})";
 
 using Settings = EngineTest;
 

@@ -18,6 +18,11 @@ list(FILTER test_sources EXCLUDE REGEX "/(support|package)/[^/]*$")
 add_executable(system_tests ${test_sources})
 target_link_libraries(system_tests PRIVATE lab_support)
 
+add_library(forgetful_provider MODULE probe/forgetful_provider.cpp)
+add_dependencies(system_tests forgetful_provider)
+target_compile_definitions(system_tests PRIVATE
+  FORGETFUL_PROVIDER="$<TARGET_FILE:forgetful_provider>")
+
 add_executable(package_tests package/package_test.cpp)
 target_link_libraries(package_tests PRIVATE lab_support)
 

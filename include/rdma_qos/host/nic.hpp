@@ -12,13 +12,15 @@ namespace rdma_qos {
 
 struct RdmaPort {
   std::string device;
-  /// From 1.
+  /// From 1; 0 for an uplink among the many ports of a multiport e-switch.
   unsigned port = 1;
   std::uint64_t generation = 0;
   /// The function that the device sits on; under RoCE LAG that is one member's for all.
   std::string function_path;
   /// As in `RdmaDevice`; empty for a device in this namespace.
   std::string name_file;
+  /// As in `RdmaDevice`.
+  bool is_raw = false;
 
   bool is_in_pod() const { return !name_file.empty(); }
   /// By way of its function, so that no other device can be found there after a rename.
@@ -41,6 +43,8 @@ struct Nic {
   std::vector<Link> uppers;
   /// The index of the bond that it is a member of, or 0.
   int bond = 0;
+  /// It sends through the interface of another function of its card, as with socket direct.
+  bool is_secondary = false;
   /// Why it can never be managed: "is a representor". Empty for a usable NIC.
   std::string unfit;
 

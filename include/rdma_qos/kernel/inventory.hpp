@@ -41,6 +41,14 @@ struct RdmaDevice {
   int link_index = 0;
   /// For a device in another namespace: the one file that shows its name from here.
   std::string name_file;
+  /// Ethernet without RoCE, as in switchdev mode. The VFs of its port do have RoCE.
+  bool is_raw = false;
+  /// Where its function has one interface and it has two ports: the index of the second's.
+  int second_link_index = 0;
+  /// The same for all functions of one card.
+  std::uint64_t card = 0;
+  /// Its function has no interface in any namespace.
+  bool has_no_interface = false;
 };
 
 /// What the kernel lists, not yet related to each other.

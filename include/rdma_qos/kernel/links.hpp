@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "rdma_qos/model/qos.hpp"
 #include "rdma_qos/model/routing.hpp"
 
 namespace rdma_qos {
@@ -34,6 +35,8 @@ struct LinkState {
   unsigned carrier_changes = 0;
   unsigned mtu = 0;
   unsigned max_mtu = 0;
+  /// A VLAN's, by socket priority. What it lacks gets priority 0.
+  std::map<unsigned, Priority> egress_map;
   /// It carries our temporary altname, which `link.altnames` leaves out.
   bool is_pinned = false;
 };
@@ -41,7 +44,9 @@ struct LinkState {
 struct LinkAddresses {
   std::vector<Ipv4Prefix> ipv4;
   bool has_ipv6_link_local = false;
+  bool has_routable_ipv6 = false;
 
+  bool is_reachable() const { return !ipv4.empty() || has_routable_ipv6; }
   bool operator==(const LinkAddresses&) const = default;
 };
 

@@ -28,6 +28,7 @@ struct RoceV2Gid {
   std::string interface;
   /// Empty for a GID that was made of an IPv6 address.
   std::optional<Ipv4Address> ipv4;
+  bool is_routable = false;
 };
 
 /// `port_path` is an RDMA port's directory in sysfs. The kernel answers from its cache.

@@ -35,6 +35,13 @@ struct SetMtu {
   unsigned mtu = 0;
 };
 
+/// One entry of a VLAN's egress map.
+struct SetVlanPriority {
+  int link_index = 0;
+  unsigned socket_priority = 0;
+  Priority priority;
+};
+
 struct ChangeRule {
   SourceRule rule;
   bool add = true;
@@ -59,8 +66,8 @@ struct WriteFiles {
 };
 
 /// One change to the kernel, as plain data.
-using Action =
-    std::variant<SetPfc, AddApps, DeleteApps, SetEts, SetMaxRates, SetBuffers, SetStormTimeout,
-                 SetMtu, SetDcbx, SetGlobalPause, ChangeRule, ChangeRoute, WriteFiles>;
+using Action = std::variant<SetPfc, AddApps, DeleteApps, SetEts, SetMaxRates, SetBuffers,
+                            SetStormTimeout, SetMtu, SetVlanPriority, SetDcbx, SetGlobalPause,
+                            ChangeRule, ChangeRoute, WriteFiles>;
 
 }  // namespace rdma_qos

@@ -24,6 +24,8 @@ struct Desired {
   std::optional<TrafficMarking> cnp;
   /// False when a profile gave only a DSCP, so that any ECN bits will do.
   bool exact_tos = false;
+  /// The profile gives both the CNP's priority and its DSCP.
+  bool cnp_is_spelled_out = false;
   /// The settings that harm the verdict when a driver does not have them.
   SettingSet required;
   /// Those that may be unsupported or unreadable without harming it.
@@ -59,5 +61,10 @@ struct Desired {
   }
   bool operator==(const Desired&) const = default;
 };
+
+/// The key under which rdma_cm looks a ToS up in a VLAN's egress map.
+inline unsigned socket_priority_of(Tos tos) {
+  return std::array{0U, 2U, 6U, 4U}.at(tos.value() >> 3U & 3U);
+}
 
 }  // namespace rdma_qos

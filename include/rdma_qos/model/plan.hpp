@@ -124,6 +124,10 @@ struct Plan {
   bool stale = false;
   /// Other owners of these settings that the driver knows of.
   std::vector<Condition> other_owners;
+  /// As in `NicReport`.
+  std::string warning;
+  /// A lossless buffer, left alone by the profile, that cannot hold its headroom.
+  std::string short_buffer;
 };
 
 }  // namespace rdma_qos

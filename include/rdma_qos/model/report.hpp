@@ -48,6 +48,7 @@ struct SettingsReport {
   SettingValues unmanaged;
   /// As in `Plan`.
   std::map<Setting, Condition> unread;
+  std::string short_buffer;
   std::vector<Change> changes;
   /// The steps that are still to be run.
   std::vector<Step> steps;

@@ -21,6 +21,7 @@ enum class Setting {
   kTrafficClasses,
   kBuffers,
   kMtu,
+  kVlanPriority,
   kSourceRouting,
   kEcnNp,
   kEcnRp,

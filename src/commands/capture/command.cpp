@@ -86,6 +86,12 @@ class Capturer {
     if (has_source_routing_ && !nic.is_vf()) {
       group.settings[Setting::kSourceRouting] = true;
     }
+    // The trial takes it out again unless every VLAN has it.
+    if (const auto rdma = desired_of(group).rdma; rdma && rdma->priority != Priority(0) &&
+                                                  !nic.is_vf() &&
+                                                  contains(nic.uppers, "vlan", &Link::kind)) {
+      group.settings[Setting::kVlanPriority] = true;
+    }
     const Result<Trial> trial = fit(nic, group);
     if (!trial) {
       return trial.error();
@@ -161,12 +167,20 @@ class Capturer {
            *desired == dscps_in_force(nic, *actual);
   }
 
+  /// A profile cannot force a class without giving it to rdma_cm too, where that has none.
+  static bool only_follows_forced_class(const Row& row) {
+    return row.setting == Setting::kCmaRoceTos && row.actual == Value(Tos(0));
+  }
+
   /// Gives up whatever the device turns out not to have as the group asks for it.
   Result<Trial> fit(const Nic& nic, Group& group) {
     Result<Trial> trial = try_group(nic, group);
     for (int tries = 0; trial && tries < kMostTries; ++tries) {
       const auto unmet = std::ranges::find_if(trial->rows, [&](const Row& row) {
-        return is_unmet(row) && !only_completes_table(nic, row);
+        const bool is_only_checked =
+            row.setting == Setting::kVlanPriority && !group.settings.contains(row.setting);
+        return is_unmet(row) && !is_only_checked && !only_completes_table(nic, row) &&
+               !only_follows_forced_class(row);
       });
       if (unmet == trial->rows.end()) {
         break;

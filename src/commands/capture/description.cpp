@@ -24,6 +24,13 @@ Value factory_value(const Nic& nic, Setting setting) {
   return own.contains(setting) ? own.at(setting) : info_of(setting).factory_value;
 }
 
+/// Firmware gives the PFC priorities the second of two equal buffers by itself.
+bool are_buffers_of_pfc(const Value& value, PrioritySet pfc) {
+  const auto* const buffers = std::get_if<std::vector<Buffer>>(&value);
+  return buffers != nullptr && buffers->size() == 2 && buffers->back().priorities == pfc &&
+         buffers->front().bytes == buffers->back().bytes;
+}
+
 /// The parameters that a new card has otherwise.
 DcqcnValues tuned_parameters(const Nic& nic, DcqcnValues values) {
   for (const DcqcnParameter& parameter : driver_for(nic).dcqcn.parameters) {
@@ -89,12 +96,15 @@ class Describer {
     } else if (const std::optional<RoceMode> mode = tuned<RoceMode>(Setting::kRoceMode)) {
       group_.settings[Setting::kRoceMode] = *mode;
     }
-    const std::optional<Tos> tos = tuned<Tos>(Setting::kCmaRoceTos);
+    const std::optional<Tos> forced = read<Tos>(Setting::kForceTos);
+    // A host whose applications bypass rdma_cm may have only the forced class.
+    const std::optional<Tos> of_rdma_cm = tuned<Tos>(Setting::kCmaRoceTos);
+    const std::optional<Tos> tos =
+        of_rdma_cm || !read<Tos>(Setting::kCmaRoceTos) ? of_rdma_cm : forced;
     if (!tos) {
       group_.rdma.keep = true;
       return;
     }
-    const std::optional<Tos> forced = read<Tos>(Setting::kForceTos);
     const Marking marking = shortest_marking(priority_for(dscp_of(*tos)), *tos);
     if (marking != Marking{.priority = desired_of({}).rdma->priority}) {
       group_.rdma.value = marking;
@@ -197,7 +207,7 @@ class Describer {
   void describe_tuning() {
     for (auto [setting, value] : readings_.unmanaged) {
       const bool is_plain = !info_of(setting).has_default || setting == Setting::kTrafficClasses;
-      if (!is_plain || is_factory_value(nic_, setting, value)) {
+      if (!is_plain || is_default(nic_, group_, setting, value)) {
         continue;
       }
       if (const std::optional<DcqcnValues> parameters = value_as<DcqcnValues>(value)) {
@@ -232,6 +242,9 @@ bool is_default(const Nic& nic, const Group& group, Setting setting, const Value
   if (const auto* const listed = std::get_if<DscpMap>(&value)) {
     return dscps_in_force(nic, *listed) == dscps_in_force(nic);
   }
+  if (are_buffers_of_pfc(value, desired_of(group).pfc().value_or(PrioritySet()))) {
+    return true;
+  }
   // PFC turns pause off.
   const bool follows_pfc = setting == Setting::kGlobalPause && desired_of(group).is_lossless();
   return follows_pfc ? value == Value(GlobalPause{}) : is_factory_value(nic, setting, value);
@@ -243,7 +256,7 @@ bool is_factory_value(const Nic& nic, Setting setting, const Value& value) {
   }
   // How large a lone buffer is depends on the model, and who has DCBX on the card's NVRAM.
   if (const auto* const buffers = std::get_if<std::vector<Buffer>>(&value)) {
-    return buffers->front().priorities == PrioritySet::all();
+    return contains(*buffers, PrioritySet::all(), &Buffer::priorities);
   }
   const Value factory = factory_value(nic, setting);
   if (const auto* const classes = std::get_if<TrafficClasses>(&value);

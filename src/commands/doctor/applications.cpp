@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "commands/doctor/checks.hpp"
+#include "commands/doctor/class_variables.hpp"
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/drivers/gpu/gpu.hpp"
 
@@ -15,41 +16,8 @@ constexpr const char* kOverrideEffect =
     "the ToS override replaces the class of ordinary queue pairs, but not of those that a GPU or "
     "DevX makes";
 
-constexpr const char* kNcclConfPath = "/etc/nccl.conf";
-
-/// A variable that tells NCCL, UCX or NVSHMEM which traffic class to send.
-struct ClassVariable {
-  /// A file's path, or "environment".
-  std::string source;
-  std::string name;
-  std::string value;
-};
-
-bool names_a_traffic_class(std::string_view name) {
-  // UCX also takes the name of one transport in place of IB.
-  return name == "NCCL_IB_TC" || name == "NCCL_IB_FIFO_TC" || name == "NVSHMEM_IB_TRAFFIC_CLASS" ||
-         (name.starts_with("UCX_") && name.ends_with("_TRAFFIC_CLASS"));
-}
-
-/// Leaves out a value that asks for the library's default.
-std::vector<ClassVariable> class_variables_among(const std::vector<std::string>& assignments,
-                                                 const std::string& source) {
-  std::map<std::string, std::string> values;
-  for (const std::string& assignment : assignments) {
-    const std::size_t equals = assignment.find('=');
-    if (equals != std::string::npos && names_a_traffic_class(assignment.substr(0, equals))) {
-      values[assignment.substr(0, equals)] = trim(std::string_view(assignment).substr(equals + 1));
-    }
-  }
-  std::vector<ClassVariable> variables;
-  for (const auto& [name, value] : values) {
-    const std::string_view automatic = name.starts_with("UCX_") ? "auto" : "-1";
-    if (!value.empty() && value != automatic) {
-      variables.push_back({source, name, value});
-    }
-  }
-  return variables;
-}
+/// What UCX sends on RoCE v2 unless told otherwise.
+constexpr Tos kUcxDefault{106};
 
 struct GroupClass {
   Tos tos;
@@ -98,8 +66,7 @@ void judge_class_variable(const ClassVariable& variable, const GroupClasses& cla
                           FindingList& findings) {
   const std::string assignment = variable.name + "=" + variable.value;
   const std::string fix = "set " + variable.name + " to " + describe_group_classes(classes);
-  const std::optional<std::uint64_t> number = parse_unsigned(variable.value);
-  const std::optional<Tos> tos = number ? Tos::from(*number) : std::nullopt;
+  const std::optional<Tos> tos = variable.tos();
   if (!tos) {
     findings.push_back({Finding::Level::kWarning, "application_class", variable.source,
                         assignment + " is not a number from 0 to 255",
@@ -137,14 +104,32 @@ void advise_on_unset_class(const GroupClasses& classes, FindingList& findings) {
   if (std::ranges::any_of(list_pci_devices(), is_compute_gpu)) {
     findings.push_back(
         {Finding::Level::kAdvice, "application_class", "",
-         "this host has a GPU, and NCCL_IB_TC is set neither in /etc/nccl.conf nor in this "
+         "this host has a GPU, and NCCL_IB_TC is set neither in NCCL's files nor in this "
          "environment",
          all_groups_force(classes)
-             ? fmt::format("{}; those send class 0 unless told otherwise", kOverrideEffect)
-             : "NCCL does not use rdma_cm and nothing overrides it, so it sends class 0",
+             ? fmt::format("{}; those ask for class 0 unless told otherwise", kOverrideEffect)
+             : "NCCL does not use rdma_cm and nothing overrides it, so it asks for class 0",
          "unless the jobs do, set NCCL_IB_TC, UCX_IB_TRAFFIC_CLASS and NVSHMEM_IB_TRAFFIC_CLASS "
          "to " +
              describe_group_classes(classes)});
+  }
+}
+
+void judge_ucx_default(const std::string& source, const GroupClasses& classes,
+                       FindingList& findings) {
+  const auto agrees = [](const GroupClass& group) {
+    return dscp_of(group.tos) == dscp_of(kUcxDefault);
+  };
+  if (group_names_where(classes, agrees).empty()) {
+    const bool is_forced = all_groups_force(classes);
+    findings.push_back(
+        {is_forced ? Finding::Level::kAdvice : Finding::Level::kWarning, "application_class",
+         source,
+         "UCX is left to choose its class, which is 106 (DSCP 26), but the profile has " +
+             describe_group_classes(classes),
+         is_forced ? fmt::format("{}; only a recent UCX follows it", kOverrideEffect)
+                   : "nothing overrides it, so UCX sends outside the RDMA priority",
+         "set UCX_IB_TRAFFIC_CLASS to " + describe_group_classes(classes)});
   }
 }
 
@@ -156,23 +141,20 @@ FindingList check_applications(const CheckContext& host) {
   if (classes.empty()) {
     return findings;
   }
-  std::vector<ClassVariable> variables = class_variables_among(whole_environment(), "environment");
-  const Result<std::vector<ClassVariable>> in_file =
-      read_file(kNcclConfPath).transform([](const std::string& text) {
-        return class_variables_among(split(text, "\n"), kNcclConfPath);
-      });
-  if (in_file) {
-    variables.insert(variables.begin(), in_file->begin(), in_file->end());
-  } else if (!in_file.failed_with(ENOENT)) {
-    findings.push_back({Finding::Level::kUnknown, "application_class", kNcclConfPath,
-                        in_file.error().message, "it may give NCCL another class than the profile",
-                        "make it a file that all can read"});
-  }
+  const std::vector<ClassVariable> variables = class_variables_in_force(findings);
+  bool nccl_has_class = !findings.empty();
   for (const ClassVariable& variable : variables) {
-    judge_class_variable(variable, classes, findings);
+    if (!variable.asks_for_default()) {
+      nccl_has_class = nccl_has_class || variable.name == "NCCL_IB_TC";
+      judge_class_variable(variable, classes, findings);
+    } else if (variable.is_for_ucx()) {
+      judge_ucx_default(variable.source, classes, findings);
+    }
   }
-  if ((in_file || in_file.failed_with(ENOENT)) &&
-      !contains(variables, "NCCL_IB_TC", &ClassVariable::name)) {
+  if (!contains(variables, true, &ClassVariable::is_for_ucx) && path_exists("/usr/bin/ucx_info")) {
+    judge_ucx_default("", classes, findings);
+  }
+  if (!nccl_has_class) {
     advise_on_unset_class(classes, findings);
   }
   return findings;

@@ -26,13 +26,16 @@ std::map<int, RoceCarrier> roce_carriers_of(const CheckContext& host, const Addr
   const std::vector<const Member*> members = managed_members_of(host);
   std::map<int, RoceCarrier> carriers;
   for (const Member* member : members) {
+    if (member->nic.rdma && member->nic.rdma->is_raw) {
+      continue;
+    }
     // With SR-IOV the addresses may all be in pods or virtual machines.
     const bool may_be_bare =
         member->nic.is_vf() || contains(host.topology.nics, member->nic.id, &Nic::parent_id);
     for (const Link& link : ip_interfaces_of(*member, table)) {
       const auto found = table.find(link.index);
       const LinkAddresses addresses = found != table.end() ? found->second : LinkAddresses{};
-      if (!may_be_bare || !addresses.ipv4.empty()) {
+      if (!may_be_bare || addresses.is_reachable()) {
         carriers.try_emplace(link.index, RoceCarrier{link, addresses, {}})
             .first->second.ports.push_back(member);
       }
@@ -85,11 +88,15 @@ void find_address_faults(const RoceCarrier& carrier, const LinkState& state,
          "it carries no traffic",
          state.is_up ? "check the cable and the switch's port" : "ip link set " + name + " up"});
   }
-  if (carrier.addresses.ipv4.empty()) {
-    findings.push_back({Finding::Level::kWarning, "ipv4_address", name, "it has no IPv4 address",
-                        "rdma_cm finds a port by its address, and IBM Storage Scale requires one "
-                        "on each RoCE interface",
+  if (!carrier.addresses.is_reachable()) {
+    findings.push_back({Finding::Level::kWarning, "ipv4_address", name,
+                        "it has no IPv4 address, and no IPv6 address beyond its link",
+                        "rdma_cm finds a port by its address",
                         "give it one in the network manager, or take it out of the group"});
+  } else if (carrier.addresses.ipv4.empty()) {
+    findings.push_back({Finding::Level::kAdvice, "ipv4_address", name, "it has IPv6 addresses only",
+                        "RoCE v2 works with those, but IBM Storage Scale requires IPv4",
+                        "give it an IPv4 address only if it serves Storage Scale"});
   }
   if (ipv6_is_disabled_for(name)) {
     // Slashes keep the dot in a VLAN's name from being taken for a separator.
@@ -144,6 +151,10 @@ void find_gid_faults(const RoceCarrier& carrier, FindingList& findings) {
     if (!contains(*gids, prefix.address, &RoceV2Gid::ipv4)) {
       lacking.push_back(to_string(prefix.address));
     }
+  }
+  if (carrier.addresses.ipv4.empty() && carrier.addresses.has_routable_ipv6 &&
+      !contains(*gids, true, &RoceV2Gid::is_routable)) {
+    lacking.emplace_back("any of its IPv6 addresses");
   }
   if (!lacking.empty()) {
     findings.push_back(

@@ -97,6 +97,11 @@ std::string lldp_id(const LldpTlv& id) {
   return lldp_id_is_address(id) ? lldp_address(value) : lldp_text(value);
 }
 
+/// Some switches give an address or an interface's index, and have the name in the description.
+bool names_a_port(const LldpTlv& id) {
+  return !lldp_id_is_address(id) && !parse_unsigned(lldp_id(id));
+}
+
 /// `tables` has four bits of class for each priority, then a share for each class. CEE has no
 /// `algorithms`, and marks strict priorities with class 15, as some IEEE senders do too.
 TrafficClasses announced_classes(Octets tables, Octets algorithms) {
@@ -215,7 +220,7 @@ std::optional<Announcement> parse_lldp(std::span<const std::byte> frame) {
   for (const auto& [type, value] : *tlvs) {
     if (type == kLldpSystemName && !value.empty()) {
       heard.system = lldp_text(value);
-    } else if (type == kLldpPortDescription && !value.empty() && lldp_id_is_address(port)) {
+    } else if (type == kLldpPortDescription && !value.empty() && !names_a_port(port)) {
       heard.port = lldp_text(value);
     } else if (type == kLldpOrganization && value.size() >= 4) {
       extensions.emplace(network_number(value, 0, 4), value.subspan(4));

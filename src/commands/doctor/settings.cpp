@@ -2,6 +2,7 @@
 
 #include "commands/doctor/checks.hpp"
 #include "rdma_qos/base/text.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -29,8 +30,14 @@ std::string remedy_or_query(const Condition& condition) {
                                   : condition.remedy;
 }
 
-void add_setting_findings(const std::string& subject, const std::vector<Row>& rows, bool nic_counts,
+void add_setting_findings(const std::string& subject, std::vector<Row> rows, bool nic_counts,
                           FindingList& findings) {
+  const auto is_untagged = [](const Row& row) { return row.condition.reason == kUntaggedReason; };
+  if (const auto row = std::ranges::find_if(rows, is_untagged); row != rows.end()) {
+    findings.push_back({Finding::Level::kError, "vlan", subject, row->condition.reason,
+                        "PFC on another priority protects no RDMA traffic", row->condition.remedy});
+    rows.erase(row);
+  }
   for (const auto& [condition, setting_counts, settings] : problems_in(rows)) {
     const bool counts = nic_counts && setting_counts;
     findings.push_back({level_of_status(condition.status, counts), "setting", subject,
@@ -57,7 +64,12 @@ void add_nic_findings(const NicReport& nic, FindingList& findings) {
     return;
   }
   add_setting_findings(nic.name, nic.settings.rows, nic.counts, findings);
-  if (!nic.warning.empty()) {
+  if (!nic.settings.short_buffer.empty()) {
+    findings.push_back(
+        {Finding::Level::kError, "buffer", nic.name, nic.settings.short_buffer,
+         "what is still on the wire after a pause frame has no room, and is dropped",
+         "set buffers in the group, with at least that size for the lossless priorities"});
+  } else if (!nic.warning.empty()) {
     findings.push_back({Finding::Level::kWarning, "profile", nic.name, nic.warning,
                         "this is as the profile says, but probably not as it was meant",
                         "change the profile"});

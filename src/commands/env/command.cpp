@@ -132,7 +132,7 @@ std::vector<std::string> list_ports(const Assignment& assignment, ApplicationCla
   for (const Member& member : assignment.members) {
     const std::optional<RdmaPort>& rdma = member.nic.rdma;
     if (member.group != wanted.group || only_inherits(member, assignment) ||
-        (rdma && rdma->is_in_pod())) {
+        (rdma && (rdma->is_in_pod() || rdma->is_raw))) {
       continue;
     }
     if (!rdma) {

@@ -28,7 +28,7 @@ ProbeDirection test_as_sender(Connection& connection, const ProbeRequest& reques
   const wire::Summary theirs = connection.receive_summary();
   connection.send({own, timing});
   connection.hang_up();
-  return {local.address(), peer.address(), own, theirs.end, timing};
+  return {local.address(), peer.address(), own, theirs.end, timing, watch.wrong_priority()};
 }
 
 ProbeDirection test_as_receiver(Connection& connection, const ProbeRequest& request,
@@ -94,6 +94,9 @@ ExitCode probe_command(const Options& options, const Profile& profile) {
     }
   } catch (const ProbeFailure& failure) {
     report.error = failure.what();
+  }
+  if (report.error.empty() && report.outbound) {
+    report.error = report.outbound->wrong_priority;
   }
   const Verdict verdict = verdict_of(report);
   if (options.json) {

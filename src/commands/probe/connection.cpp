@@ -58,13 +58,15 @@ Connection::Connection(std::shared_ptr<CmChannel> channel, CmId id, Time deadlin
 }
 
 ConnectionPath Connection::path() const {
-  ibv_qp_attr attributes{};
-  ibv_qp_init_attr unused{};
-  check_rdma(ibv_query_qp(id_->qp, &attributes, IBV_QP_AV, &unused), "ibv_query_qp");
+  // What rdma_cm asked for. From ibv_query_qp, some providers give zeros, and some the bare DSCP.
+  ibv_qp_attr attributes{.qp_state = IBV_QPS_RTR};
+  int unused = 0;
+  check_rdma(rdma_init_qp_attr(id_.get(), &attributes, &unused), "rdma_init_qp_attr");
   return {.device = ibv_get_device_name(id_->verbs->device),
           .port = id_->port_num,
           .gid_index = attributes.ah_attr.grh.sgid_index,
-          .tos = Tos(attributes.ah_attr.grh.traffic_class)};
+          .tos = Tos(attributes.ah_attr.grh.traffic_class),
+          .service_level = attributes.ah_attr.sl};
 }
 
 std::uint8_t* Connection::receive_slot(std::size_t slot) {

@@ -9,12 +9,14 @@
 
 namespace rdma_qos {
 
-/// Where a connection leaves this host, as its queue pair tells.
+/// Where a connection leaves this host, as rdma_cm tells.
 struct ConnectionPath {
   std::string device;
   unsigned port = 0;
   unsigned gid_index = 0;
   Tos tos;
+  /// The priority in a VLAN's tag.
+  unsigned service_level = 0;
 };
 
 /// A reliable queue pair that only sends and receives: its memory allows no remote access.

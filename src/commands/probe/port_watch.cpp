@@ -48,6 +48,13 @@ PortWatch::PortWatch(Kernel& kernel, const Assignment& assignment, const Connect
   start_.wanted_dscp = dscp_of(*desired->tos());
   if (desired->rdma) {
     start_.wanted_priority = desired->rdma->priority;
+    if (desired->trust() == Trust::kPcp && !driver_for(nics_.front()).tags_by_itself &&
+        path.service_level != desired->rdma->priority.value()) {
+      wrong_priority_ = fmt::format(
+          "with trust: pcp this host sends on priority {}, not {}; see vlan_priority in rdma-qosd "
+          "--query",
+          path.service_level, desired->rdma->priority.value());
+    }
   }
   const std::string gid_type =
       fmt::format("{}/gid_attrs/types/{}", port_directory_, path.gid_index);

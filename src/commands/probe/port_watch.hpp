@@ -17,6 +17,8 @@ class PortWatch {
 
   /// Waits until the counters have caught up.
   ProbeEnd finish(Time deadline) const;
+  /// Empty unless the tag decides the priority, and has another than the profile.
+  const std::string& wrong_priority() const { return wrong_priority_; }
 
  private:
   PriorityCounters read_priorities() const;
@@ -27,6 +29,7 @@ class PortWatch {
   std::string port_directory_;
   /// With the counters as they were at the start.
   ProbeEnd start_;
+  std::string wrong_priority_;
 };
 
 }  // namespace rdma_qos

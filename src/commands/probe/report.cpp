@@ -11,6 +11,9 @@ double ProbeTiming::bits_per_second() const {
 
 Verdict verdict_of(const ProbeDirection& direction) {
   const ProbeEnd& sender = direction.sender;
+  if (!direction.wrong_priority.empty()) {
+    return Verdict::kWrong;
+  }
   if (sender.unjudged) {
     return Verdict::kUnknown;
   }

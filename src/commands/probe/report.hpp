@@ -53,6 +53,8 @@ struct ProbeDirection {
   ProbeEnd sender;
   ProbeEnd receiver;
   ProbeTiming timing;
+  /// Known only to the sender.
+  std::string wrong_priority;
 };
 
 struct ProbeReport {

@@ -194,7 +194,8 @@ std::optional<Step> check_pfc(std::optional<Step> step, const Pfc& pfc, const Et
   return std::nullopt;
 }
 
-void plan_bnxt_dcb(const PortSnapshot& port, PlanBuilder& plan) {
+/// Returns the entries that are listed after its steps.
+std::vector<AppEntry> plan_bnxt_dcb(const PortSnapshot& port, StepChain& chain, PlanBuilder& plan) {
   const Desired& desired = plan.desired();
   const Reading<Ets> ets = port.part(&DcbState::ets);
   const Reading<Pfc> pfc = port.part(&DcbState::pfc);
@@ -212,13 +213,16 @@ void plan_bnxt_dcb(const PortSnapshot& port, PlanBuilder& plan) {
   plan.mark_from_driver(Setting::kPfc);
   plan.mark_from_driver(Setting::kTrafficClasses);
   StepChain(plan).then(flow.pause_off);
+  std::vector<AppEntry> listed = port.dcb.value_or({}).apps;
+  // The kernel lists the newest first.
+  std::ranges::reverse(listed);
 
   const Reading<DcbxMode> mode = port.part(&DcbState::dcbx);
   if (mode && !mode->host_owns() && (mode->has_firmware_agent() || !dcbx)) {
     plan.hold(dcb_settings(),
               {Status::kFailed, "the firmware's LLDP agent owns DCB, so the driver takes no write",
                "turn off LLDP and DCBX in the adapter's NVRAM with Broadcom's niccli, and reboot"});
-    return;
+    return listed;
   }
   if (ets && pfc) {
     if (classes) {
@@ -233,17 +237,35 @@ void plan_bnxt_dcb(const PortSnapshot& port, PlanBuilder& plan) {
     }
     flow.pfc = check_pfc(flow.pfc, *pfc, classes ? layout->tables : ets->own, plan);
   }
-  StepChain chain(plan);
   chain_table(table, desired, {dcbx, classes, flow.pfc, flow.pause_on}, chain);
+  return table.serves.empty() ? listed : table.wanted;
+}
+
+void warn_of_implied_cnp(PlanBuilder& plan) {
+  const Desired& desired = plan.desired();
+  if (desired.cnp && !desired.cnp_is_spelled_out &&
+      *desired.cnp != TrafficMarking{Priority(7), Dscp(48)}) {
+    plan.warn(
+        fmt::format("by default this group puts CNPs at DSCP {} on priority {}. Broadcom's cards "
+                    "and recipes have cnp: {{priority: 7, dscp: 48}}; give the group both values, "
+                    "as the switches have them",
+                    desired.cnp->dscp.value(), desired.cnp->priority.value()));
+  }
 }
 
 void plan_bnxt_port(const ReadContext& context, PlanBuilder& plan) {
-  const PortSnapshot port = read_port(context);
-  plan_bnxt_dcb(port, plan);
+  PortSnapshot port = read_port(context);
+  // A change of congestion control has to put the table back, whoever made it.
+  if (!port.dcb && !context.wants(Setting::kTrust)) {
+    port.dcb = reading_of(context.kernel, context.kernel.dcb(*context.nic.link));
+  }
+  StepChain chain(plan);
+  const std::vector<AppEntry> table = plan_bnxt_dcb(port, chain, plan);
+  warn_of_implied_cnp(plan);
   plan_storm_timeout(port, std::nullopt, plan);
   plan.lack({Setting::kCableLength, Setting::kBuffers},
             unsupported("bnxt has no such setting, and would ignore it"));
-  plan_bnxt_congestion(context, plan);
+  plan_bnxt_congestion(context, table, chain, plan);
   for (const std::string directory : {"/etc", "/usr/lib", "/lib"}) {
     if (const std::string rule = directory + "/udev/rules.d/90-bnxt_re.rules";
         context.kernel.exists(rule)) {
@@ -269,15 +291,19 @@ Driver bnxt_driver() {
                               .packets_sent = "tx_pkts",
                               .out_of_sequence = "oos_drop_count",
                               .sequence_naks = "seq_err_naks_rcvd",
-                              .timeouts = "to_retransmits"};
+                              .timeouts = "to_retransmits",
+                              .cnps_handled = "rx_cnp_pkts",
+                              .cnps_sent = "tx_cnp_pkts",
+                              .ecn_marks = "rx_ecn_marked_pkts"};
   return {.kernel_names = {"bnxt_en"},
-          .vf_device_ids = {0x1606, 0x1607, 0x1608, 0x1609, 0x16bd, 0x16c1, 0x16c2,
-                            0x16c3, 0x16c4, 0x16c5, 0x16cb, 0x16d3, 0x16dc, 0x16e1,
-                            0x16e5, 0x16e6, 0x1806, 0x1807, 0x1808, 0x1809, 0xd800},
+          .vf_device_ids = {0x1606, 0x1607, 0x1608, 0x1609, 0x16bd, 0x16c1, 0x16c2, 0x16c3,
+                            0x16c4, 0x16c5, 0x16cb, 0x16d3, 0x16dc, 0x16e1, 0x16e5, 0x16e6,
+                            0x1806, 0x1807, 0x1808, 0x1809, 0x1819, 0x181b, 0xd800},
           .dcqcn = bnxt_dcqcn_table(),
-          .counters = {counters},
+          .counters = {counters, {.cnps_sent = "np_cnp_pkts"}},
           // The driver fetches its port's statistics once a second.
           .counter_delay = std::chrono::milliseconds(1200),
+          .tags_by_itself = true,
           .factory_values = {{Setting::kCnpPriority, Priority(7)}},
           .plan_port = plan_bnxt_port};
 }

@@ -9,6 +9,8 @@ DcqcnTable bnxt_dcqcn_table();
 
 /// From the vendor driver's configfs, or else from debugfs. Comes after DCB: some firmware takes
 /// only DSCPs that are in the table already.
-void plan_bnxt_congestion(const ReadContext& context, PlanBuilder& plan);
+/// `table` is what the kernel lists, oldest first, after the steps in `chain`.
+void plan_bnxt_congestion(const ReadContext& context, const std::vector<AppEntry>& table,
+                          StepChain& chain, PlanBuilder& plan);
 
 }  // namespace rdma_qos

@@ -2,6 +2,7 @@
 #include <iterator>
 
 #include "drivers/bnxt/bnxt.hpp"
+#include "drivers/bnxt/knobs.hpp"
 #include "rdma_qos/drivers/common/dcqcn.hpp"
 #include "rdma_qos/drivers/common/port.hpp"
 
@@ -12,30 +13,7 @@ namespace {
 constexpr const char* kBnxtConfigfs = "/sys/kernel/config/bnxt_re";
 constexpr std::uint64_t kEct1 = 1;
 
-/// Where the files are.
-struct KnobDirectory {
-  std::string path;
-  /// Empty for debugfs. In configfs, writes are staged until `apply`.
-  std::string configfs;
-
-  std::string file(std::string_view configfs_name, std::string_view debugfs_name) const {
-    return fmt::format("{}/{}", path, configfs.empty() ? debugfs_name : configfs_name);
-  }
-};
-
-/// One file, the setting that it is part of, and what the profile makes of it.
-struct Knob {
-  Setting setting;
-  std::string name;
-  /// Empty if debugfs has no such file.
-  std::string debugfs_name;
-  std::optional<std::uint64_t> desired;
-  std::uint64_t actual = 0;
-
-  std::string saved_name() const { return "bnxt_re." + name; }
-};
-
-/// Those that are to be read.
+/// Those that are to be read. In configfs that costs no firmware command.
 std::vector<Knob> knobs_for(const ReadContext& context, const KnobDirectory& directory) {
   const Desired& desired = context.desired;
   const auto number_if = [](bool wanted, std::uint64_t number) {
@@ -63,7 +41,7 @@ std::vector<Knob> knobs_for(const ReadContext& context, const KnobDirectory& dir
   }
   std::erase_if(knobs, [&](const Knob& knob) {
     return (directory.configfs.empty() && knob.debugfs_name.empty()) ||
-           (!knob.desired && context.depth == Depth::kManaged);
+           (directory.configfs.empty() && !knob.desired && context.depth == Depth::kManaged);
   });
   return knobs;
 }
@@ -101,41 +79,66 @@ Reading<KnobDirectory> find_knobs(const ReadContext& context) {
   return error ? Reading<KnobDirectory>(*error) : KnobDirectory{path};
 }
 
-/// One release parses every number as hex, and the others follow C. The prefix suits both.
-std::string in_hex(std::uint64_t number) {
-  return fmt::format("{:#x}", number);
-}
-
-/// Returns the settings that the writes serve.
-SettingSet compare_knobs(const std::vector<Knob>& knobs, const KnobDirectory& directory,
-                         WriteFiles& action, PlanBuilder& plan) {
+/// Returns the settings that differ.
+SettingSet compare_knobs(const std::vector<Knob>& knobs, PlanBuilder& plan) {
   const auto value_of = [&](const std::string& name) -> Reading<std::uint64_t> {
     const auto found = std::ranges::find(knobs, name, &Knob::name);
-    return found != knobs.end()
-               ? Reading<std::uint64_t>(found->actual)
-               : ReadError{.condition = {Status::kUnreadable, name + " was not read",
-                                         "see the kernel log"},
-                           .transient = true};
+    return found != knobs.end() ? Reading<std::uint64_t>(found->actual) : ReadError{};
   };
   compare_device_ecn(value_of("ecn_enable"), plan);
-  plan.compare(Setting::kCnpDscp, setting_reading(Setting::kCnpDscp, value_of("cnp_dscp")));
-  plan.compare(Setting::kCnpPriority, setting_reading(Setting::kCnpPriority, value_of("cnp_prio")));
+  for (const auto& [setting, name] :
+       {std::pair(Setting::kCnpDscp, "cnp_dscp"), {Setting::kCnpPriority, "cnp_prio"}}) {
+    if (value_of(name)) {
+      plan.compare(setting, setting_reading(setting, value_of(name)));
+    }
+  }
   SettingSet serves;
   for (const Knob& knob : knobs) {
-    if (knob.desired) {
-      plan.note(knob.saved_name(), knob.actual);
-    }
-    if (knob.desired && knob.actual != *knob.desired) {
+    if (knob.differs()) {
       plan.add_difference(knob.setting, fmt::format("bnxt_re's {} is {}, and should be {}",
                                                     knob.name, knob.actual, *knob.desired));
       if (plan.drifted(knob.setting)) {
-        action.writes.push_back(
-            {directory.file(knob.name, knob.debugfs_name), in_hex(*knob.desired), true});
         serves.insert(knob.setting);
       }
     }
   }
   return serves;
+}
+
+/// Such firmware takes the RoCE and CNP marking from the DSCP table alone.
+bool has_service_profiles(const ReadContext& context) {
+  const std::string path = fmt::format("{}/bnxt_re/{}/info", kDebugfs, context.nic.rdma->device);
+  return context.kernel.read_file(path).value_or("").find("fw_service_prof_type_sup : 1") !=
+         std::string::npos;
+}
+
+/// The driver learns of a new table a little later, and then drops whatever has been staged.
+bool wait_for_table(const std::vector<Knob>& knobs, const StepChain& chain, PlanBuilder& plan) {
+  const bool lags = !plan.desired().is_original && std::ranges::any_of(knobs, [](const Knob& knob) {
+    return knob.name.ends_with("_prio") && knob.differs();
+  });
+  if (!lags && chain.is_empty()) {
+    return false;
+  }
+  ReadError wait = pending(
+      "this firmware takes the RoCE and CNP priorities from the DSCP table, and bnxt_re has not "
+      "seen them there yet",
+      "if that lasts, let the profile set trust: dscp, the map and the classes");
+  wait.transient = true;
+  plan.lack(settings_in({Scope::kCongestionControl}), wait);
+  return true;
+}
+
+/// Without service profiles, `apply` zeroes the driver's CNP marking while ECN is off.
+void drop_cnp_without_ecn(std::vector<Knob>& knobs, PlanBuilder& plan) {
+  const Knob& ecn = *std::ranges::find(knobs, "ecn_enable", &Knob::name);
+  const bool is_to_be_restored =
+      plan.desired().is_original && !plan.prior().just_written.contains(Setting::kCnpDscp);
+  if (ecn.actual == 0 && ecn.desired.value_or(0) == 0 && !is_to_be_restored) {
+    std::erase_if(knobs, [](const Knob& knob) { return knob.name.starts_with("cnp_"); });
+    plan.lack({Setting::kCnpDscp, Setting::kCnpPriority},
+              excused(unsupported("bnxt_re has no CNP marking while ECN is off")));
+  }
 }
 
 /// Reading configfs shows what was staged, and not what the firmware has.
@@ -188,35 +191,60 @@ DcqcnTable bnxt_dcqcn_table() {
                              {"apply", ""}}};
 }
 
-void plan_bnxt_congestion(const ReadContext& context, PlanBuilder& plan) {
+void plan_bnxt_congestion(const ReadContext& context, const std::vector<AppEntry>& table,
+                          StepChain& chain, PlanBuilder& plan) {
   const SettingSet congestion_control = settings_in({Scope::kCongestionControl});
   const Reading<KnobDirectory> directory = find_knobs(context);
-  const Reading<std::vector<Knob>> knobs =
+  Reading<std::vector<Knob>> knobs =
       directory ? read_knobs(context, *directory) : directory.error();
   if (!knobs) {
     plan.lack(congestion_control, knobs.error());
     return;
   }
+  for (const Knob& knob : *knobs) {
+    if (knob.desired) {
+      plan.note(knob.saved_name(), knob.actual);
+    }
+  }
+  const bool is_staged = !directory->configfs.empty();
+  const bool follows_table = is_staged && has_service_profiles(context);
+  if (follows_table && wait_for_table(*knobs, chain, plan)) {
+    return;
+  }
+  if (is_staged && !follows_table) {
+    drop_cnp_without_ecn(*knobs, plan);
+  }
+  SettingSet serves = compare_knobs(*knobs, plan);
   WriteFiles action{.configfs_directory = directory->configfs};
-  SettingSet serves = compare_knobs(*knobs, *directory, action, plan);
   const auto path_of = [&](const DcqcnParameter& parameter) {
     return directory->file(parameter.vendor_name, parameter.name);
   };
-  for (const auto& [path, value] : compare_dcqcn(context, {path_of, directory->configfs}, plan)) {
+  for (const auto& [path, value] :
+       compare_dcqcn(context, {path_of, directory->configfs, is_staged}, plan)) {
     action.writes.push_back({path, in_hex(value)});
   }
-  const bool is_staged = !directory->configfs.empty();
   if (is_staged) {
     distrust_staged_values(serves, plan);
-    action.writes.push_back({directory->path + "/apply", in_hex(1)});
   }
   std::ranges::copy_if(congestion_control, std::inserter(serves, serves.end()),
                        [&](Setting setting) { return plan.drifted(setting); });
-  if (!serves.empty()) {
-    plan.add_step({.description = "set bnxt_re's congestion control and marking",
-                   .action = action,
-                   .serves = serves,
-                   .is_staged = is_staged});
+  if (serves.empty()) {
+    return;
+  }
+  // A knob of a setting that cannot be put right stays as it is.
+  for (Knob& knob : *knobs) {
+    knob.desired = knob.differs() && !plan.drifted(knob.setting) ? std::nullopt : knob.desired;
+    if (!is_staged && knob.differs()) {
+      action.writes.push_back(
+          {directory->file(knob.name, knob.debugfs_name), in_hex(*knob.desired), true});
+    }
+  }
+  Step step{"set bnxt_re's congestion control and marking", action, serves};
+  if (is_staged) {
+    plan_staged_writes(std::move(step), *knobs, *directory,
+                       follows_table ? std::nullopt : std::optional(table), chain);
+  } else {
+    plan.add_step(std::move(step));
   }
 }
 

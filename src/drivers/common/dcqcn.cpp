@@ -43,10 +43,10 @@ std::vector<std::pair<std::string, std::uint64_t>> compare_dcqcn(const ReadConte
       plan.desired().get<DcqcnValues>(Setting::kDcqcn).value_or(DcqcnValues());
   const Reading<DcqcnValues> actual = read_parameters(context, files, wanted);
   std::vector<std::pair<std::string, std::uint64_t>> wrong;
-  if (plan.compare(Setting::kDcqcn, actual)) {
+  if (plan.compare(Setting::kDcqcn, actual) || (files.is_staged && actual)) {
     for (const DcqcnParameter& parameter : driver_for(context.nic).dcqcn.parameters) {
       if (const std::string name(parameter.name);
-          wanted.contains(name) && actual->at(name) != wanted.at(name)) {
+          wanted.contains(name) && (files.is_staged || actual->at(name) != wanted.at(name))) {
         wrong.emplace_back(files.path_of(parameter), wanted.at(name));
       }
     }

@@ -21,6 +21,12 @@ void choose_dcqcn(const DcqcnTable& table, SettingValues& values) {
   }
 }
 
+Plan finished(PlanBuilder& builder, Kernel& kernel) {
+  Plan plan = builder.take();
+  plan.stale = plan.stale || !builder.nic().still_has_names(kernel);
+  return plan;
+}
+
 }  // namespace
 
 Plan plan_member(Kernel& kernel, Member member, Depth depth, const PriorState& prior) {
@@ -32,14 +38,28 @@ Plan plan_member(Kernel& kernel, Member member, Depth depth, const PriorState& p
 
   // A connection keeps the ToS that it was made with, so that goes first, unless the port is
   // lossless already and `order_move` has to keep it so.
-  plan_rdma_cm(read_rdma_cm(context), builder);
-  if (driver.plan_rdma_device != nullptr) {
-    driver.plan_rdma_device(context, builder);
+  if (nic.rdma && nic.rdma->is_raw) {
+    builder.lack(settings_in({Scope::kRdmaDevice}),
+                 excused(unsupported("the port's own RDMA device has no RoCE, as in switchdev mode "
+                                     "or with enable_roce off; its VFs use the other settings")));
+  } else {
+    plan_rdma_cm(read_rdma_cm(context), builder);
+    if (driver.plan_rdma_device != nullptr) {
+      driver.plan_rdma_device(context, builder);
+    }
+  }
+  if (nic.is_secondary) {
+    builder.lack(
+        settings_in({Scope::kPort, Scope::kCongestionControl}),
+        excused(unsupported("it has no interface, and sends through another function of its card",
+                            "put that function's interface in the group too")));
+    return finished(builder, kernel);
   }
   builder.lack({Setting::kForceTos},
                unsupported("this driver cannot override an application's ToS"));
   // The MTU goes before the buffers, whose thresholds depend on it.
   plan_mtu(context, builder);
+  plan_vlan_priority(context, builder);
   if (nic.is_vf()) {
     // Its port's settings are reported with its PF.
   } else if (contains(driver.vf_device_ids, nic.function.pci_device_id)) {
@@ -55,9 +75,7 @@ Plan plan_member(Kernel& kernel, Member member, Depth depth, const PriorState& p
   }
   plan_source_routing(context, builder);
 
-  Plan plan = builder.take();
-  plan.stale = plan.stale || !nic.still_has_names(kernel);
-  return plan;
+  return finished(builder, kernel);
 }
 
 Plan plan_host(Kernel& kernel, const Member& host, const std::vector<Member>& members,

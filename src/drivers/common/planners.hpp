@@ -16,6 +16,8 @@ RdmaCmSnapshot read_rdma_cm(const ReadContext& context);
 void plan_rdma_cm(const RdmaCmSnapshot& snapshot, PlanBuilder& plan);
 
 void plan_mtu(const ReadContext& context, PlanBuilder& plan);
+/// Sets the egress maps of the port's VLANs, or only checks them where they decide the priority.
+void plan_vlan_priority(const ReadContext& context, PlanBuilder& plan);
 
 /// For --restore, this is the sysctls that it changed.
 void plan_source_routing(const ReadContext& context, PlanBuilder& plan);

@@ -52,4 +52,10 @@ void plan_standard_dcb(const ReadContext& context, PlanBuilder& plan,
   }
 }
 
+void plan_pcp_only_dcb(const ReadContext& context, const std::string& reason, PlanBuilder& plan) {
+  ReadError no_dscp = unsupported(reason, "set trust: pcp, and run RoCE over a VLAN");
+  no_dscp.excused = plan.desired().trust() == Trust::kPcp;
+  plan_standard_dcb(context, plan, no_dscp);
+}
+
 }  // namespace rdma_qos

@@ -6,11 +6,8 @@ namespace rdma_qos {
 /// ConnectX-3.
 Driver mlx4_driver() {
   const auto plan_port = [](const ReadContext& context, PlanBuilder& plan) {
-    ReadError no_dscp =
-        unsupported("mlx4 stores DSCP entries but never uses them: it always trusts PCP",
-                    "set trust: pcp, and run RoCE over a VLAN");
-    no_dscp.excused = plan.desired().trust() == Trust::kPcp;
-    plan_standard_dcb(context, plan, no_dscp);
+    plan_pcp_only_dcb(context, "mlx4 stores DSCP entries but never uses them: it always trusts PCP",
+                      plan);
   };
   return {.kernel_names = {"mlx4_core"}, .vf_device_ids = {0x1002, 0x1004}, .plan_port = plan_port};
 }

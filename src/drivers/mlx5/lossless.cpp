@@ -31,6 +31,13 @@ bool holds_any(const BufferMap& map, std::size_t buffer, PrioritySet priorities)
   return !(priorities_at(map, buffer) & priorities).empty();
 }
 
+/// One buffer for all, or two equal ones of which the second has the PFC priorities.
+bool is_sized_by_firmware(const BufferLayout& layout, PrioritySet pfc) {
+  return priorities_at(layout.buffer_of_priority, layout.buffer_of_priority[0]) ==
+             PrioritySet::all() ||
+         (priorities_at(layout.buffer_of_priority, 1) == pfc && layout.bytes[0] == layout.bytes[1]);
+}
+
 /// One moment between the first write and the last.
 struct Stage {
   BufferMap map;
@@ -149,6 +156,10 @@ void add_cable_length(const Pfc& pfc, std::optional<Step>& step, PlanBuilder& pl
     std::get<SetPfc>(step->action).value.delay = static_cast<std::uint16_t>(*metres);
   }
   plan.mark_from_driver(Setting::kCableLength);
+  if (Row* const row = plan.row(Setting::kCableLength);
+      row != nullptr && row->status() == Status::kOk && !plan.desired().has(Setting::kBuffers)) {
+    row->condition.reason = "it has no effect while the firmware sizes the buffers";
+  }
 }
 
 BufferChange buffer_change_of(const PortSnapshot& port, const Mlx5Link& link,
@@ -186,6 +197,9 @@ bool plan_buffers(const BufferChange& change, std::optional<Step>& pfc, StepChai
   if (pfc) {
     pfc->hint = shortage;
   }
+  if (!desired && change.link.mtu != 0 && !is_sized_by_firmware(change.from, change.pfc_before)) {
+    plan.note_short_buffer(shortage);
+  }
   if (desired && !shortage.empty()) {
     plan.refuse(Setting::kBuffers, shortage, "give it that size in the profile");
   } else if (differs && !change.has_room_for(change.to.bytes)) {
@@ -200,6 +214,9 @@ bool plan_buffers(const BufferChange& change, std::optional<Step>& pfc, StepChai
     plan.refuse(Setting::kBuffers,
                 "the port lacks the room to hold both the old and the new lossless buffers",
                 "change the buffers in two steps");
+    // The driver would turn PFC on, and only then find its buffer too small.
+    plan.hold(pfc ? pfc->serves : SettingSet(), {Status::kPending, "it waits for buffers"});
+    return true;
   } else if (desired && !pfc && plan.drifted(Setting::kMtu)) {
     // Thresholds follow the MTU only at a PFC write. An equal mask leaves the link alone.
     pfc = Step{.description = "work out the buffers' thresholds again",
@@ -214,7 +231,9 @@ bool plan_buffers(const BufferChange& change, std::optional<Step>& pfc, StepChai
 Mlx5Link read_mlx5_link(const ReadContext& context, const PortSnapshot& port) {
   const Desired& desired = context.desired;
   const Reading<Pfc> pfc = port.part(&DcbState::pfc);
-  const bool is_tuned = desired.has(Setting::kBuffers) || desired.has(Setting::kCableLength);
+  const Reading<BufferLayout> buffers = port.part(&DcbState::buffers);
+  const bool is_tuned = desired.has(Setting::kBuffers) || desired.has(Setting::kCableLength) ||
+                        (pfc && buffers && !is_sized_by_firmware(*buffers, pfc->enabled));
   if (!is_tuned && (!pfc || desired.pfc().value_or(pfc->enabled) == pfc->enabled)) {
     return {};
   }
@@ -242,6 +261,12 @@ void plan_mlx5_lossless(const PortSnapshot& port, const Mlx5Link& link, PlanBuil
     }
   }
   StepChain(plan).then(steps.pause_off);
+  const PrioritySet pfc_now = port.part(&DcbState::pfc).value_or({}).enabled;
+  if (steps.pause_on && !plan.desired().pfc() && !pfc_now.empty()) {
+    plan.refuse(Setting::kGlobalPause, "turning it on would clear the PFC that the profile keeps",
+                "set pfc: off, or global_pause: keep");
+    steps.pause_on.reset();
+  }
 
   StepChain chain(plan);
   const Reading<Pfc> pfc = port.part(&DcbState::pfc);

@@ -14,9 +14,7 @@ static int link_to_pf(struct lab_function* vf) {
   if (vf->card.model->role != LAB_VF || !PCI_FUNC(vf->pdev->devfn)) {
     return 0;
   }
-  struct pci_dev* first = pci_get_slot(vf->pdev->bus, PCI_DEVFN(PCI_SLOT(vf->pdev->devfn), 0));
-  struct lab_function* pf = lab_function_of(&first->dev);
-  pci_dev_put(first);
+  struct lab_function* pf = lab_function_beside(vf, 0);
 
   char name[16];
   virtfn_name(vf, name, sizeof(name));
@@ -91,6 +89,11 @@ void lab_unbind(struct lab_function* fn) {
 static void stop_driver(struct lab_function* fn) {
   fn->card.bound = false;
   lab_lag_dissolve(fn);
+  // Its RDMA device may hold this function's netdev.
+  struct lab_function* first = lab_function_beside(fn, 0);
+  if (first->card.model && first->card.model->role == LAB_AFFILIATING) {
+    lab_remove_rdma_parts(first);
+  }
   lab_update_parts(fn);
   lab_netdevs_destroy(fn);
   if (fn->card.model->family->remove) {

@@ -49,7 +49,16 @@ struct lab_family {
   void (*firmware_reset)(struct lab_function* fn);  // optional; called with the carrier off
 };
 
-enum lab_role { LAB_PF, LAB_VF, LAB_INFINIBAND, LAB_SWITCHDEV, LAB_TWO_PORTS };
+enum lab_role {
+  LAB_PF,
+  LAB_VF,
+  LAB_INFINIBAND,
+  LAB_SWITCHDEV,
+  LAB_TWO_PORTS,
+  LAB_NO_ROCE,
+  LAB_AFFILIATING,  // port 2 of its RDMA device is the netdev of the slot's next function
+  LAB_NO_NETDEV,
+};
 
 struct lab_model {
   const char* name;
@@ -136,6 +145,7 @@ extern struct list_head lab_functions;
 extern struct mutex lab_topology_lock;
 const struct lab_model* lab_model_named(const char* name);
 struct lab_function* lab_function_named(const char* address);
+struct lab_function* lab_function_beside(const struct lab_function* fn, int number);
 struct lab_function* lab_function_of(const struct device* pci_device);
 
 // function.c; called without lab_topology_lock
@@ -193,5 +203,5 @@ void lab_state_files_create(struct lab_function* fn, struct dentry* directory);
 
 // The families
 extern struct lab_family lab_mlx5_family, lab_mlx4_family, lab_generic_family;
-extern struct lab_family lab_bnxt_family, lab_ice_family, lab_ionic_family;
+extern struct lab_family lab_bnxt_family, lab_ice_family, lab_ionic_family, lab_qede_family;
 extern struct dentry* mlx5_debugfs_root;

@@ -11,8 +11,8 @@ DEFINE_MUTEX(lab_topology_lock);
 static struct dentry* root;
 
 static struct lab_family* const families[] = {
-    &lab_mlx5_family,    &lab_mlx4_family, &lab_ionic_family,
-    &lab_generic_family, &lab_bnxt_family, &lab_ice_family,
+    &lab_mlx5_family, &lab_mlx4_family, &lab_ionic_family, &lab_generic_family,
+    &lab_bnxt_family, &lab_ice_family,  &lab_qede_family,
 };
 
 static const struct lab_model models[] = {
@@ -20,10 +20,15 @@ static const struct lab_model models[] = {
     {"mlx5_vf", &lab_mlx5_family, LAB_VF, PCI_VENDOR_ID_MELLANOX, 0x101e},
     {"mlx5_infiniband", &lab_mlx5_family, LAB_INFINIBAND, PCI_VENDOR_ID_MELLANOX, 0x101b},
     {"mlx5_switchdev", &lab_mlx5_family, LAB_SWITCHDEV, PCI_VENDOR_ID_MELLANOX, 0x101d},
+    {"mlx5_no_roce", &lab_mlx5_family, LAB_NO_ROCE, PCI_VENDOR_ID_MELLANOX, 0x101d},
+    {"mlx5_affiliating", &lab_mlx5_family, LAB_AFFILIATING, PCI_VENDOR_ID_MELLANOX, 0x101d},
+    {"mlx5_no_netdev", &lab_mlx5_family, LAB_NO_NETDEV, PCI_VENDOR_ID_MELLANOX, 0x101d},
     {"mlx4", &lab_mlx4_family, LAB_TWO_PORTS, PCI_VENDOR_ID_MELLANOX, 0x1007},
     {"ionic", &lab_ionic_family, LAB_PF, 0x1dd8, 0x1002},
     {"generic", &lab_generic_family, LAB_PF, LAB_EMPTY_VENDOR_ID, 0x0001},
     {"bnxt", &lab_bnxt_family, LAB_PF, PCI_VENDOR_ID_BROADCOM, 0x1750},
+    {"bnxt_thor2_vf", &lab_bnxt_family, LAB_VF, PCI_VENDOR_ID_BROADCOM, 0x1819},
+    {"qede", &lab_qede_family, LAB_PF, PCI_VENDOR_ID_QLOGIC, 0x8070},
     {"ice", &lab_ice_family, LAB_PF, PCI_VENDOR_ID_INTEL, 0x1592},
 };
 
@@ -44,6 +49,14 @@ struct lab_function* lab_function_named(const char* address) {
     }
   }
   return NULL;
+}
+
+// The function with this number in the same slot.
+struct lab_function* lab_function_beside(const struct lab_function* fn, int number) {
+  struct pci_dev* pdev = pci_get_slot(fn->pdev->bus, PCI_DEVFN(PCI_SLOT(fn->pdev->devfn), number));
+  struct lab_function* other = pdev ? lab_function_of(&pdev->dev) : NULL;
+  pci_dev_put(pdev);
+  return other;
 }
 
 struct lab_function* lab_function_of(const struct device* pci_device) {

@@ -113,6 +113,9 @@ struct net_device* lab_netdev_alloc(struct lab_function* fn, int index, size_t p
 }
 
 int lab_netdevs_register(struct lab_function* fn) {
+  if (fn->card.model->role == LAB_NO_NETDEV) {
+    return 0;
+  }
   int err = 0;
   rtnl_lock();
   for (int i = 0; !err && i < LAB_MAX_NETDEVS && fn->card.netdevs[i]; i++) {

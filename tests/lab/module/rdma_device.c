@@ -34,24 +34,39 @@ static bool is_infiniband(struct ib_device* ibdev) {
   return card_of(ibdev)->model->role == LAB_INFINIBAND;
 }
 
+static bool is_raw(struct ib_device* ibdev) {
+  return card_of(ibdev)->model->role == LAB_SWITCHDEV || card_of(ibdev)->model->role == LAB_NO_ROCE;
+}
+
+// NULL for a port that has none.
+static struct net_device* netdev_of(struct ib_device* ibdev, u32 port) {
+  const struct lab_card* card = card_of(ibdev);
+  if (card->model->role == LAB_AFFILIATING && port == 2) {
+    return lab_function_beside(lab_function_of(ibdev->dev.parent), 1)->card.netdevs[0];
+  }
+  return card->model->role == LAB_NO_NETDEV ? NULL : card->netdevs[port - 1];
+}
+
 static int query_device(struct ib_device* ibdev, struct ib_device_attr* attr,
                         struct ib_udata* udata) {
   attr->vendor_id = card_of(ibdev)->model->vendor_id;
   attr->vendor_part_id = card_of(ibdev)->model->device_id;
-  attr->sys_image_guid = ibdev->node_guid;
+  // The functions of one card share this.
+  attr->sys_image_guid =
+      cpu_to_be64(0x0200000000000000ULL | PCI_SLOT(to_pci_dev(ibdev->dev.parent)->devfn));
   attr->max_pkeys = 1;
   return 0;
 }
 
 static int query_port(struct ib_device* ibdev, u32 port, struct ib_port_attr* attr) {
-  bool active = netif_carrier_ok(card_of(ibdev)->netdevs[port - 1]);
+  bool active = netdev_of(ibdev, port) && netif_carrier_ok(netdev_of(ibdev, port));
   attr->state = active ? IB_PORT_ACTIVE : IB_PORT_DOWN;
   attr->phys_state = active ? IB_PORT_PHYS_STATE_LINK_UP : IB_PORT_PHYS_STATE_DISABLED;
   attr->max_mtu = IB_MTU_4096;
   attr->active_mtu = IB_MTU_1024;
   attr->active_width = IB_WIDTH_4X;
   attr->active_speed = IB_SPEED_EDR;
-  attr->gid_tbl_len = 16;
+  attr->gid_tbl_len = is_raw(ibdev) ? 0 : 16;
   attr->pkey_tbl_len = 1;
   return 0;
 }
@@ -62,6 +77,10 @@ static int get_port_immutable(struct ib_device* ibdev, u32 port, struct ib_port_
       RDMA_CORE_CAP_PROT_ROCE | RDMA_CORE_CAP_PROT_ROCE_UDP_ENCAP | RDMA_CORE_CAP_ETH_AH;
   out->core_cap_flags = RDMA_CORE_CAP_IB_CM | (is_infiniband(ibdev) ? RDMA_CORE_CAP_PROT_IB : roce);
   out->gid_tbl_len = 16;
+  if (is_raw(ibdev)) {
+    out->core_cap_flags = RDMA_CORE_PORT_RAW_PACKET;
+    out->gid_tbl_len = 0;
+  }
   out->pkey_tbl_len = 1;
   return 0;
 }
@@ -167,7 +186,7 @@ static int add_device(struct lab_function* fn) {
   struct ib_device* ibdev = &rdma->ibdev;
   ibdev->node_type = RDMA_NODE_IB_CA;
   ibdev->node_guid = cpu_to_be64(0x0200000000000000ULL | fn->pdev->devfn);
-  ibdev->phys_port_cnt = card->netdevs[1] ? 2 : 1;
+  ibdev->phys_port_cnt = card->netdevs[1] || card->model->role == LAB_AFFILIATING ? 2 : 1;
   ibdev->num_comp_vectors = 1;
   ibdev->dev.parent = &fn->pdev->dev;
   ib_set_device_ops(ibdev, &device_ops);
@@ -177,7 +196,7 @@ static int add_device(struct lab_function* fn) {
 
   int err = 0;
   for (u32 port = 1; !err && !is_infiniband(ibdev) && port <= ibdev->phys_port_cnt; port++) {
-    err = ib_device_set_netdev(ibdev, card->netdevs[port - 1], port);
+    err = ib_device_set_netdev(ibdev, netdev_of(ibdev, port), port);
   }
   if (!err) {
     err = ib_register_device(ibdev, card->lag_name[0] ? card->lag_name : card->rdma_name, NULL);

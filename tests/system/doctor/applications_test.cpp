@@ -18,7 +18,7 @@ TEST_F(DoctorApplications, NcclConfIsComparedWithTheGroupsDscp) {
 }
 
 TEST_F(DoctorApplications, SoIsTheEnvironment) {
-  const Examined right({.environment = {"NCCL_IB_TC=160", "UCX_IB_TRAFFIC_CLASS=auto",
+  const Examined right({.environment = {"NCCL_IB_TC=160", "UCX_IB_TRAFFIC_CLASS=160",
                                         "NVSHMEM_IB_TRAFFIC_CLASS=0xa2"}});
   EXPECT_TRUE(right.passes("application_class"));
   EXPECT_TRUE(right.passes("tos_override"));
@@ -29,6 +29,33 @@ TEST_F(DoctorApplications, SoIsTheEnvironment) {
   EXPECT_TRUE(wrong.finds(finding + "UCX_IB_TRAFFIC_CLASS=106", "DSCP 26"));
   EXPECT_TRUE(wrong.finds(finding + "NVSHMEM_IB_TRAFFIC_CLASS=300", "not a number"));
   EXPECT_TRUE(wrong.finds("advice tos_override environment: NCCL_IB_FIFO_TC=192"));
+}
+
+TEST_F(DoctorApplications, EachLibrarysFilesAreReadInItsOwnOrder) {
+  configure("force_tos: false");
+  cover_with_empty_directory("/home");
+  const auto with = [](const std::string& variable) {
+    return Examined({.environment = {"HOME=/home", variable}});
+  };
+  const std::string finding = "warning application_class ";
+  write_file("/etc/nccl.conf", "NCCL_IB_TC=0240 # octal\nNCCL_IB_TC=0\n");
+  EXPECT_TRUE(with("A=").passes("application_class")) << "the first assignment wins";
+
+  write_file("/home/.nccl.conf", "NCCL_IB_TC=106\n");
+  write_file("/home/job.conf", "NCCL_GIN_IB_TC=8\n");
+  EXPECT_TRUE(with("A=").finds(finding + "/home/.nccl.conf: NCCL_IB_TC=106"));
+  EXPECT_TRUE(with("NCCL_IB_TC=160").passes("application_class"));
+  const Examined chosen = with("NCCL_CONF_FILE=/home/job.conf");
+  EXPECT_TRUE(chosen.finds(finding + "/home/job.conf: NCCL_GIN_IB_TC=8"));
+  EXPECT_FALSE(chosen.finds(finding + "/home/.nccl.conf"));
+
+  write_file("/home/.rccl.conf", "NCCL_IB_TC=4\n");
+  write_file("/home/ucx.conf", "UCX_IB_TRAFFIC_CLASS = auto\n");
+  const Examined others = with("A=");
+  EXPECT_TRUE(others.finds(finding + "/home/.rccl.conf: NCCL_IB_TC=4"));
+  EXPECT_TRUE(others.finds(finding + "/home/ucx.conf:", "106 (DSCP 26)"));
+  configure("force_tos: false, rdma: {priority: 3, dscp: 26}");
+  EXPECT_FALSE(with("A=").finds(finding + "/home/ucx.conf:"));
 }
 
 TEST_F(DoctorApplications, AGpuNeedsItsClassAndAWayToItsMemory) {

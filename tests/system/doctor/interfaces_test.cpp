@@ -17,6 +17,13 @@ TEST_F(DoctorInterfaces, EachNeedsAnIpv4AndALinkLocalAddress) {
   EXPECT_FALSE(doctor.finds("warning link_local_address eth1:"));
 }
 
+TEST_F(DoctorInterfaces, ARailWithOnlyIpv6IsHealthy) {
+  must("ip -4 address flush dev eth1");
+  must("ip address add 2001:db8:1::1/64 dev eth1 nodad");
+  EXPECT_TRUE(eventually([] { return Examined().is_healthy(); }));
+  EXPECT_TRUE(Examined().finds("advice ipv4_address eth1:", "Storage Scale"));
+}
+
 TEST_F(DoctorInterfaces, AVlanIsJudgedInPlaceOfItsPort) {
   must("ip address flush dev eth1");
   must("ip link add link eth1 name eth1.7 up type vlan id 7");

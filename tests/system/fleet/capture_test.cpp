@@ -103,7 +103,7 @@ TEST_F(Capture, ReproducesEachFamily) {
             "rdma: {priority: 5, dscp: 59}, cnp: {priority: 7, dscp: 48}, dscp_map: {46: 6, "
             "default: 0}, ecn: [5], force_tos: false, mtu: 9000, cable_length: 30, "
             "pfc_storm_timeout: 200ms, "
-            "buffers: [{size: 128KiB}, {priorities: 5, size: 256KiB}], traffic_classes: [{share: "
+            "buffers: [{size: 64KiB}, {priorities: 5, size: 160KiB}], traffic_classes: [{share: "
             "20}, {priorities: 5, share: 80, max_rate: 10Gbit}]"},
            {"mlx5", "pfc: off, global_pause: off, roce_mode: v1"},
            {"bnxt vendor=1",

@@ -24,7 +24,7 @@ TEST_F(Restore, PutsBackEveryKindOfSettingOnMlx5) {
   expect_round_trip(port,
                     "ecn: [5, 6], mtu: 9000, cable_length: 30, pfc_storm_timeout: 200ms, dcqcn: "
                     "{mlx5: {rp_ai_rate: 20}}, "
-                    "buffers: [{size: 128KiB}, {priorities: 5, size: 256KiB}], traffic_classes: "
+                    "buffers: [{size: 64KiB}, {priorities: 5, size: 160KiB}], traffic_classes: "
                     "[{share: 20}, {priorities: 5, share: 80, max_rate: 10Gbit}]");
   EXPECT_EQ(read_file("/sys/class/net/eth1/mtu"), "1500\n");
   EXPECT_FALSE(journal_.entries({{"TRIGGER", "restore"}, {"SETTING", "pfc"}}).empty());

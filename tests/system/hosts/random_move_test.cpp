@@ -90,8 +90,8 @@ TEST_P(RandomMoves, APortThatWasLosslessEndsLossless) {
     const std::string before = random_keys();
     const std::string after = random_keys();
     const long step = static_cast<long>(random_() % 6);
-    SCOPED_TRACE(before + "\n" + after + "\nround " + std::to_string(round) + ", step " +
-                 std::to_string(step));
+    SCOPED_TRACE(testing::Message() << before << "\n"
+                                    << after << "\nround " << round << ", step " << step);
     write_profile(profile_with(before));
     ASSERT_TRUE(exits(qosd("--once"), 0));
     const Replay start(port);

@@ -29,7 +29,7 @@ class ProfileMaker {
                       ", dcqcn: {mlx5: {rp_ai_rate: 9}}"});
       keys +=
           one_of({"", ", traffic_classes: [{share: 30}, {priorities: " + rdma + ", share: 70}]"});
-      keys += one_of({"", ", buffers: [{size: 128KiB}, {priorities: " + rdma + ", size: 192KiB}]"});
+      keys += one_of({"", ", buffers: [{size: 96KiB}, {priorities: " + rdma + ", size: 128KiB}]"});
     }
     return keys;
   }

@@ -61,7 +61,7 @@ TEST_F(Selection, RepresentorsAndInfiniBandAreSkipped) {
     write_profile(std::string("groups: {gpu: {expect_nics: 1, nics: ") + nics + "}}");
     EXPECT_TRUE(exits(qosd("--once"), 0));
   }
-  EXPECT_TRUE(uplink.has("pfc=0x20 cm_tos=160"));
+  EXPECT_TRUE(uplink.has("pfc=0x20"));
   EXPECT_EQ(infiniband.writes(), 0);
 }
 

@@ -42,7 +42,7 @@ TEST_F(LabModels, Mlx5TakesEtsBuffersAndPause) {
   const Nic nic = plug("mlx5 netdev=eth1");
   must(
       "dcb ets set dev eth1 prio-tc all:0 3:1 tc-tsa all:strict 0:ets 1:ets tc-bw all:0 0:30 1:70");
-  must("dcb buffer set dev eth1 buffer-size 1:131072");
+  must("dcb buffer set dev eth1 buffer-size 0:65536 1:131072");
   must("dcb buffer set dev eth1 prio-buffer 3:1");
   must("ethtool -A eth1 rx off");
   EXPECT_TRUE(nic.has("prio_tc=0,0,0,1,0,0,0,0 tc_share.1=70 rx_pause=0 tx_pause=1"));

@@ -44,7 +44,10 @@ groups:
 TEST_F(Probe, ReportsTheClassesThatAreOnTheWire) {
   LongSendCapture capture;
   start_listener("192.0.2.2 --json");
-  const Outcome caller = qosd("--probe 192.0.2.2 --json");
+  // Soft-RoCE would echo the class, which other providers do not.
+  ASSERT_TRUE(exists(FORGETFUL_PROVIDER));
+  const Outcome caller =
+      qosd("--probe 192.0.2.2 --json", {.environment = {"LD_PRELOAD=" FORGETFUL_PROVIDER}});
   ASSERT_TRUE(exits(caller, 0));
   const Outcome listener = listener_->wait();
   ASSERT_TRUE(exits(listener, 0));

@@ -140,8 +140,11 @@ Nic plug(const std::string& card) {
 }
 
 Nic plug_vf(const Nic& pf, const std::string& settings) {
-  const std::string slot = pf.address().substr(0, pf.address().size() - 1);
-  const std::string card = "mlx5_vf vendor=" + pf.text("vendor") + " " + settings;
+  return plug_beside(pf, "mlx5_vf vendor=" + pf.text("vendor") + " " + settings);
+}
+
+Nic plug_beside(const Nic& first, const std::string& card) {
+  const std::string slot = first.address().substr(0, first.address().size() - 1);
   for (const std::string& address : list_directory(kFunctions)) {
     if (address.starts_with(slot) && Nic(address).raw_state().empty()) {
       return plug_into(address, card);

@@ -49,6 +49,8 @@ class Nic {
 
 // `card` is like "mlx5 vendor=1 netdev=eth1 rdma=mlx5_0". It goes into the first free slot.
 Nic plug(const std::string& card);
+// Into the next free function of that slot.
+Nic plug_beside(const Nic& first, const std::string& card);
 Nic plug_vf(const Nic& pf, const std::string& settings);
 
 std::vector<Nic> plugged_nics();

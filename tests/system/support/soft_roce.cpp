@@ -12,11 +12,8 @@ namespace {
 
 // Soft-RoCE lives in the first namespace only, so both addresses are local. These rules get in
 // ahead of the local table and send the packets through the wire all the same.
-constexpr const char* kSetUp = R"(link add wire1 type veth peer name wire2
-address add 192.0.2.1/24 dev wire1
+constexpr const char* kSetUp = R"(address add 192.0.2.1/24 dev wire1
 address add 192.0.2.2/24 dev wire2
-link set wire1 up
-link set wire2 up
 route add 192.0.2.2 dev wire1 table 101
 route add 192.0.2.1 dev wire2 table 102
 rule add pref 10 iif wire1 lookup local
@@ -74,11 +71,20 @@ std::vector<CapturedPacket> LongSendCapture::stop() {
   return parse_capture(tcpdump_.wait().out);
 }
 
-SoftRocePair::SoftRocePair() {
+SoftRocePair::SoftRocePair(bool is_tagged) {
   must("modprobe -a rdma_rxe rdma_ucm");
-  write_file("/run/wire.batch", kSetUp);
+  const std::string tag = is_tagged ? ".100" : "";
+  const std::string vlans =
+      "link add link wire1 name wire1.100 up type vlan id 100\nlink add link wire2 name wire2.100 "
+      "up type vlan id 100\n";
+  std::string on_links = kSetUp;
+  for (size_t at = 0; (at = on_links.find(" wire", at)) != std::string::npos; at += 6) {
+    on_links.insert(at + 6, tag);
+  }
+  write_file("/run/wire.batch", "link add wire1 up type veth peer name wire2\nlink set wire2 up\n" +
+                                    (is_tagged ? vlans : "") + on_links);
   must("ip -batch /run/wire.batch");
-  for (const std::string link : {"all", "wire1", "wire2"}) {
+  for (const std::string& link : {std::string("all"), "wire1" + tag, "wire2" + tag}) {
     write_file("/proc/sys/net/ipv4/conf/" + link + "/accept_local", "1");
     write_file("/proc/sys/net/ipv4/conf/" + link + "/rp_filter", "0");
   }

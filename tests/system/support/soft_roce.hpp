@@ -29,7 +29,8 @@ void wait_for_rdma_listener();
 // Two Soft-RoCE devices, rxe1 and rxe2, on the ends of a veth pair, wire1 and wire2.
 class SoftRocePair {
  public:
-  SoftRocePair();
+  // With `is_tagged`, the addresses are on VLANs above them, wire1.100 and wire2.100.
+  explicit SoftRocePair(bool is_tagged = false);
   SoftRocePair(const SoftRocePair&) = delete;
   SoftRocePair& operator=(const SoftRocePair&) = delete;
   ~SoftRocePair();  // NOLINT(bugprone-exception-escape): a guest that cannot be reset is of no use

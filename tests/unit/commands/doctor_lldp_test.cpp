@@ -60,6 +60,15 @@ TEST(Lldp, ReadsCeeFeatures) {
             PrioritySet());
 }
 
+TEST(Lldp, APortThatIsANumberGoesByItsDescription) {
+  const std::string description = " 0602 0078 0809 65742d302f302f3132";
+  const auto port_with = [&](const std::string& id) {
+    return parse_lldp(lldp_seed("ieee", "0404 05457431 0602 0078", id + description)).value().port;
+  };
+  EXPECT_EQ(port_with("0404 07353331"), "et-0/0/12");
+  EXPECT_EQ(port_with("0404 05457431"), "Et1");
+}
+
 TEST(Lldp, IeeeWinsOverCee) {
   EXPECT_EQ(parse_lldp(lldp_seed("cee", "fe37", "fe06 0080c20b 0808 fe37")).value().pfc,
             PrioritySet{Priority(3)});

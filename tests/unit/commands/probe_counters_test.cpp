@@ -28,6 +28,12 @@ TEST(CountersOfPriorities, KnowEachVendorsPauses) {
   }
 }
 
+TEST(CountersOfPriorities, KnowPollaras) {
+  const Statistics statistics{{"frames_tx_pri_3", 7}, {"rx_pripause_3_1us_count", 9}};
+  EXPECT_EQ(priority_counters_in(statistics).packets_sent[3], 7U);
+  EXPECT_EQ(ethernet_counters_in(statistics).pause_microseconds.received[3], 9U);
+}
+
 TEST(CountersOfPriorities, AResetIsNotACount) {
   const PriorityCounters moved = growth(priority_counters_in({{"rx_prio1_packets", 9}}),
                                         priority_counters_in({{"rx_prio1_packets", 2}}));

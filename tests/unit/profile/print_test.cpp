@@ -50,6 +50,7 @@ groups:
     # pfc_storm_timeout: keep
     # mtu: keep
     # source_routing: false
+    # vlan_priority: false
 )");
 }
 
@@ -65,7 +66,7 @@ TEST(PrintJson, GivesEffectiveValues) {
       R"("force_tos":true,"roce_mode":"v2","global_pause":"keep",)"
       R"("vfs":"inherit","dcbx":"keep","cable_length":"keep",)"
       R"("traffic_classes":"asthedriverneeds","buffers":"keep","dcqcn":"keep",)"
-      R"("pfc_storm_timeout":"keep","mtu":"keep","source_routing":false}}}})");
+      R"("pfc_storm_timeout":"keep","mtu":"keep","source_routing":false,"vlan_priority":false}}}})");
 }
 
 TEST(PrintJson, GivesTuningInPlainNumbersWithEveryPriorityPlaced) {
@@ -78,7 +79,7 @@ TEST(PrintJson, GivesTuningInPlainNumbersWithEveryPriorityPlaced) {
           R"("cable_length":30,"traffic_classes":[{"priorities":[0,1,2,3,4,5,6],)"
           R"("share":100},{"priorities":[7],"strict":true,"max_rate":"10Gbit"}],)"
           R"("buffers":[{"priorities":[0,1,2,3,4,5,6,7],"size":262144}],)"
-          R"("dcqcn":{"bnxt":{"run_avg_weight_g":4}},"pfc_storm_timeout":"2000ms","mtu":9000,"source_routing":false})"));
+          R"("dcqcn":{"bnxt":{"run_avg_weight_g":4}},"pfc_storm_timeout":"2000ms","mtu":9000,"source_routing":false,"vlan_priority":false})"));
   EXPECT_THAT(compact_json("groups: {g: {nics: all, traffic_classes: keep}}"),
               testing::HasSubstr(R"("traffic_classes":"keep")"));
 }

@@ -146,6 +146,7 @@ const std::vector<KeyValues> kGroupValues{
     {"pfc_storm_timeout", "keep; auto; off; 100ms; 2s", "100; 1h; on"},
     {"mtu", "keep; 68; 65535; 9000 bytes", "67; 65536; jumbo"},
     {"source_routing", "keep; true; false", "1; auto"},
+    {"vlan_priority", "keep; true; false", "3; auto"},
 };
 
 std::string in_schema_group(const std::string& key, const std::string& value) {

@@ -10,6 +10,8 @@ struct DcqcnFiles {
   std::function<std::string(const DcqcnParameter&)> path_of;
   /// As in `WriteFiles`.
   std::string configfs_directory;
+  /// The files show what was last written, so all that is desired counts as wrong.
+  bool is_staged = false;
 };
 
 /// Reads and compares `dcqcn`. Returns the file and value of each parameter that differs.

@@ -38,6 +38,9 @@ struct ForcedClass {
   bool is_known = true;
 };
 
+inline constexpr const char* kUntaggedReason =
+    "it has no VLAN, so its frames leave untagged, on priority 0";
+
 /// The PCI function of a managed port, and the port's name.
 using Adapter = std::pair<PciDevice, std::string>;
 
@@ -51,6 +54,8 @@ struct Driver {
   std::vector<CounterNames> counters;
   /// How long it takes until a packet shows in them. sysfs keeps RDMA counters for 10 ms.
   Duration counter_delay = std::chrono::milliseconds(20);
+  /// It tags RDMA frames with the RoCE priority by itself, also without a VLAN.
+  bool tags_by_itself = false;
   /// Where a new card differs from the table of settings.
   SettingValues factory_values;
   /// Reads and plans the settings of a physical port whose interface is present.

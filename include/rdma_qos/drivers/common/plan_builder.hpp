@@ -92,6 +92,11 @@ class PlanBuilder {
 
   /// Adds a step that writes one attribute file.
   void add_write(Setting setting, const std::string& path, const std::string& text);
+  void warn(std::string text) { plan_.warning = std::move(text); }
+  void note_short_buffer(const std::string& text) {
+    plan_.short_buffer = text;
+    warn(text.empty() ? plan_.warning : "with this profile, " + text);
+  }
   void add_other_owner(std::string name, std::string remedy) {
     plan_.other_owners.push_back({Status::kContested, std::move(name), std::move(remedy)});
   }
@@ -121,6 +126,7 @@ class StepChain {
   explicit StepChain(PlanBuilder& plan) : plan_(plan) {}
 
   void then(std::optional<Step> step);
+  bool is_empty() const { return last_.empty(); }
   template <typename Steps>
   void then_each(const Steps& steps) {
     for (const auto& step : steps) {

@@ -60,6 +60,8 @@ void plan_storm_timeout(const PortSnapshot& port, const std::optional<StormLimit
 /// mean nothing, if that is so.
 void plan_standard_dcb(const ReadContext& context, PlanBuilder& plan,
                        const std::optional<ReadError>& no_dscp = {});
+/// For a driver whose DSCP entries have no effect, for that `reason`.
+void plan_pcp_only_dcb(const ReadContext& context, const std::string& reason, PlanBuilder& plan);
 
 /// Compares both ECN roles with one switch for the whole device. Returns whether they differ.
 bool compare_device_ecn(const Reading<std::uint64_t>& enabled, PlanBuilder& plan);

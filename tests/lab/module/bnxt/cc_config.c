@@ -41,6 +41,20 @@ struct brcm_cc_config {
 static struct dentry* root;
 static int root_users;
 
+struct dentry* brcm_debugfs_add(const char* name) {
+  if (!root_users++) {
+    root = debugfs_create_dir("bnxt_re", NULL);
+  }
+  return debugfs_create_dir(name, root);
+}
+
+void brcm_debugfs_remove(struct dentry* directory) {
+  debugfs_remove_recursive(directory);
+  if (!--root_users) {
+    debugfs_remove(root);
+  }
+}
+
 static int get_value(void* data, u64* value) {
   const struct cc_file* file = data;
   int err = file->index == UNUSABLE ? -EINVAL : lab_firmware_enter(file->fn, "CC", LAB_READ);
@@ -70,10 +84,7 @@ static int add_files(struct lab_function* fn) {
   if (!config) {
     return -ENOMEM;
   }
-  if (!root_users++) {
-    root = debugfs_create_dir("bnxt_re", NULL);
-  }
-  config->directory = debugfs_create_dir(pci_name(fn->pdev), root);
+  config->directory = brcm_debugfs_add(pci_name(fn->pdev));
   struct dentry* directory = debugfs_create_dir("cc_config", config->directory);
   for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
     config->files[i] = (struct cc_file){fn, names[i].index};
@@ -85,11 +96,8 @@ static int add_files(struct lab_function* fn) {
 
 static void remove_files(struct lab_function* fn) {
   struct brcm_cc_config* config = brcm_driver_of(fn)->cc_config;
-  debugfs_remove_recursive(config->directory);
+  brcm_debugfs_remove(config->directory);
   kfree(config);
-  if (!--root_users) {
-    debugfs_remove(root);
-  }
 }
 
 const struct lab_part brcm_cc_config_part = {

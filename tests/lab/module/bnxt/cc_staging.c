@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 // The copy of the congestion values that Broadcom's bnxt_re keeps for each device. It is read from
 // the firmware once, so it goes stale when the firmware changes behind the driver's back.
+#include <linux/debugfs.h>
+#include <linux/module.h>
+
 #include "model.h"
+
+#define FOLLOW_MS 120
 
 // Nests between lab_topology_lock and the firmware's lock.
 static DEFINE_MUTEX(devices_lock);
@@ -71,10 +76,36 @@ int brcm_staging_write(const char* device, enum brcm_cc index, u32 value) {
   bool allowed = !firmware->service_profiles || profiles_allow(firmware, index, value);
   if (allowed) {
     driver->staged[index] = value;
+    driver->written |= BIT(index);
   }
   mutex_unlock(&driver->fn->firmware_lock);
   unlock_devices();
   return allowed ? 0 : -EINVAL;
+}
+
+static bool was_written(const struct brcm_driver* driver, enum brcm_cc index) {
+  return driver->written & BIT(index);
+}
+
+// The whole map is cleared, and gets back only what was written since the last `apply`.
+static void program_dscp_map(struct brcm_driver* driver, struct brcm_firmware* firmware) {
+  long* staged = driver->staged;
+  for (int i = 0; i < BRCM_DSCPS; i++) {
+    firmware->dscp_map[i] = -1;
+  }
+  if (!staged[BRCM_CC_ecn_enable]) {
+    driver->written &= ~(BIT(BRCM_CC_cnp_dscp) | BIT(BRCM_CC_cnp_prio));
+    staged[BRCM_CC_cnp_dscp] = staged[BRCM_CC_cnp_prio] = 0;
+  }
+  if (!was_written(driver, BRCM_CC_roce_dscp) && !was_written(driver, BRCM_CC_cnp_dscp)) {
+    return;
+  }
+  if (was_written(driver, BRCM_CC_roce_dscp) || was_written(driver, BRCM_CC_roce_prio)) {
+    firmware->dscp_map[staged[BRCM_CC_roce_dscp] % BRCM_DSCPS] = staged[BRCM_CC_roce_prio];
+  }
+  if (was_written(driver, BRCM_CC_cnp_dscp) || was_written(driver, BRCM_CC_cnp_prio)) {
+    firmware->dscp_map[staged[BRCM_CC_cnp_dscp] % BRCM_DSCPS] = staged[BRCM_CC_cnp_prio];
+  }
 }
 
 int brcm_staging_apply(const char* device) {
@@ -82,29 +113,43 @@ int brcm_staging_apply(const char* device) {
   if (!driver) {
     return -ENODEV;
   }
-  int err = lab_firmware_enter(driver->fn, "CC", LAB_WRITE);
-  if (!err) {
-    memcpy(brcm_firmware_of(driver->fn)->cc, driver->staged, sizeof(driver->staged));
+  struct brcm_firmware* firmware = brcm_firmware_of(driver->fn);
+  int err = driver->written ? lab_firmware_enter(driver->fn, "CC", LAB_WRITE) : 0;
+  if (!err && driver->written) {
+    if (!firmware->service_profiles) {
+      program_dscp_map(driver, firmware);
+    }
+    for (int i = 0; i < BRCM_CC_COUNT; i++) {
+      firmware->cc[i] = was_written(driver, i) ? driver->staged[i] : firmware->cc[i];
+    }
     lab_firmware_leave(driver->fn);
   }
+  driver->written = 0;
   unlock_devices();
   return err;
 }
 
-void brcm_staging_follow_profiles(struct lab_function* fn) {
-  static const enum brcm_cc followers[] = {
-      BRCM_CC_roce_dscp,
-      BRCM_CC_roce_prio,
-      BRCM_CC_cnp_dscp,
-      BRCM_CC_cnp_prio,
-  };
-  const struct brcm_firmware* firmware = brcm_firmware_of(fn);
-  mutex_lock(&fn->firmware_lock);
-  for (size_t i = 0; firmware->service_profiles && i < ARRAY_SIZE(followers); i++) {
-    brcm_driver_of(fn)->staged[followers[i]] = firmware->cc[followers[i]];
-  }
-  mutex_unlock(&fn->firmware_lock);
+// It also throws away whatever has been staged meanwhile.
+static void reload_from_firmware(struct work_struct* work) {
+  struct brcm_driver* driver = container_of(work, struct brcm_driver, follow_work.work);
+  mutex_lock(&driver->fn->firmware_lock);
+  memcpy(driver->staged, brcm_firmware_of(driver->fn)->cc, sizeof(driver->staged));
+  mutex_unlock(&driver->fn->firmware_lock);
 }
+
+void brcm_staging_follow_profiles(struct lab_function* fn) {
+  struct brcm_driver* driver = brcm_driver_of(fn);
+  if (brcm_firmware_of(fn)->service_profiles && driver->info_directory) {
+    schedule_delayed_work(&driver->follow_work, msecs_to_jiffies(FOLLOW_MS));
+  }
+}
+
+static int info_show(struct seq_file* out, void* unused) {
+  seq_printf(out, "\tfw_service_prof_type_sup : %ld\n",
+             brcm_firmware_of(out->private)->service_profiles);
+  return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(info);
 
 static int add_device(struct lab_function* fn) {
   struct brcm_driver* driver = brcm_driver_of(fn);
@@ -112,6 +157,10 @@ static int add_device(struct lab_function* fn) {
   mutex_lock(&fn->firmware_lock);
   memcpy(driver->staged, brcm_firmware_of(fn)->cc, sizeof(driver->staged));
   mutex_unlock(&fn->firmware_lock);
+  driver->written = 0;
+  INIT_DELAYED_WORK(&driver->follow_work, reload_from_firmware);
+  driver->info_directory = brcm_debugfs_add(dev_name(&fn->card.rdma->dev));
+  debugfs_create_file("info", 0400, driver->info_directory, fn, &info_fops);
   list_add(&driver->staging_node, &devices);
   mutex_unlock(&devices_lock);
   return 0;
@@ -119,7 +168,10 @@ static int add_device(struct lab_function* fn) {
 
 static void remove_device(struct lab_function* fn) {
   mutex_lock(&devices_lock);
-  list_del(&brcm_driver_of(fn)->staging_node);
+  struct brcm_driver* driver = brcm_driver_of(fn);
+  list_del(&driver->staging_node);
+  brcm_debugfs_remove(xchg(&driver->info_directory, NULL));
+  cancel_delayed_work_sync(&driver->follow_work);
   mutex_unlock(&devices_lock);
 }
 

@@ -50,7 +50,10 @@ struct brcm_driver {
   struct lab_function* fn;
   struct brcm_cc_config* cc_config;
   struct list_head staging_node;
-  long staged[BRCM_CC_COUNT];  // under the firmware's lock
+  long staged[BRCM_CC_COUNT];  // under the firmware's lock, like the next
+  unsigned long written;       // which of them `apply` has yet to send
+  struct delayed_work follow_work;
+  struct dentry* info_directory;  // NULL without Broadcom's own bnxt_re
 };
 
 static inline struct brcm_firmware* brcm_firmware_of(const struct lab_function* fn) {
@@ -87,4 +90,6 @@ int brcm_staging_apply(const char* device);
 void brcm_staging_follow_profiles(struct lab_function* fn);
 
 // cc_configfs.c and cc_config.c
+struct dentry* brcm_debugfs_add(const char* name);
+void brcm_debugfs_remove(struct dentry* directory);
 extern const struct lab_part brcm_configfs_part, brcm_cc_config_part;

@@ -99,7 +99,7 @@ static inline struct model_driver* model_driver_of(const struct lab_function* fn
 }
 
 static inline bool model_owns_ethernet_port(const struct lab_function* fn) {
-  return fn->card.model->role == LAB_PF || fn->card.model->role == LAB_SWITCHDEV;
+  return fn->card.model->role != LAB_VF && fn->card.model->role != LAB_INFINIBAND;
 }
 
 extern const struct lab_value model_values[];

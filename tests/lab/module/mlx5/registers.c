@@ -18,7 +18,19 @@ static void read_pfcc(struct model_firmware* fw, void* data) {
                fw->host_owns_buffers ? MLX5_BUF_OWNERSHIP_SW_OWNED : MLX5_BUF_OWNERSHIP_FW_OWNED));
 }
 
+// Until the host takes the buffers over, the firmware gives the PFC priorities half of them.
+static void share_out_buffers(struct model_firmware* fw) {
+  long half = (fw->buffer_total / MODEL_CELL_BYTES - 1) / 2 * MODEL_CELL_BYTES;
+  for (int i = 0; i < MODEL_PRIORITIES; i++) {
+    fw->prio_buffer[i] = fw->pfc >> i & 1;
+  }
+  fw->buffer_size[0] = fw->pfc ? half : fw->buffer_total;
+  fw->buffer_size[1] = fw->pfc ? half : 0;
+  fw->buffer_lossy[1] = !fw->pfc;
+}
+
 static void write_pfcc(struct model_firmware* fw, void* data) {
+  long pfc_before = fw->pfc;
   long mask = MLX5_GET(pfcc_reg, data, prio_mask_tx);
   fw->pfc = (fw->pfc & ~mask) | (MLX5_GET(pfcc_reg, data, pfctx) & mask);
   if (MLX5_GET(pfcc_reg, data, critical_stall_mask)) {
@@ -29,6 +41,12 @@ static void write_pfcc(struct model_firmware* fw, void* data) {
   }
   if (!MLX5_GET(pfcc_reg, data, pprx_mask_n)) {
     fw->rx_pause = MLX5_GET(pfcc_reg, data, pprx);
+  }
+  if (MLX5_GET(pfcc_reg, data, pptx) || MLX5_GET(pfcc_reg, data, pprx)) {
+    fw->pfc = 0;
+  }
+  if (fw->pfc != pfc_before && !fw->host_owns_buffers) {
+    share_out_buffers(fw);
   }
 }
 

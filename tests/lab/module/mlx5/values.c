@@ -13,7 +13,7 @@ const struct lab_value model_values[] = {
     VALUE(ecn_np), VALUE(ecn_rp), VALUE(traffic_class), VALUE(firmware_dcbx), VALUE(switch_pfc),
     VALUE(prio_tc), VALUE(tc_group), VALUE(tc_share), VALUE(tc_rate), VALUE(tc_rate_unit),
     VALUE(prio_buffer), VALUE(buffer_total), VALUE(buffer_size), VALUE(buffer_lossy),
-    VALUE(buffer_xoff), VALUE(buffer_xon), VALUE(storm_timeout_ms),
+    VALUE(buffer_xoff), VALUE(buffer_xon), VALUE(host_owns_buffers), VALUE(storm_timeout_ms),
     MODEL_PARAMETERS(PARAMETER_VALUE)
     MODEL_COUNTERS(COUNTER_VALUE)
     MODEL_PRIORITY_COUNTERS(PRIORITY_VALUE)
@@ -35,8 +35,8 @@ void model_factory_settings(void* memory) {
       .prio_tc = {1, 0, 2, 3, 4, 5, 6, 7},
       .tc_group = {[0 ... 7] = 7},
       .tc_share = {[0 ... 7] = 100},
-      .buffer_total = 8192 * MODEL_CELL_BYTES,
-      .buffer_size = {2048 * MODEL_CELL_BYTES},
+      .buffer_total = 2047 * MODEL_CELL_BYTES,
+      .buffer_size = {2047 * MODEL_CELL_BYTES},
       .buffer_lossy = {[0 ... MODEL_BUFFERS - 1] = 1},
   };
   for (int dscp = 0; dscp < MODEL_DSCPS; dscp++) {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// Drivers of our own whose dcbnl operations store what they are given: two that call themselves
-// mlx4_core and ionic, and one with a name that no program knows.
+// Drivers of our own whose dcbnl operations store what they are given: three that call themselves
+// mlx4_core, ionic and qede, and one with a name that no program knows.
 #include <linux/ethtool.h>
 #include <net/dcbnl.h>
 
@@ -89,6 +89,10 @@ static int set_pfc(struct net_device* netdev, struct ieee_pfc* pfc) {
 
 // APP entries go to the kernel's list and have no effect, as on mlx4; these two only count them.
 static int set_app(struct net_device* netdev, struct dcb_app* app) {
+  // qede lists an entry before its firmware, which knows no DSCP, sees it.
+  if (lab_function_of(netdev->dev.parent)->card.model->family == &lab_qede_family) {
+    return dcb_ieee_setapp(netdev, app) ?: app->selector == IEEE_8021QAZ_APP_SEL_DSCP ? -EINVAL : 0;
+  }
   return enter(netdev, "APP", LAB_WRITE) ? leave(netdev) ?: dcb_ieee_setapp(netdev, app) : -EINVAL;
 }
 
@@ -168,3 +172,4 @@ static int probe(struct lab_function* fn) {
 struct lab_family lab_mlx4_family = PLAIN_FAMILY("mlx4_core", two_port_values);
 struct lab_family lab_ionic_family = PLAIN_FAMILY("ionic", one_port_values);
 struct lab_family lab_generic_family = PLAIN_FAMILY("acme_nic", one_port_values);
+struct lab_family lab_qede_family = PLAIN_FAMILY("qede", one_port_values);
