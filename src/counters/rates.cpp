@@ -66,7 +66,9 @@ std::optional<Rates> rates_between(const PortCounters& before, const PortCounter
               .out_of_sequence = rate(old_loss.out_of_sequence, loss.out_of_sequence),
               .retransmissions = rate(old_loss.retransmissions, loss.retransmissions),
               .rdma_packets = {rate(old_loss.packets_received, loss.packets_received),
-                               rate(old_loss.packets_sent, loss.packets_sent)}};
+                               rate(old_loss.packets_sent, loss.packets_sent)},
+              .adaptive_retransmissions =
+                  rate(before.rdma.adaptive_retransmissions, after.rdma.adaptive_retransmissions)};
   if (lossless) {
     rates.lossless_bits = rate(bytes_in(before.ethernet, *lossless),
                                bytes_in(after.ethernet, *lossless), kBitsInByte);

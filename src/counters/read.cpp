@@ -22,10 +22,30 @@ Counter first_known(NameField field, Read read) {
   return std::nullopt;
 }
 
+std::string statistic_name(std::string_view pattern, std::string_view way, unsigned number) {
+  return fmt::format(fmt::runtime(pattern), fmt::arg("way", way), fmt::arg("n", number));
+}
+
+std::set<std::string> known_statistics() {
+  using N = CounterNames;
+  std::set<std::string> names;
+  for (const NameField field :
+       {&N::packets, &N::bytes, &N::pauses, &N::pause_microseconds, &N::discards, &N::global_pauses,
+        &N::all_bytes, &N::all_discards, &N::storm_warnings, &N::storm_errors}) {
+    first_known(field, [&](std::string_view pattern) {
+      for (unsigned number = 0; number < Priority::kCount; ++number) {
+        names.insert(
+            {statistic_name(pattern, "rx", number), statistic_name(pattern, "tx", number)});
+      }
+      return Counter();
+    });
+  }
+  return names;
+}
+
 Counter statistic(const Statistics& statistics, std::string_view pattern, std::string_view way,
                   unsigned number) {
-  const auto found = statistics.find(
-      fmt::format(fmt::runtime(pattern), fmt::arg("way", way), fmt::arg("n", number)));
+  const auto found = statistics.find(statistic_name(pattern, way, number));
   return found != statistics.end() ? Counter(found->second) : std::nullopt;
 }
 
@@ -79,6 +99,11 @@ LossCounters read_loss_counters(Kernel& kernel, const std::string& port_director
                         counter(&CounterNames::timeouts)})};
 }
 
+Statistics read_statistics(Kernel& kernel, const Link& link) {
+  static const std::set<std::string> kNames = known_statistics();
+  return kernel.statistics(link, kNames).value_or({});
+}
+
 PriorityCounters priority_counters_in(const Statistics& statistics) {
   return {.packets_sent = by_priority(statistics, &CounterNames::packets, "tx"),
           .packets_received = by_priority(statistics, &CounterNames::packets, "rx"),
@@ -97,7 +122,9 @@ EthernetCounters ethernet_counters_in(const Statistics& statistics) {
           .discards = by_priority(statistics, &CounterNames::discards, "rx"),
           .all_bytes = both_ways(in_all, &CounterNames::all_bytes),
           .global_pauses = both_ways(in_all, &CounterNames::global_pauses),
-          .all_discards = in_all(statistics, &CounterNames::all_discards, "rx")};
+          .all_discards = in_all(statistics, &CounterNames::all_discards, "rx"),
+          .storm_warnings = in_all(statistics, &CounterNames::storm_warnings, ""),
+          .storm_errors = in_all(statistics, &CounterNames::storm_errors, "")};
 }
 
 PortCounters read_port_counters(Kernel& kernel, const Nic& nic) {
@@ -109,11 +136,12 @@ PortCounters read_port_counters(Kernel& kernel, const Nic& nic) {
     counters.rdma = {
         .loss = read_loss_counters(kernel, nic.rdma->port_path()),
         .cnps = {counter(&CounterNames::cnps_handled), counter(&CounterNames::cnps_sent)},
-        .ecn_marks = counter(&CounterNames::ecn_marks)};
+        .ecn_marks = counter(&CounterNames::ecn_marks),
+        .adaptive_retransmissions = counter(&CounterNames::adaptive_retransmissions)};
   }
   // Last, so that the time at which this returns is that of the byte counts.
   if (nic.link) {
-    counters.ethernet = ethernet_counters_in(kernel.statistics(*nic.link).value_or({}));
+    counters.ethernet = ethernet_counters_in(read_statistics(kernel, *nic.link));
   }
   return counters;
 }

@@ -76,6 +76,7 @@ void Daemon::contain(const std::function<void()>& work) {
     log_once(own_error_, fmt::format("an internal error, which please report: {}", error.what()),
              Severity::kError);
     visits_.resize(under_way);
+    may_pause_ = false;
     start_full_pass(Trigger::kPeriodicCheck);
     scan_at_ += kSlowestRescan;
   }

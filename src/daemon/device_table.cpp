@@ -122,6 +122,8 @@ void DeviceTable::mark(const KernelEvents& events, Time now) {
     const bool has_routing = device.member.desired.has(Setting::kSourceRouting);
     const bool minds_uppers = has_routing || device.member.desired.has(Setting::kMtu) ||
                               device.member.desired.has(Setting::kVlanPriority) ||
+                              (device.report && find_row(device.report->settings.rows,
+                                                         Setting::kVlanPriority) != nullptr) ||
                               device.member.desired.trust() == Trust::kPcp;
     if ((nic.link && has_changed(*nic.link)) || (has_routing && events.routing_changed) ||
         (minds_uppers && std::ranges::any_of(nic.uppers, has_changed))) {

@@ -6,6 +6,7 @@ namespace rdma_qos {
 
 Driver bnxt_driver();
 Driver generic_driver();
+Driver hns3_driver();
 Driver ice_driver();
 Driver ionic_driver();
 Driver mlx4_driver();
@@ -13,9 +14,9 @@ Driver mlx5_driver();
 Driver qede_driver();
 
 const std::vector<Driver>& all_drivers() {
-  static const std::vector<Driver> kDrivers{mlx5_driver(),   bnxt_driver(),  ice_driver(),
-                                            mlx4_driver(),   ionic_driver(), qede_driver(),
-                                            generic_driver()};
+  static const std::vector<Driver> kDrivers{mlx5_driver(), bnxt_driver(),   ice_driver(),
+                                            mlx4_driver(), ionic_driver(),  qede_driver(),
+                                            hns3_driver(), generic_driver()};
   return kDrivers;
 }
 

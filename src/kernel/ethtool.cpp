@@ -101,21 +101,38 @@ Result<Rate> LinuxKernel::link_speed(const Link& link) {
       megabits == static_cast<std::uint32_t>(SPEED_UNKNOWN) ? 0 : std::uint64_t{megabits} * 1000});
 }
 
-Result<Statistics> LinuxKernel::statistics(const Link& link) {
+Result<Statistics> LinuxKernel::statistics(const Link& link, const std::set<std::string>& names) {
+  std::erase_if(statistic_places_,
+                [&](const auto& entry) { return !interfaces_.contains(entry.first); });
+  const unsigned carrier_changes = this->link(link.index).value_or({}).carrier_changes;
   // Left uninitialised, the megabytes that the kernel does not fill never become resident.
-  const auto names = std::make_unique_for_overwrite<StatisticNames>();
   const auto values = std::make_unique_for_overwrite<StatisticValues>();
-  Result<> done = read_ethtool(link, names.get());
-  done = done ? read_ethtool(link, values.get()) : done;
-  // The set of counters may change between the two reads.
-  if (done && (values->count != names->count || names->count > kMostStatistics)) {
-    done = system_error(EAGAIN, "ethtool statistics");
+  if (const Result<> done = read_ethtool(link, values.get()); !done) {
+    return done.error();
+  }
+  if (const StatisticPlaces& places = statistic_places_[link.index];
+      places.count != values->count || places.carrier_changes != carrier_changes) {
+    const auto listed = std::make_unique_for_overwrite<StatisticNames>();
+    if (const Result<> done = read_ethtool(link, listed.get()); !done) {
+      return done.error();
+    }
+    // The set of counters may change between the two reads.
+    if (listed->count != values->count || listed->count > kMostStatistics) {
+      return system_error(EAGAIN, "ethtool statistics");
+    }
+    StatisticPlaces found{listed->count, carrier_changes};
+    for (std::size_t index = 0; index < listed->count; ++index) {
+      if (const std::string name = text_in(listed->names[index]); names.contains(name)) {
+        found.by_name.emplace(name, index);
+      }
+    }
+    statistic_places_[link.index] = std::move(found);
   }
   Statistics statistics;
-  for (std::size_t index = 0; done && index < names->count; ++index) {
-    statistics.emplace(text_in(names->names[index]), values->values[index]);
+  for (const auto& [name, index] : statistic_places_[link.index].by_name) {
+    statistics.emplace(name, values->values[index]);
   }
-  return done.with_value(std::move(statistics));
+  return statistics;
 }
 
 }  // namespace rdma_qos

@@ -65,6 +65,13 @@ Result<> write_files(const WriteFiles& action, const Kernel::Operation& check_na
 
 }  // namespace
 
+bool has_drivers_before(const std::string& release, unsigned major, unsigned minor) {
+  const std::vector<std::string> parts = split(release, ".-");
+  return parts.size() > 1 && release.find(".el") == std::string::npos &&
+         std::pair(parse_unsigned(parts[0]).value_or(major), parse_unsigned(parts[1]).value_or(0)) <
+             std::pair<std::uint64_t, std::uint64_t>(major, minor);
+}
+
 Result<std::string> LinuxKernel::read_file(const std::string& path) {
   const Result<> allowed = before_read();
   return allowed ? rdma_qos::read_file(path) : allowed.error();

@@ -3,6 +3,7 @@
 #include <linux/if.h>
 #include <linux/if_arp.h>
 #include <linux/if_bonding.h>
+#include <linux/pkt_sched.h>
 #include <linux/rtnetlink.h>
 #include <linux/sockios.h>
 #include <sys/ioctl.h>
@@ -99,6 +100,7 @@ std::optional<LinkState> decode_link(Bytes payload) {
   state.link.physical_port_name = attribute_of_type(all, IFLA_PHYS_PORT_NAME).text();
   state.link.master = static_cast<int>(attribute_of_type(all, IFLA_MASTER).number());
   state.carrier_changes = attribute_of_type(all, IFLA_CARRIER_CHANGES).number();
+  state.has_mqprio = attribute_of_type(all, IFLA_QDISC).text() == "mqprio";
   state.mtu = attribute_of_type(all, IFLA_MTU).number();
   state.max_mtu = attribute_of_type(all, IFLA_MAX_MTU).number();
   decode_kind(attributes_in(attribute_of_type(all, IFLA_LINKINFO).payload), state);
@@ -124,6 +126,18 @@ Result<LinkState> LinuxKernel::link(int index) {
     return links ? system_error(ENODEV, "reading a network interface") : links.error();
   }
   return links->front();
+}
+
+Result<std::array<std::uint8_t, 16>> LinuxKernel::mqprio_classes(int index) {
+  NetlinkRequest request(RTM_GETQDISC, NLM_F_ECHO);
+  request.put_header(tcmsg{.tcm_ifindex = index, .tcm_parent = TC_H_ROOT});
+  tc_mqprio_qopt options{};
+  const Result<> done = route_.request(request, "reading mqprio", [&](const NetlinkMessage& reply) {
+    options = attribute_of_type(attributes_in(reply.payload, sizeof(tcmsg)), TCA_OPTIONS)
+                  .as<tc_mqprio_qopt>()
+                  .value_or(options);
+  });
+  return done.with_value(std::to_array(options.prio_tc_map));
 }
 
 Result<> write_action(const SetMtu& action, const WriteTarget& target) {

@@ -6,6 +6,8 @@
 #include <linux/if_packet.h>
 #include <sys/socket.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <cstring>
@@ -19,27 +21,27 @@ constexpr std::uint32_t packet_property(int which) {
   return static_cast<std::uint32_t>(SKF_AD_OFF + which);
 }
 
-/// Passes incoming LLDP that is in no VLAN and is for the nearest bridge, an address that no switch
-/// forwards and the only one that DCBX uses.
+/// The last byte of each address that LLDP goes to: the nearest bridge, the nearest that is no
+/// two-port relay, and the nearest customer bridge.
+constexpr std::array<std::uint8_t, 3> kLldpAddresses{0x0e, 0x03, 0x00};
+
+/// Passes incoming LLDP for those addresses. The kernel has taken off any VLAN tag.
 bool attach_lldp_filter(int socket) {
   constexpr std::uint16_t kLoadWord = BPF_LD | BPF_W | BPF_ABS;
   constexpr std::uint16_t kLoadHalf = BPF_LD | BPF_H | BPF_ABS;
   constexpr std::uint16_t kIfEqual = BPF_JMP | BPF_JEQ | BPF_K;
-  constexpr std::uint16_t kIfAnyBit = BPF_JMP | BPF_JSET | BPF_K;
   constexpr std::uint16_t kKeepBytes = BPF_RET | BPF_K;
-  std::array<sock_filter, 14> code{{
+  std::array<sock_filter, 12> code{{
       {kLoadHalf, 0, 0, 2 * ETH_ALEN},
-      {kIfEqual, 0, 11, ETH_P_LLDP},
-      {kLoadWord, 0, 0, 0},
-      {kIfEqual, 0, 9, 0x0180c200},
-      {kLoadHalf, 0, 0, 4},
-      {kIfEqual, 0, 7, 0x000e},
+      {kIfEqual, 0, 9, ETH_P_LLDP},
       {kLoadWord, 0, 0, packet_property(SKF_AD_PKTTYPE)},
-      {kIfEqual, 5, 0, PACKET_OUTGOING},
-      {kLoadWord, 0, 0, packet_property(SKF_AD_VLAN_TAG_PRESENT)},
-      {kIfEqual, 2, 0, 0},
-      {kLoadWord, 0, 0, packet_property(SKF_AD_VLAN_TAG)},
-      {kIfAnyBit, 1, 0, 0x0fff},
+      {kIfEqual, 7, 0, PACKET_OUTGOING},
+      {kLoadWord, 0, 0, 0},
+      {kIfEqual, 0, 5, 0x0180c200},
+      {kLoadHalf, 0, 0, 4},
+      {kIfEqual, 2, 0, kLldpAddresses[0]},
+      {kIfEqual, 1, 0, kLldpAddresses[1]},
+      {kIfEqual, 0, 1, kLldpAddresses[2]},
       {kKeepBytes, 0, 0, UINT32_MAX},
       {kKeepBytes, 0, 0, 0},
   }};
@@ -61,14 +63,15 @@ Result<LldpSocket> LldpSocket::open(int link_index) {
       .sll_family = AF_PACKET, .sll_protocol = htons(ETH_P_ALL), .sll_ifindex = link_index};
   auto* const address = reinterpret_cast<sockaddr*>(&link);
   socklen_t size = sizeof(link);
-  const packet_mreq nearest_bridge{.mr_ifindex = link_index,
-                                   .mr_type = PACKET_MR_MULTICAST,
-                                   .mr_alen = ETH_ALEN,
-                                   .mr_address = {0x01, 0x80, 0xc2, 0x00, 0x00, 0x0e}};
+  const auto joins = [&](std::uint8_t last_byte) {
+    const packet_mreq group{.mr_ifindex = link_index,
+                            .mr_type = PACKET_MR_MULTICAST,
+                            .mr_alen = ETH_ALEN,
+                            .mr_address = {0x01, 0x80, 0xc2, 0x00, 0x00, last_byte}};
+    return ::setsockopt(socket, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &group, sizeof(group)) == 0;
+  };
   if (!attach_lldp_filter(socket) || ::bind(socket, address, size) < 0 ||
-      ::getsockname(socket, address, &size) < 0 ||
-      ::setsockopt(socket, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &nearest_bridge,
-                   sizeof(nearest_bridge)) < 0) {
+      ::getsockname(socket, address, &size) < 0 || !std::ranges::all_of(kLldpAddresses, joins)) {
     return system_error(errno, "listening for LLDP");
   }
   std::memcpy(lldp.own_address_.data(), link.sll_addr, ETH_ALEN);

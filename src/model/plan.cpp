@@ -4,6 +4,10 @@
 
 namespace rdma_qos {
 
+std::string_view name_of(Source source) {
+  return name_among<Source::kFirmware>(source, "", "driver", "firmware");
+}
+
 const Row* find_row(const std::vector<Row>& rows, Setting setting) {
   const auto found = std::ranges::find(rows, setting, &Row::setting);
   return found != rows.end() ? &*found : nullptr;

@@ -39,7 +39,9 @@ std::string settings_table(const SettingsReport& findings, const Pen& pen) {
         {{std::string(name_of(row.setting))},
          cell(row.setting, "desired", row.desired, Ink::kPlain),
          cell(row.setting, "actual", row.actual, row.status() == Status::kOk ? Ink::kPlain : ink),
-         {fmt::format("{}{}", name_of(row.status()), row.from_driver ? " (driver)" : ""), ink}});
+         {fmt::format("{}{}", name_of(row.status()),
+                      row.source == Source::kDriver ? " (driver)" : ""),
+          ink}});
   }
   for (const auto& [setting, value] : findings.unmanaged) {
     // The table by priority shows these two.

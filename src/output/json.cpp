@@ -20,8 +20,8 @@ Json row_json(const Row& row) {
               {"actual", json_of(row.actual)},
               {"status", name_of(row.status())}};
   add_explanation(object, row.condition);
-  if (row.from_driver) {
-    object["source"] = "driver";
+  if (row.source != Source::kUsual) {
+    object["source"] = name_of(row.source);
   }
   if (!row.counts) {
     object["affects_verdict"] = false;

@@ -118,6 +118,11 @@ class MetricsWriter {
         counters.global_pauses);
     add({"rdma_qos_port_discards_total", "Received packets dropped for want of a buffer."}, labels,
         counters.all_discards);
+    const MetricFamily storms{
+        "rdma_qos_port_pause_storms_total",
+        "Times that the port sent pause for most of its storm timeout, or for all of it."};
+    add(storms, with_label(labels, "level", "warning"), counters.storm_warnings);
+    add(storms, with_label(labels, "level", "error"), counters.storm_errors);
   }
 
   void add_rdma(const Labels& labels, const RdmaCounters& counters) {
@@ -132,6 +137,9 @@ class MetricsWriter {
         labels, loss.out_of_sequence);
     add({"rdma_qos_retransmissions_total", "Times that a sender had to go back and send again."},
         labels, loss.retransmissions);
+    add({"rdma_qos_adaptive_retransmissions_total",
+         "Times that a sender's timer made it send again."},
+        labels, counters.adaptive_retransmissions);
   }
 
   /// Drivers count time in microseconds, and Prometheus in seconds.

@@ -8,7 +8,8 @@ namespace {
 constexpr std::size_t kMostLayoutEntries = 8;
 
 TrafficClass read_traffic_class(const Field& field) {
-  static const std::vector<std::string> kNames{"priorities", "share", "strict", "max_rate"};
+  static const std::vector<std::string> kNames{"priorities", "share", "strict", "vendor",
+                                               "max_rate"};
   const std::size_t errors = field.diagnostics.error_count();
   TrafficClass traffic_class;
   bool strict = false;
@@ -20,13 +21,19 @@ TrafficClass read_traffic_class(const Field& field) {
       traffic_class.share = read_share(entry.value);
     } else if (name == "strict") {
       strict = read_switch(entry.value, "true or false").value_or(false);
+    } else if (name == "vendor") {
+      traffic_class.vendor_scheduled = read_switch(entry.value, "true or false").value_or(false);
     } else {
       traffic_class.max_rate = read_rate(entry.value);
     }
   }
-  if (field.diagnostics.error_count() == errors && strict == traffic_class.share.has_value()) {
-    field.error(strict ? "a strict class has no share; give only one of them"
-                       : "a class needs a share, such as share: 50, or strict: true");
+  const auto schedulers = std::ranges::count(
+      std::array{strict, traffic_class.share.has_value(), traffic_class.vendor_scheduled}, true);
+  if (field.diagnostics.error_count() == errors && schedulers != 1) {
+    field.error(schedulers == 0 ? "a class needs a share, such as share: 50, or strict: true"
+                : traffic_class.vendor_scheduled
+                    ? "a class that the vendor schedules has no share, and is not strict"
+                    : "a strict class has no share; give only one of them");
   }
   return traffic_class;
 }

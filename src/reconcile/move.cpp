@@ -24,6 +24,13 @@ Losslessness losslessness_now(const Plan& plan, const Member& port) {
   return losslessness_of(path, path, port);
 }
 
+/// --restore to values that were not lossless is neither held nor taken back for making a port
+/// lossy.
+bool gives_up_losslessness(const Plan& plan, const Member& port) {
+  return port.desired.is_original &&
+         losslessness_of(path_of(plan, path_settings()), path_of(plan), port) != kLossless;
+}
+
 /// The settings of the path that are wrong or may be, and are not among `written`.
 SettingSet left_undone(const Plan& plan, const SettingSet& written = {}) {
   SettingSet undone;
@@ -145,7 +152,7 @@ std::map<Setting, Wait> waits_within_move(const Plan& plan, const Schedule& sche
   }
   const SettingSet undone = left_undone(plan, written);
   const Harm harm = harm_between(path_of(plan), path_of(plan, written), undone, port);
-  if (harm == Harm::kNone) {
+  if (harm == Harm::kNone || gives_up_losslessness(plan, port)) {
     return {};
   }
   const Setting cause = undone.contains(Setting::kPfc) ? Setting::kPfc : *undone.begin();
@@ -178,8 +185,8 @@ std::optional<Move> move_begun_by(const Plan& plan, const Schedule& schedule, co
       move.emplace();
     }
   }
-  if (!move) {
-    return move;
+  if (!move || gives_up_losslessness(plan, port)) {
+    return std::nullopt;
   }
   move->may_interrupt = may_interrupt;
   // A driver's own knobs have a dot in their names. Of a link's, only its egress map is moved.

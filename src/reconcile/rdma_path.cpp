@@ -50,7 +50,10 @@ SettingValues path_of(const Plan& plan, const SettingSet& written) {
     }
   }
   // After a refusal, the kernel can list an entry that the firmware lacks.
-  if (plan.app_table != AppTableState::kValid && !written.contains(Setting::kDscpMap) &&
+  const Row* const trust = find_row(plan.rows, Setting::kTrust);
+  if (plan.app_table != AppTableState::kValid &&
+      (trust == nullptr || trust->source != Source::kFirmware) &&
+      !written.contains(Setting::kDscpMap) &&
       part_of<Trust>(path, Setting::kTrust) == Trust::kDscp) {
     path[Setting::kTrust] = Value();
   }

@@ -1,4 +1,7 @@
 #include "fake_kernel.hpp"
+
+#include <gtest/gtest.h>
+
 #include "rdma_qos/base/clock.hpp"
 #include "rdma_qos/base/result.hpp"
 #include "rdma_qos/base/text.hpp"
@@ -175,6 +178,35 @@ bool FakeKernel::still_has_name(const Link& link) {
   return port != nullptr && port->state.link.name == link.name;
 }
 
+Result<FirmwareAnswers> FakeKernel::query_firmware(const Function& function,
+                                                   const std::vector<FirmwareQuery>& queries) {
+  const FakePort& port = *std::ranges::find(ports_, function, &FakePort::function);
+  if (!port.firmware_map) {
+    return system_error(ENODEV, "fwctl");
+  }
+  FirmwareAnswers answers;
+  for (const auto& [request, size] : queries) {
+    std::vector<std::uint8_t>& answer = answers.emplace_back(size);
+    const int opcode = request.at(0) << 8 | request.at(1);
+    if (opcode == 0x822) {
+      answer.at(12) = port.firmware_ecn.contains(Priority(request.at(11) / 16U)) ? 0x80 : 0;
+    } else if (opcode == 0x824) {
+      answer.at(42) = 48;
+      answer.at(43) = 6;
+    } else if (opcode != 0x805 || request.at(7) != 1) {
+      ADD_FAILURE() << "a command that is no read went to the firmware";
+    } else if (request.at(11) == 0x02) {
+      answer.at(23) = *port.firmware_map == DscpMap{} ? 1 : 2;
+    } else {
+      for (std::size_t dscp = 0; dscp < 64; ++dscp) {
+        answer.at(21 + 2 * dscp) =
+            static_cast<std::uint8_t>((*port.firmware_map)[dscp].value_or(Priority(0)).value());
+      }
+    }
+  }
+  return answers;
+}
+
 Result<> FakeKernel::perform(const Action& action, const Link& link, const Operation& check_names) {
   if (const auto hook = std::exchange(before_write, nullptr)) {
     hook();
@@ -205,6 +237,11 @@ void FakeKernel::store(const Action& action, FakePort& port) {
       [&](const SetPfc& set) { set_pfc(port, set.value); },
       [&](const AddApps& add) {
         for (const AppEntry& entry : add.entries) {
+          // As mlx5 does, which skips what it has listed, and switches trust at the first entry.
+          if (port.firmware_map && !contains(apps, entry) &&
+              (apps.empty() || *port.firmware_map != DscpMap{})) {
+            (*port.firmware_map)[entry.protocol] = Priority(entry.priority);
+          }
           std::erase_if(apps, [&](const AppEntry& old) {
             return old.selector == entry.selector && old.protocol == entry.protocol;
           });
@@ -213,6 +250,9 @@ void FakeKernel::store(const Action& action, FakePort& port) {
       },
       [&](const DeleteApps& remove) {
         std::erase_if(apps, [&](const AppEntry& entry) { return contains(remove.entries, entry); });
+        if (port.firmware_map && apps.empty()) {
+          port.firmware_map.emplace();
+        }
       },
       [&](const SetEts& set) { port.dcb.ets = set.value; },
       [&](const SetMaxRates& set) { port.dcb.max_rates = set.value; },

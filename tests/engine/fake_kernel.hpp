@@ -16,6 +16,10 @@ struct FakePort {
   DcbState dcb;
   GlobalPause pause{true, true};
   StormTimeout storm_timeout;
+  Statistics statistics;
+  /// With fwctl: the firmware's DSCP map, which is empty under PCP trust, and its ECN switches.
+  std::optional<DscpMap> firmware_map;
+  PrioritySet firmware_ecn = PrioritySet::all();
   bool is_named = true;
   bool is_in_sysfs = true;
   /// False for the second member of a RoCE LAG.
@@ -94,7 +98,17 @@ class FakeKernel : public Kernel {
     return read(link, &FakePort::storm_timeout);
   }
   Result<Rate> link_speed(const Link& /*link*/) override { return Rate{100'000'000}; }
-  Result<Statistics> statistics(const Link& /*link*/) override { return Statistics{}; }
+  Result<Statistics> statistics(const Link& link, const std::set<std::string>& names) override {
+    return read(link, &FakePort::statistics).transform([&](Statistics all) {
+      std::erase_if(all, [&](const auto& entry) { return !names.contains(entry.first); });
+      return all;
+    });
+  }
+  Result<FirmwareAnswers> query_firmware(const Function& function,
+                                         const std::vector<FirmwareQuery>& queries) override;
+  Result<std::array<std::uint8_t, 16>> mqprio_classes(int /*index*/) override {
+    return system_error(ENOENT, "mqprio");
+  }
   Result<std::vector<QueuePair>> queue_pairs(std::uint32_t device) override {
     return port_at(static_cast<int>(device))->queue_pairs;
   }

@@ -57,6 +57,15 @@ TEST_F(Moves, ARefusedClassTakesThePfcBackAndIsNotTriedAgainSoon) {
   EXPECT_EQ(tos_of(port), "96");
 }
 
+TEST_F(Moves, ARestoreThatFailsInPartIsNotTakenBack) {
+  FakePort& port = kernel_.plug("eth1");
+  pass(profile_with(), {.write = true});
+  port.refuses = is_a<SetGlobalPause>;
+  EXPECT_EQ(verdict_of(pass("", {.write = true, .restore = true})), Verdict::kWrong);
+  EXPECT_EQ(port.pfc(), 0U);
+  EXPECT_EQ(tos_of(port), "0");
+}
+
 TEST_F(Moves, ConnectionsThatAreLeftBehindAreCountedAndTheSafeWayLeavesNone) {
   FakePort& port = kernel_.plug("eth1");
   FakePort& vf = kernel_.plug("vf1", "mlx5_core", &port);

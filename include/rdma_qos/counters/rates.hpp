@@ -23,6 +23,7 @@ struct Rates {
   PerSecond out_of_sequence;
   PerSecond retransmissions;
   BothWays<PerSecond> rdma_packets;
+  PerSecond adaptive_retransmissions;
 };
 
 /// Empty if any counter went back, because then the others' growth cannot be believed either.

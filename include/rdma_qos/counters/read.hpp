@@ -10,6 +10,9 @@ namespace rdma_qos {
 /// Totals since the driver loaded. `port_directory` is an RDMA device's ports/N in sysfs.
 LossCounters read_loss_counters(Kernel& kernel, const std::string& port_directory);
 
+/// Those that any driver has a name for; none if they cannot be read.
+Statistics read_statistics(Kernel& kernel, const Link& link);
+
 /// Picks them out of a port's ethtool statistics, whichever vendor's they are.
 PriorityCounters priority_counters_in(const Statistics& statistics);
 EthernetCounters ethernet_counters_in(const Statistics& statistics);

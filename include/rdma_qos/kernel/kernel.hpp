@@ -12,7 +12,7 @@ namespace rdma_qos {
 
 inline constexpr const char* kRunDirectory = "/run/rdma-qosd";
 
-/// What `ethtool -S` prints.
+/// Of what `ethtool -S` prints.
 using Statistics = std::map<std::string, std::uint64_t>;
 
 /// What has happened since the last look. An event says nothing that is believed.
@@ -42,6 +42,18 @@ struct QueuePair {
   std::string kernel_module;
 };
 
+/// One command for a card's firmware, and the size of its answer.
+struct FirmwareQuery {
+  std::vector<std::uint8_t> request;
+  std::size_t answer_size = 0;
+};
+using FirmwareAnswers = std::vector<std::vector<std::uint8_t>>;
+
+/// Whether a kernel, as `uname -r` names it, has drivers from before this version. Enterprise
+/// kernels take theirs from far later ones, so those never count as older.
+bool has_drivers_before(const std::string& release, unsigned major, unsigned minor);
+inline constexpr const char* kReleaseFile = "/proc/sys/kernel/osrelease";
+
 /// All that the drivers, the reconcile loop and the daemon ask of the machine. The program has
 /// `LinuxKernel`; tests have another.
 class Kernel {
@@ -69,6 +81,8 @@ class Kernel {
   /// Whether udev has run its rules for an interface, and finished the rename that they asked for.
   virtual bool udev_has_named(int link_index) = 0;
   virtual Result<LinkState> link(int index) = 0;
+  /// By socket priority, the classes of the mqprio on a link.
+  virtual Result<std::array<std::uint8_t, 16>> mqprio_classes(int index) = 0;
   virtual bool still_has_name(const Link& link) = 0;
 
   // These go by name, and give ESTALE if the name may have meant another link. They cost firmware
@@ -78,7 +92,11 @@ class Kernel {
   virtual Result<StormTimeout> storm_timeout(const Link& link) = 0;
   /// 0 while it is not known, as without a carrier.
   virtual Result<Rate> link_speed(const Link& link) = 0;
-  virtual Result<Statistics> statistics(const Link& link) = 0;
+  /// Only those with one of these names, which are the same at each call.
+  virtual Result<Statistics> statistics(const Link& link, const std::set<std::string>& names) = 0;
+  /// Through fwctl; ENODEV without it. Each call costs two commands beside the queries.
+  virtual Result<FirmwareAnswers> query_firmware(const Function& function,
+                                                 const std::vector<FirmwareQuery>& queries) = 0;
 
   /// Of the RDMA device with this nldev index. Each costs a firmware command; counting costs none.
   virtual Result<std::vector<QueuePair>> queue_pairs(std::uint32_t device) = 0;

@@ -37,6 +37,8 @@ struct LinkState {
   unsigned max_mtu = 0;
   /// A VLAN's, by socket priority. What it lacks gets priority 0.
   std::map<unsigned, Priority> egress_map;
+  /// Its root queueing discipline is mqprio, whose classes rdma_cm takes for priorities.
+  bool has_mqprio = false;
   /// It carries our temporary altname, which `link.altnames` leaves out.
   bool is_pinned = false;
 };

@@ -33,12 +33,15 @@ class LinuxKernel final : public Kernel {
   void forget_devices() override;
   bool udev_has_named(int link_index) override;
   Result<LinkState> link(int index) override;
+  Result<std::array<std::uint8_t, 16>> mqprio_classes(int index) override;
   bool still_has_name(const Link& link) override;
   Result<DcbState> dcb(const Link& link) override;
   Result<GlobalPause> global_pause(const Link& link) override;
   Result<StormTimeout> storm_timeout(const Link& link) override;
   Result<Rate> link_speed(const Link& link) override;
-  Result<Statistics> statistics(const Link& link) override;
+  Result<Statistics> statistics(const Link& link, const std::set<std::string>& names) override;
+  Result<FirmwareAnswers> query_firmware(const Function& function,
+                                         const std::vector<FirmwareQuery>& queries) override;
   Result<std::vector<QueuePair>> queue_pairs(std::uint32_t device) override;
   Result<std::uint64_t> count_queue_pairs(std::uint32_t device) override;
   Result<AddressTable> addresses() override;
@@ -58,6 +61,14 @@ class LinuxKernel final : public Kernel {
   Result<int> outgoing_link(Ipv4Address from, Ipv4Address to);
 
  private:
+  /// Where the wanted ones are among a link's thousands of statistics. A change of PFC can swap
+  /// some for as many others, but it also takes the carrier away.
+  struct StatisticPlaces {
+    std::uint32_t count = 0;
+    unsigned carrier_changes = 0;
+    std::map<std::string, std::size_t> by_name;
+  };
+
   Result<> scan_interfaces(Inventory& inventory);
   Result<> scan_rdma_devices(Inventory& inventory);
   Result<> read_by_name(const Link& link, const Operation& read);
@@ -71,6 +82,7 @@ class LinuxKernel final : public Kernel {
   std::optional<NetlinkSocket> uevents_;
   std::map<int, Interface> interfaces_;
   std::map<std::uint64_t, RdmaDevice> rdma_devices_;
+  std::map<int, StatisticPlaces> statistic_places_;
   /// The links that we have pinned, and those that a scan found pinned.
   std::map<int, std::string> pinned_names_;
   std::set<int> found_pinned_;

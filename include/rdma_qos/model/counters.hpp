@@ -52,6 +52,9 @@ struct EthernetCounters {
   BothWays<Counter> all_bytes;
   BothWays<Counter> global_pauses;
   Counter all_discards;
+  /// How often the port sent pause for most of its storm timeout, and for all of it.
+  Counter storm_warnings;
+  Counter storm_errors;
 };
 
 /// Likewise of an RDMA port.
@@ -61,6 +64,8 @@ struct RdmaCounters {
   BothWays<Counter> cnps;
   /// Received packets that a switch had marked.
   Counter ecn_marks;
+  /// Resent on a timer, perhaps without any loss, so not among `loss`.
+  Counter adaptive_retransmissions;
 };
 
 struct PortCounters {

@@ -35,6 +35,10 @@ struct Condition {
   bool operator==(const Condition&) const = default;
 };
 
+enum class Source { kUsual, kDriver, kFirmware };
+
+std::string_view name_of(Source source);
+
 /// One setting, desired beside actual.
 struct Row {
   Setting setting = Setting::kTrust;
@@ -45,8 +49,8 @@ struct Row {
   Condition condition;
   /// False when a status other than `ok` does the verdict no harm.
   bool counts = true;
-  /// The read returned the driver's memory, not the hardware's state.
-  bool from_driver = false;
+  /// Given only where a setting's usual read shows the driver's memory, or nothing.
+  Source source = Source::kUsual;
 
   Status status() const { return condition.status; }
 };

@@ -25,7 +25,7 @@ struct TrafficClass {
   std::optional<unsigned> share;
   /// Empty where the profile leaves it alone, or a read shows none.
   std::optional<Rate> max_rate;
-  /// The NIC schedules the class in its own way. No profile can say this.
+  /// The NIC schedules the class in its own way.
   bool vendor_scheduled = false;
 
   bool operator==(const TrafficClass&) const = default;

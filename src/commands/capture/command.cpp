@@ -102,6 +102,7 @@ class Capturer {
       inheritors_.insert(trial->agreeing_vfs.begin(), trial->agreeing_vfs.end());
     }
     note_losses(nic, readings, group, *trial);
+    note_egress_maps(nic, group);
     join_group(group);
     return {};
   }
@@ -211,6 +212,18 @@ class Capturer {
                         only_completes_table(nic, *row)
                             ? " once, to list the other DSCPs with their default priorities"
                             : ""));
+      }
+    }
+  }
+
+  void note_egress_maps(const Nic& nic, const Group& group) {
+    for (const Link& upper : nic.uppers) {
+      const std::size_t own = group.settings.contains(Setting::kVlanPriority) ? 1 : 0;
+      if (reconciler_.kernel().link(upper.index).value_or({}).egress_map.size() > own) {
+        capture_.notes.push_back(
+            fmt::format("{}: its egress map has entries that a profile cannot ask for; keep them "
+                        "in the network manager",
+                        upper.name));
       }
     }
   }

@@ -1,5 +1,7 @@
 #include "commands/doctor/lldp.hpp"
 
+#include <arpa/inet.h>
+
 #include <algorithm>
 #include <map>
 
@@ -94,6 +96,13 @@ bool lldp_id_is_address(const LldpTlv& id) {
 
 std::string lldp_id(const LldpTlv& id) {
   const Octets value = id.value.subspan(1);
+  // A network address starts with IANA's number for its family.
+  const bool is_ipv4 = value.size() == 5 && network_number(value, 0) == 1;
+  if (lldp_id_is_address(id) &&
+      (is_ipv4 || (value.size() == 17 && network_number(value, 0) == 2))) {
+    std::array<char, INET6_ADDRSTRLEN> text{};
+    return ::inet_ntop(is_ipv4 ? AF_INET : AF_INET6, &value[1], text.data(), text.size());
+  }
   return lldp_id_is_address(id) ? lldp_address(value) : lldp_text(value);
 }
 
@@ -215,7 +224,9 @@ std::optional<Announcement> parse_lldp(std::span<const std::byte> frame) {
     return std::nullopt;
   }
   const LldpTlv& port = (*tlvs)[1];
-  Announcement heard{.system = lldp_id(tlvs->front()), .port = lldp_id(port)};
+  Announcement heard{.system = lldp_id(tlvs->front()),
+                     .port = lldp_id(port),
+                     .is_from_nearest_bridge = network_number(frame, 5) == 0x0e};
   std::map<unsigned, Octets> extensions;
   for (const auto& [type, value] : *tlvs) {
     if (type == kLldpSystemName && !value.empty()) {

@@ -21,6 +21,8 @@ struct Announcement {
   std::optional<TrafficClasses> classes;
   std::vector<AppEntry> applications;
   std::optional<unsigned> max_frame_size;
+  /// It went to the one address that no device forwards, and that DCBX uses.
+  bool is_from_nearest_bridge = true;
 };
 
 /// Takes a whole Ethernet frame. Empty unless it is well-formed LLDP from a sender that is not

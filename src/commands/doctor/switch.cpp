@@ -51,7 +51,10 @@ class SwitchListener {
       give_up(frame.error());
     } else if (const std::optional<Announcement> heard = parse_lldp(*frame)) {
       findings_ = compare_with_switch(member_->nic.name(), member_->desired, mtu_, *heard);
-      socket_.reset();
+      // A switch that uses several addresses has DCBX at only one.
+      if (heard->is_from_nearest_bridge) {
+        socket_.reset();
+      }
     } else if (++unusable_frames_ == kMostLldpFramesPerPort) {
       give_up(fmt::format("none of {} LLDP frames was usable", unusable_frames_),
               "Look at them: tcpdump -v -i " + member_->nic.name() + " ether proto 0x88cc");
@@ -72,7 +75,9 @@ class SwitchListener {
 
  private:
   void give_up(const std::string& reason, const std::string& fix) {
-    findings_ = {switch_not_heard(member_->nic.name(), reason, fix)};
+    if (findings_.empty()) {
+      findings_ = {switch_not_heard(member_->nic.name(), reason, fix)};
+    }
     socket_.reset();
   }
 

@@ -48,7 +48,8 @@ PortWatch::PortWatch(Kernel& kernel, const Assignment& assignment, const Connect
   start_.wanted_dscp = dscp_of(*desired->tos());
   if (desired->rdma) {
     start_.wanted_priority = desired->rdma->priority;
-    if (desired->trust() == Trust::kPcp && !driver_for(nics_.front()).tags_by_itself &&
+    if (desired->trust() == Trust::kPcp &&
+        driver_for(nics_.front()).priority_rule(kernel_) == PriorityRule::kFromRdmaCm &&
         path.service_level != desired->rdma->priority.value()) {
       wrong_priority_ = fmt::format(
           "with trust: pcp this host sends on priority {}, not {}; see vlan_priority in rdma-qosd "
@@ -68,11 +69,11 @@ PortWatch::PortWatch(Kernel& kernel, const Assignment& assignment, const Connect
 PriorityCounters PortWatch::read_priorities() const {
   Statistics total;
   for (const Nic& nic : nics_) {
-    const Result<Statistics> statistics = nic.link ? kernel_.statistics(*nic.link) : Error{};
-    if (!statistics) {
+    const Statistics statistics = nic.link ? read_statistics(kernel_, *nic.link) : Statistics();
+    if (statistics.empty()) {
       return {};
     }
-    for (const auto& [name, value] : *statistics) {
+    for (const auto& [name, value] : statistics) {
       total[name] += value;
     }
   }

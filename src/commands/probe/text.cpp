@@ -29,6 +29,9 @@ std::string probe_judgement(const ProbeDirection& direction, const Pen& pen) {
   if (verdict_of(direction) == Verdict::kInSync) {
     return pen.draw("ok", Ink::kGood);
   }
+  if (!direction.wrong_priority.empty()) {
+    return pen.draw("differs", Ink::kBad) + ": the VLAN's tag has another priority";
+  }
   return fmt::format("{}: the sender's profile wants DSCP {}; run rdma-qosd --query there",
                      pen.draw("differs", Ink::kBad), sender.wanted_dscp.value_or(Dscp()).value());
 }

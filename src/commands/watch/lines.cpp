@@ -25,7 +25,8 @@ std::vector<std::pair<std::string_view, PerSecond>> named_rates(const Rates& rat
           {"ecn_marks", rates.ecn_marks},
           {"discards", rates.discards},
           {"out_of_sequence", rates.out_of_sequence},
-          {"retransmissions", rates.retransmissions}};
+          {"retransmissions", rates.retransmissions},
+          {"adaptive_retransmissions", rates.adaptive_retransmissions}};
 }
 
 /// Whole numbers, but a single discard in a long interval must not become zero.

@@ -276,6 +276,24 @@ void plan_bnxt_port(const ReadContext& context, PlanBuilder& plan) {
   }
 }
 
+FindingList check_bnxt_re(const std::vector<Adapter>& adapters) {
+  constexpr std::uint16_t kPciVendorBroadcom = 0x14e4;
+  const bool is_early = !path_exists(kBnxtConfigfs) &&
+                        has_drivers_before(read_file(kReleaseFile).value_or(""), 6, 13);
+  FindingList findings;
+  for (const auto& [device, port] : adapters) {
+    if (is_early && device.vendor == kPciVendorBroadcom) {
+      findings.push_back(
+          {Finding::Level::kWarning, "driver_class", port,
+           "this kernel's bnxt_re gives the firmware the whole ToS byte, where later ones give it "
+           "the DSCP",
+           "RDMA packets may leave with another DSCP than the profile's",
+           "use Broadcom's driver or Linux 6.13 or later, or check the DSCP at the switch"});
+    }
+  }
+  return findings;
+}
+
 }  // namespace
 
 /// Broadcom NetXtreme, with bnxt_re from Broadcom or from the kernel.
@@ -303,9 +321,10 @@ Driver bnxt_driver() {
           .counters = {counters, {.cnps_sent = "np_cnp_pkts"}},
           // The driver fetches its port's statistics once a second.
           .counter_delay = std::chrono::milliseconds(1200),
-          .tags_by_itself = true,
+          .priority_rule = [](Kernel& /*kernel*/) { return PriorityRule::kOwnTag; },
           .factory_values = {{Setting::kCnpPriority, Priority(7)}},
-          .plan_port = plan_bnxt_port};
+          .plan_port = plan_bnxt_port,
+          .check = check_bnxt_re};
 }
 
 }  // namespace rdma_qos

@@ -5,6 +5,9 @@
 
 namespace rdma_qos {
 
+/// Only Broadcom's own bnxt_re has this.
+inline constexpr const char* kBnxtConfigfs = "/sys/kernel/config/bnxt_re";
+
 DcqcnTable bnxt_dcqcn_table();
 
 /// From the vendor driver's configfs, or else from debugfs. Comes after DCB: some firmware takes

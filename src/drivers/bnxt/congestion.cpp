@@ -10,7 +10,6 @@ namespace rdma_qos {
 
 namespace {
 
-constexpr const char* kBnxtConfigfs = "/sys/kernel/config/bnxt_re";
 constexpr std::uint64_t kEct1 = 1;
 
 /// Those that are to be read. In configfs that costs no firmware command.
@@ -132,8 +131,10 @@ bool wait_for_table(const std::vector<Knob>& knobs, const StepChain& chain, Plan
 /// Without service profiles, `apply` zeroes the driver's CNP marking while ECN is off.
 void drop_cnp_without_ecn(std::vector<Knob>& knobs, PlanBuilder& plan) {
   const Knob& ecn = *std::ranges::find(knobs, "ecn_enable", &Knob::name);
-  const bool is_to_be_restored =
-      plan.desired().is_original && !plan.prior().just_written.contains(Setting::kCnpDscp);
+  const SettingSet& written = plan.prior().just_written;
+  const bool is_to_be_restored = plan.desired().is_original &&
+                                 !written.contains(Setting::kCnpDscp) &&
+                                 !written.contains(Setting::kCnpPriority);
   if (ecn.actual == 0 && ecn.desired.value_or(0) == 0 && !is_to_be_restored) {
     std::erase_if(knobs, [](const Knob& knob) { return knob.name.starts_with("cnp_"); });
     plan.lack({Setting::kCnpDscp, Setting::kCnpPriority},

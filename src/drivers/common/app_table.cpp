@@ -70,11 +70,15 @@ std::vector<AppEntry> TableChange::lacking() const {
 }
 
 TableChange compare_dscp_entries(const Reading<DcbState>& dcb, PlanBuilder& plan,
-                                 const std::vector<AppEntry>& companions) {
+                                 const std::vector<AppEntry>& companions,
+                                 std::optional<Dscp> left_out) {
   const Desired& desired = plan.desired();
   const Reading<DscpMap> map = listed_dscps(dcb);
   std::optional<DscpMap> wanted =
       desired.dscp_map() ? std::optional(desired.dscp_map()->listed()) : std::nullopt;
+  if (wanted && left_out) {
+    (*wanted)[left_out->value()].reset();
+  }
   if (wanted == DscpMap{}) {
     wanted = map_for_trust_alone({}, desired);
   }

@@ -93,9 +93,9 @@ void PlanBuilder::hold(const SettingSet& settings, const Condition& condition) {
   }
 }
 
-void PlanBuilder::mark_from_driver(Setting setting) {
+void PlanBuilder::mark_source(Setting setting, Source source) {
   if (Row* const found = row(setting)) {
-    found->from_driver = true;
+    found->source = source;
   }
 }
 

@@ -30,18 +30,29 @@ void add_interrupting(std::vector<std::optional<Step>> steps, PlanBuilder& plan)
 
 }  // namespace
 
-void plan_standard_dcb(const ReadContext& context, PlanBuilder& plan,
-                       const std::optional<ReadError>& no_dscp) {
+void plan_standard_dcb(const ReadContext& context, PlanBuilder& plan, const DcbQuirks& quirks) {
   PortSnapshot port = read_port(context);
   port.absent_part = unsupported("the driver does not report this");
   StepChain(plan).then(compare_dcbx(port, plan));
-  const FlowControlSteps flow = compare_flow_control(port, plan);
-  const ClassSteps classes = compare_classes(port, layout_of(plan.desired().classes()), "", plan);
-  const TableChange table = compare_dscp_entries(no_dscp ? *no_dscp : port.dcb, plan);
+  FlowControlSteps flow = compare_flow_control(port, plan);
+  const std::optional<ClassLayout> layout = layout_of(plan.desired().classes());
+  const bool starves =
+      quirks.refuses_zero_share && layout && contains(layout->desired, 0U, &TrafficClass::share);
+  const ClassSteps classes = compare_classes(
+      port, layout, starves ? "this driver takes shares from 1 to 100, not 0" : "", plan);
+  const TableChange table = compare_dscp_entries(quirks.no_dscp ? *quirks.no_dscp : port.dcb, plan);
+  std::optional<Step> pfc_off;
+  if (const Pfc pfc = port.part(&DcbState::pfc).value_or({});
+      quirks.pfc_must_follow_classes && classes.ets && !flow.pfc && !pfc.enabled.empty()) {
+    Pfc none = pfc;
+    none.enabled = {};
+    pfc_off = Step{"clear pfc for the new classes", SetPfc{none}, {Setting::kTrafficClasses}};
+    flow.pfc = Step{"set pfc again", SetPfc{pfc}, {Setting::kTrafficClasses}};
+  }
   StepChain(plan).then(flow.pause_off);
-  add_interrupting(
-      {classes.ets, classes.rates, compare_plain_buffers(port, plan), flow.pfc, flow.pause_on},
-      plan);
+  add_interrupting({classes.ets, classes.rates, compare_plain_buffers(port, plan), pfc_off,
+                    flow.pfc, flow.pause_on},
+                   plan);
   add_interrupting({delete_stale_step(table), add_lacking_step(table)}, plan);
   plan_storm_timeout(port, std::nullopt, plan);
   plan.lack(settings_in({Scope::kCongestionControl}),
@@ -55,7 +66,7 @@ void plan_standard_dcb(const ReadContext& context, PlanBuilder& plan,
 void plan_pcp_only_dcb(const ReadContext& context, const std::string& reason, PlanBuilder& plan) {
   ReadError no_dscp = unsupported(reason, "set trust: pcp, and run RoCE over a VLAN");
   no_dscp.excused = plan.desired().trust() == Trust::kPcp;
-  plan_standard_dcb(context, plan, no_dscp);
+  plan_standard_dcb(context, plan, {no_dscp});
 }
 
 }  // namespace rdma_qos

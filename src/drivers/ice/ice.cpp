@@ -42,6 +42,8 @@ std::optional<Step> compare_ice_classes(const PortSnapshot& port, bool trusts_ds
   std::string problem;
   if (layout && layout->has_rates()) {
     problem = "ice has no max_rate, and would ignore it";
+  } else if (layout && contains(layout->desired, true, &TrafficClass::vendor_scheduled)) {
+    problem = "ice has no scheduler of its own: a class needs a share, or strict";
   } else if (layout && trusts_dscp) {
     problem = spread_over_priorities(*layout, class_count);
   } else if (layout && std::ranges::any_of(layout->desired, [](const TrafficClass& entry) {
@@ -71,8 +73,25 @@ std::string problem_with(const TableChange& table, const Desired& desired,
                   : "";
 }
 
-/// `is_up` is the interface's administrative state.
-void plan_ice_dcb(const PortSnapshot& port, bool is_up, PlanBuilder& plan) {
+/// The kernel's ice has it for the E810-C and the E810-XXV alone. Intel's own is left to say so.
+bool lacks_dscp_mode(const ReadContext& context) {
+  return !contains(std::array{0, 0x1591, 0x1592, 0x1593, 0x1599, 0x159a, 0x159b},
+                   int{context.nic.function.pci_device_id}) &&
+         !context.kernel.exists(kIrdmaConfigfs);
+}
+
+/// Each entry costs a reset, and with eight classes a DSCP starts at DSCP / 8. irdma has no use for
+/// the CNP's pair, so that is added only if the profile asks for it or it needs another priority.
+std::optional<Dscp> needless_entry(const PortSnapshot& port, const Desired& desired,
+                                   std::size_t class_count) {
+  const std::optional<TrafficMarking>& cnp = desired.cnp;
+  const bool is_needless = cnp && !desired.cnp_is_spelled_out && class_count == Priority::kCount &&
+                           cnp->priority == default_priority(cnp->dscp) && cnp != desired.rdma &&
+                           !listed_dscps(port.dcb).value_or({})[cnp->dscp.value()];
+  return is_needless ? std::optional(cnp->dscp) : std::nullopt;
+}
+
+void plan_ice_dcb(const ReadContext& context, const PortSnapshot& port, PlanBuilder& plan) {
   const Desired& desired = plan.desired();
   const Reading<Pfc> pfc = port.part(&DcbState::pfc);
   // ets_cap would be the obvious source, but a PFC write can zero it.
@@ -80,10 +99,15 @@ void plan_ice_dcb(const PortSnapshot& port, bool is_up, PlanBuilder& plan) {
                                       ? std::min<std::size_t>(pfc->capability, Priority::kCount)
                                       : Priority::kCount;
   const Reading<Trust> trust = implied_trust(port.dcb);
-  const bool trusts_dscp = desired.trust().value_or(trust.value_or(Trust::kPcp)) == Trust::kDscp;
+  const bool asks_in_vain =
+      desired.trust() == Trust::kDscp && trust && *trust == Trust::kPcp && lacks_dscp_mode(context);
+  const bool trusts_dscp =
+      !asks_in_vain && desired.trust().value_or(trust.value_or(Trust::kPcp)) == Trust::kDscp;
 
   const std::optional<Step> dcbx = compare_dcbx(port, plan);
-  TableChange table = compare_dscp_entries(port.dcb, plan);
+  TableChange table = compare_dscp_entries(
+      asks_in_vain ? unsupported("this card has no DSCP mode", "set trust: pcp") : port.dcb, plan,
+      {}, needless_entry(port, desired, class_count));
   const std::optional<Step> classes = compare_ice_classes(port, trusts_dscp, class_count, plan);
   const FlowControlSteps flow = compare_flow_control(port, plan);
   plan.mark_from_driver(Setting::kPfc);
@@ -100,7 +124,7 @@ void plan_ice_dcb(const PortSnapshot& port, bool is_up, PlanBuilder& plan) {
                fmt::format("ethtool --set-priv-flags {} fw-lldp-agent off", plan.nic().name())});
     return;
   }
-  if (!is_up) {
+  if (!context.kernel.link(context.nic.link->index).value_or({}).is_up) {
     plan.hold(dcb_settings(),
               {Status::kPending, "the port is set down, and a DCB write would make ice set it up",
                "set it up"});
@@ -133,11 +157,17 @@ void plan_ice_dcb(const PortSnapshot& port, bool is_up, PlanBuilder& plan) {
 
 void plan_ice_port(const ReadContext& context, PlanBuilder& plan) {
   const PortSnapshot port = read_port(context);
-  plan_ice_dcb(port, context.kernel.link(context.nic.link->index).value_or({}).is_up, plan);
+  plan_ice_dcb(context, port, plan);
   plan_storm_timeout(port, std::nullopt, plan);
   plan.lack({Setting::kCableLength, Setting::kBuffers},
             unsupported("ice has no such setting, and would ignore it"));
   plan_irdma_congestion(context, plan);
+}
+
+PriorityRule irdma_priority_rule(Kernel& kernel) {
+  const bool is_early = !kernel.exists(kIrdmaConfigfs) &&
+                        has_drivers_before(kernel.read_file(kReleaseFile).value_or(""), 6, 5);
+  return is_early ? PriorityRule::kSocketPriority : PriorityRule::kThenEgressMap;
 }
 
 }  // namespace
@@ -166,6 +196,7 @@ Driver ice_driver() {
                                    {"roce_timely_enable", "roce_timely_enable", 0, 1}},
                     .reserved_files = {{"roce_dcqcn_enable", "ecn"}}},
           .counters = {counters},
+          .priority_rule = irdma_priority_rule,
           .plan_port = plan_ice_port};
 }
 

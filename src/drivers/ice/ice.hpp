@@ -4,6 +4,9 @@
 
 namespace rdma_qos {
 
+/// Only Intel's own irdma has this.
+inline constexpr const char* kIrdmaConfigfs = "/sys/kernel/config/irdma";
+
 /// One step for each entry, in an order that never empties the table unless it is to end empty.
 std::vector<Step> ice_table_steps(const TableChange& change);
 

@@ -7,7 +7,6 @@
 namespace rdma_qos {
 
 void plan_irdma_congestion(const ReadContext& context, PlanBuilder& plan) {
-  constexpr const char* kIrdmaConfigfs = "/sys/kernel/config/irdma";
   const Desired& desired = context.desired;
   plan.lack({Setting::kCnpDscp, Setting::kCnpPriority},
             unsupported("irdma has no setting for the marking of CNPs"));

@@ -32,10 +32,9 @@ std::vector<Step> ice_table_steps(const TableChange& change) {
   std::vector<AppEntry> table = change.listed;
   std::vector<AppEntry> lacking = change.lacking();
   const auto add = [&](const AppEntry& entry) {
-    steps.push_back(
-        {.description = "add the entry " + to_string(std::vector{entry}),
-         .action = AddApps{{entry}},
-         .hint = "some E810 cards and the E830 have no DSCP mode, and need trust: pcp"});
+    steps.push_back({.description = "add the entry " + to_string(std::vector{entry}),
+                     .action = AddApps{{entry}},
+                     .hint = "if this card or kernel has no DSCP mode, set trust: pcp"});
     table.push_back(entry);
     std::erase(lacking, entry);
   };

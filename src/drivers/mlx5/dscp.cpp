@@ -28,8 +28,8 @@ Step add_all(const DscpMap& map, const SettingSet& serves, bool switches_trust) 
       .makes_table_valid = switches_trust};
 }
 
-/// Trust cannot be read, but firmware that has forgotten PFC and something else at one stroke has
-/// probably forgotten everything. Restoring PFC bounces the link anyway.
+/// Without fwctl, trust cannot be read. But firmware that has forgotten PFC and something else at
+/// one stroke has probably forgotten everything. Restoring PFC bounces the link anyway.
 bool firmware_seems_reset(PlanBuilder& plan) {
   const PriorState& earlier = plan.prior();
   bool witness_changed = false;
@@ -59,26 +59,63 @@ void plan_rewrite(const DscpMap& map, const DscpMap& listed, const SettingSet& s
   chain.then(add_all(map, serves, true));
 }
 
+/// The driver sends the firmware only what differs from its own memory, so where the two disagree
+/// it is first told what the firmware has.
+void plan_map_change(const DscpMap& map, const DscpMap& listed, const DscpMap& in_firmware,
+                     const SettingSet& serves, PlanBuilder& plan) {
+  DscpMap forgotten;
+  for (std::size_t dscp = 0; dscp < map.size(); ++dscp) {
+    forgotten[dscp] = listed[dscp] != in_firmware[dscp] && in_firmware[dscp] != map[dscp]
+                          ? in_firmware[dscp]
+                          : std::nullopt;
+  }
+  StepChain chain(plan);
+  if (forgotten != DscpMap{}) {
+    Step step = add_all(forgotten, serves, false);
+    step.description =
+        "tell the driver the firmware's own entries " + to_string(entries_of(forgotten));
+    chain.then(std::move(step));
+  }
+  Step step = add_all(map, serves, false);
+  step.makes_table_valid = true;
+  chain.then(std::move(step));
+}
+
+/// The driver switches trust only as its table gains its first entry or loses its last.
+void plan_pcp_trust(DscpMap listed, PlanBuilder& plan) {
+  StepChain chain(plan);
+  if (listed == DscpMap{}) {
+    listed[0] = Priority(0);
+    chain.then(add_all(listed, {Setting::kTrust}, true));
+  }
+  Step step = delete_all(listed, {Setting::kTrust});
+  step.makes_table_valid = true;
+  chain.then(std::move(step));
+}
+
 }  // namespace
 
-void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan) {
+void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan,
+                    const std::optional<Mlx5Trust>& firmware) {
   const Desired& desired = plan.desired();
   const Reading<DscpMap> listed = listed_dscps(dcb);
   // An unlisted DSCP keeps a priority that no read shows, so all 64 are always listed.
   const std::optional<DscpMap> wanted =
       desired.dscp_map() ? std::optional(desired.dscp_map()->whole()) : std::nullopt;
-  const bool trust_differs = plan.compare(Setting::kTrust, implied_trust(dcb));
-  const bool map_differs =
-      plan.compare_with(Setting::kDscpMap, wanted ? Value(*wanted) : Value(), listed);
-  plan.mark_from_driver(Setting::kTrust);
-  plan.mark_from_driver(Setting::kDscpMap);
-  if (!listed || !desired.trust()) {
+  const bool trust_differs =
+      plan.compare(Setting::kTrust, firmware ? firmware->trust : implied_trust(dcb));
+  const bool map_differs = plan.compare_with(Setting::kDscpMap, wanted ? Value(*wanted) : Value(),
+                                             firmware ? firmware->map : listed);
+  for (const Setting setting : {Setting::kTrust, Setting::kDscpMap}) {
+    plan.mark_source(setting, firmware ? Source::kFirmware : Source::kDriver);
+  }
+  if (!listed || !desired.trust() || (firmware && !trust_differs && !map_differs)) {
     return;
   }
 
   const DscpMap map = wanted.value_or(map_for_trust_alone(*listed, desired));
-  if (plan.app_table() == AppTableState::kNeedsReload) {
-    plan.row(Setting::kTrust)->actual = {};
+  if (plan.app_table() == AppTableState::kNeedsReload && (!firmware || trust_differs)) {
+    plan.row(Setting::kTrust)->actual = firmware ? Value(firmware->trust) : Value();
     plan.refuse(
         Setting::kTrust,
         "the firmware refused to delete a DSCP entry, after which the driver cannot switch trust",
@@ -90,34 +127,31 @@ void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan) {
   }
   if (desired.trust() == Trust::kPcp) {
     if (trust_differs) {
-      Step step = delete_all(*listed, {Setting::kTrust});
-      step.makes_table_valid = true;
-      plan.add_step(std::move(step));
+      plan_pcp_trust(*listed, plan);
     }
     return;
   }
 
-  if (firmware_seems_reset(plan)) {
+  if (!firmware && firmware_seems_reset(plan)) {
     plan.mark_for_rewrite();
   }
   SettingSet serves = map_differs ? SettingSet{Setting::kDscpMap} : SettingSet{};
-  if (trust_differs) {
+  if (*listed == DscpMap{}) {
     serves.insert(Setting::kTrust);
     plan.add_step(add_all(map, serves, true));
-  } else if (plan.app_table() == AppTableState::kNeedsRewrite) {
+  } else if (trust_differs || (!firmware && plan.app_table() == AppTableState::kNeedsRewrite)) {
     plan.mark_unverified(
         Setting::kTrust,
         "after a failed write or a loss of other settings, the firmware may trust PCP");
     serves.insert(Setting::kTrust);
     plan_rewrite(map, *listed, serves, plan);
-  } else if (plan.drifted(Setting::kPfc) && !plan.prior().last_values.contains(Setting::kPfc)) {
+  } else if (!firmware && plan.drifted(Setting::kPfc) &&
+             !plan.prior().last_values.contains(Setting::kPfc)) {
     // With no earlier read to compare, a loss since the driver listed the table would not show.
     serves.insert(Setting::kPfc);
     plan_rewrite(map, *listed, serves, plan);
   } else if (map_differs) {
-    Step step = add_all(map, serves, false);
-    step.makes_table_valid = true;
-    plan.add_step(std::move(step));
+    plan_map_change(map, *listed, firmware ? firmware->map : *listed, serves, plan);
   }
 }
 

@@ -52,7 +52,9 @@ void plan_mlx5_port(const ReadContext& context, PlanBuilder& plan) {
   plan_mlx5_lossless(port, read_mlx5_link(context, port), plan);
   plan_storm_timeout(port, StormLimits{80ms, 8000ms, 100ms}, plan);
   plan_mlx5_congestion(context, plan);
-  plan_mlx5_dscp(port.dcb, plan);
+  plan_mlx5_dscp(
+      port.dcb, plan,
+      port.dcb && context.wants(Setting::kTrust) ? read_mlx5_trust(context) : std::nullopt);
 }
 
 }  // namespace
@@ -71,10 +73,13 @@ Driver mlx5_driver() {
                               .global_pauses = "{way}_global_pause",
                               .all_bytes = "{way}_prio{n}_bytes",
                               .all_discards = "rx_prio{n}_discards",
+                              .storm_warnings = "tx_pause_storm_warning_events",
+                              .storm_errors = "tx_pause_storm_error_events",
                               .out_of_sequence = "out_of_sequence",
                               .sequence_naks = "packet_seq_err",
                               .implied_naks = "implied_nak_seq_err",
                               .timeouts = "local_ack_timeout_err",
+                              .adaptive_retransmissions = "roce_adp_retrans",
                               .cnps_handled = "rp_cnp_handled",
                               .cnps_sent = "np_cnp_sent",
                               .ecn_marks = "np_ecn_marked_roce_packets"};

@@ -8,8 +8,21 @@ namespace rdma_qos {
 /// Whether the vendor's driver, which makes its extra files some time after the device, is in use.
 bool has_mlx5_vendor_driver(const ReadContext& context);
 
+/// What the firmware itself has. The map is empty under PCP trust, where it has no effect.
+struct Mlx5Trust {
+  Trust trust = Trust::kPcp;
+  DscpMap map;
+};
+
+/// These two ask through fwctl, and give nothing where that fails.
+std::optional<Mlx5Trust> read_mlx5_trust(const ReadContext& context);
+/// Both ECN roles for `priorities`, and the CNP's marking.
+SettingValues read_mlx5_congestion(const ReadContext& context, PrioritySet priorities,
+                                   bool with_cnp);
+
 /// Plans trust and the DSCP map, which mlx5 keeps in one table. Comes after the other settings.
-void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan);
+void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan,
+                    const std::optional<Mlx5Trust>& firmware = {});
 
 /// What the room that a lossless buffer needs depends on, beside the cable.
 struct Mlx5Link {

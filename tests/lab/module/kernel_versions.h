@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// What differs between the lab's two kernels, 6.1 and 6.12. No other file asks for the version.
+// What differs between the lab's kernels: 6.1, 6.12 and 7. No other file asks for the version.
 #pragma once
 
 #include <linux/pci.h>
@@ -20,6 +20,32 @@ static inline int lab_set_driver_override(struct pci_dev* pdev, const char* name
 
 static inline int lab_set_driver_override(struct pci_dev* pdev, const char* name) {
   return driver_set_override(&pdev->dev, &pdev->driver_override, name, strlen(name));
+}
+
+#endif
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(7, 0, 0)
+
+#define LAB_SINCE_7(statement) statement
+#define LAB_BNXT_HSI_HEADER "linux/bnxt/hsi.h"
+#define LAB_ICE_EVENT iidc_rdma_event
+
+// The init functions of fwctl's modules, which Kbuild renames.
+int lab_fwctl_init(void);
+int lab_mlx5_fwctl_init(void);
+
+static inline int __init lab_fwctl_start(void) {
+  return lab_fwctl_init() ?: lab_mlx5_fwctl_init();
+}
+
+#else
+
+#define LAB_SINCE_7(statement)
+#define LAB_BNXT_HSI_HEADER "net/ethernet/broadcom/bnxt/bnxt_hsi.h"
+#define LAB_ICE_EVENT iidc_event
+
+static inline int lab_fwctl_start(void) {
+  return 0;
 }
 
 #endif

@@ -40,7 +40,8 @@ struct lab_family {
   const struct lab_value* values;
   const char* const* registers;
   const struct lab_part* const* parts;
-  const struct ib_device_ops* rdma_ops;  // optional; beside those that all families have
+  const struct ib_device_ops* rdma_ops;        // optional; beside those that all families have
+  const struct rdma_stat_desc* rdma_counters;  // for lab_rdma_counter_ops
   size_t firmware_size;
   void (*factory_settings)(void* firmware);
   int (*probe)(struct lab_function* fn);
@@ -177,7 +178,10 @@ void lab_link_update(struct lab_function* fn);
 void lab_link_drop(struct lab_function* fn);
 void lab_link_train(struct lab_function* fn, unsigned int ms);
 
-// rdma_device.c and rdma_cm_watch.c
+// rdma_device.c, rdma_counters.c and rdma_cm_watch.c
+#define LAB_COUNTER_MEMBER(name) long name;
+#define LAB_COUNTER_DESCRIPTION(counter) {.name = #counter},
+extern const struct ib_device_ops lab_rdma_counter_ops;
 extern const struct lab_part lab_rdma_part;
 int lab_rdma_cm_watch_start(void);
 void lab_rdma_cm_show(struct ib_device* device, struct seq_file* out);
@@ -202,6 +206,6 @@ extern const struct file_operations lab_control_fops;
 void lab_state_files_create(struct lab_function* fn, struct dentry* directory);
 
 // The families
-extern struct lab_family lab_mlx5_family, lab_mlx4_family, lab_generic_family;
+extern struct lab_family lab_mlx5_family, lab_mlx4_family, lab_generic_family, lab_hns3_family;
 extern struct lab_family lab_bnxt_family, lab_ice_family, lab_ionic_family, lab_qede_family;
 extern struct dentry* mlx5_debugfs_root;

@@ -3,6 +3,7 @@
 #include <linux/debugfs.h>
 #include <linux/module.h>
 
+#include "kernel_versions.h"
 #include "lab.h"
 
 LIST_HEAD(lab_functions);
@@ -12,7 +13,7 @@ static struct dentry* root;
 
 static struct lab_family* const families[] = {
     &lab_mlx5_family, &lab_mlx4_family, &lab_ionic_family, &lab_generic_family,
-    &lab_bnxt_family, &lab_ice_family,  &lab_qede_family,
+    &lab_bnxt_family, &lab_ice_family,  &lab_qede_family,  &lab_hns3_family,
 };
 
 static const struct lab_model models[] = {
@@ -30,6 +31,8 @@ static const struct lab_model models[] = {
     {"bnxt_thor2_vf", &lab_bnxt_family, LAB_VF, PCI_VENDOR_ID_BROADCOM, 0x1819},
     {"qede", &lab_qede_family, LAB_PF, PCI_VENDOR_ID_QLOGIC, 0x8070},
     {"ice", &lab_ice_family, LAB_PF, PCI_VENDOR_ID_INTEL, 0x1592},
+    {"ice_e830", &lab_ice_family, LAB_PF, PCI_VENDOR_ID_INTEL, 0x12d2},
+    {"hns3", &lab_hns3_family, LAB_PF, PCI_VENDOR_ID_HUAWEI, 0xa226},
 };
 
 const struct lab_model* lab_model_named(const char* name) {
@@ -102,7 +105,7 @@ static int __init lab_init(void) {
     err = pci_register_driver(&families[i]->driver);
   }
   if (!err) {
-    err = lab_rdma_cm_watch_start();
+    err = lab_rdma_cm_watch_start() ?: lab_fwctl_start();
   }
   if (err) {
     panic("nic_lab: cannot start (%d)", err);

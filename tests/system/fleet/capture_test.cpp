@@ -123,6 +123,29 @@ TEST_F(Capture, ReproducesEachFamily) {
   }
 }
 
+TEST_F(Capture, KeepsTheVendorsSchedulerAndTheCnpsMode) {
+  const std::string card = "mlx5 netdev=eth1";
+  const Nic port = plug(card);
+  ASSERT_TRUE(settles(profile_with("rdma: {priority: 3}")));
+  must("dcb ets set dev eth1 prio-tc all:0 3:1 6:2");
+  port.control("set tc_rate.1=40 tc_rate_unit.1=4 cnp_prio_mode=1");
+  EXPECT_EQ(Report(qosd("--query --json").out).setting("eth1", "cnp_priority", "status"), "drift");
+  port.control("set cnp_802p_prio=0");
+  const std::string profile = expect_reproduced({card});
+  EXPECT_TRUE(contains(profile, "vendor: true"));
+  EXPECT_TRUE(contains(profile, "np_cnp_prio_mode: 1"));
+
+  const Nic copy = plugged_nics().at(0);
+  EXPECT_TRUE(exits(qosd("--restore"), 0));
+  EXPECT_TRUE(copy.has("cnp_prio_mode=0 cnp_802p_prio=6"));
+  copy.control("set cnp_prio_mode=1 cnp_802p_prio=0");
+  write_profile(profile_with(""));
+  EXPECT_TRUE(exits(qosd("--once"), 0));
+  EXPECT_TRUE(copy.has("cnp_prio_mode=0 cnp_802p_prio=6"));
+  EXPECT_TRUE(exits(qosd("--restore"), 0));
+  EXPECT_TRUE(copy.has("cnp_prio_mode=1"));
+}
+
 TEST_F(Capture, LeavesVfsAndRoutingAsTheyAre) {
   const Nic port = plug(kFirstCard);
   plug("mlx5 vendor=1 netdev=eth2");

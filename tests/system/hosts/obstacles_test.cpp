@@ -88,6 +88,9 @@ TEST_F(NothingStops, AnInterfaceThatCannotBeRead) {
 }
 
 TEST_F(NothingStops, AFullRunDirectoryWhoseOriginalsAreSavedLater) {
+  for (const Nic& port : {first_, second_}) {
+    port.control("set rx_pause=0 tx_pause=0");
+  }
   must("mkdir /run/rdma-qosd");
   mount("-t tmpfs -o size=4k,mode=755 full", "/run/rdma-qosd");
   write_file("/run/rdma-qosd/filler", "x");

@@ -19,7 +19,8 @@ class ProfileMaker {
         "rdma: {priority: " + rdma + one_of({"", ", dscp: 26", ", tos: 106", ", dscp: 59"}) + "}";
     keys += ", cnp: " +
             (family == "ice" ? "keep" : "{priority: " + cnp + one_of({"", ", dscp: 49"}) + "}");
-    keys += one_of({"", "", ", dscp_map: {46: 0}", ", trust: pcp"});
+    // Under PCP trust, ice can have only the priority that the ToS gives.
+    keys += one_of({"", "", ", dscp_map: {46: 0}", family == "ice" ? "" : ", trust: pcp"});
     keys += one_of({"", "", ", pfc: off"});
     keys += one_of({"", ", ecn: all", ", ecn: off"});
     keys += one_of({"", ", mtu: 9000", ", mtu: 4200"});

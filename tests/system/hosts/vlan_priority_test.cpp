@@ -31,9 +31,24 @@ TEST_F(VlanPriority, PcpTrustIsNotFineWithoutATagAndTheRemedyCures) {
   ASSERT_TRUE(exits(qosd("--once"), 0));
   EXPECT_EQ(egress_map_of("eth1.100"), "2:3 5:1 ");
   EXPECT_TRUE(Examined().passes("vlan"));
-  EXPECT_TRUE(contains(qosd("--capture").out, "vlan_priority: true"));
+  const Outcome captured = qosd("--capture");
+  EXPECT_TRUE(contains(captured.out, "vlan_priority: true"));
+  EXPECT_TRUE(contains(captured.err, "eth1.100: its egress map has entries that a profile cannot"));
   EXPECT_TRUE(exits(qosd("--restore"), 0));
   EXPECT_FALSE(contains(egress_map_of("eth1.100"), "2:3"));
+}
+
+TEST_F(VlanPriority, MqprioDecidesInPlaceOfTheEgressMap) {
+  must("ip link add eth1 up numtxqueues 4 type dummy");
+  must("ip link add link eth1 name eth1.100 up type vlan id 100 egress-qos-map 2:3");
+  write_profile(profile_with(kPcp + ", vlan_priority: true"));
+  const std::string mqprio =
+      "tc qdisc add dev eth1 root mqprio hw 0 num_tc 4 queues 1@0 1@1 1@2 1@3 map 0 0 ";
+  must(mqprio + "1");
+  EXPECT_TRUE(once_says("vlan_priority", "failed", "mqprio of eth1 gives RDMA traffic priority 1"));
+  must("tc qdisc delete dev eth1 root");
+  must(mqprio + "3");
+  EXPECT_TRUE(once_says("vlan_priority", "ok", ""));
 }
 
 TEST_F(VlanPriority, TheDaemonKeepsItAndMovesItOnlyWithThePfc) {

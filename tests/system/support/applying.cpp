@@ -40,13 +40,18 @@ std::string settings_of(const Nic& nic) {
   if (state.find("trust_dscp=0") != std::string::npos) {
     left_out.insert("dscp_map");
   }
-  const bool has_one_class = state.find("prio_tc=0,0,0,0,0,0,0,0") != std::string::npos;
+  size_t last_class = 7;
+  if (state.find("\nprio_tc=") != std::string::npos) {
+    last_class = std::stoul(std::ranges::max(split(nic.text("prio_tc"), ',')));
+  }
   std::string settings;
   for (const std::string& line : split(state, '\n')) {
+    size_t end = 0;
+    for (size_t index = 0; index <= last_class && end != std::string::npos; ++index) {
+      end = line.find(',', end + 1);
+    }
     if (!left_out.contains(line.substr(0, line.find('=')))) {
-      settings
-          .append(line, 0, has_one_class && line.starts_with("tc_") ? line.find(',') : line.size())
-          .append("\n");
+      settings.append(line, 0, line.starts_with("tc_") ? end : line.size()).append("\n");
     }
   }
   return settings;

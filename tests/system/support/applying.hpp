@@ -18,7 +18,7 @@ testing::AssertionResult once_says(const std::string& setting, const std::string
 std::string profile_with(const std::string& keys);
 
 // The lines of a NIC's state that are settings, for comparing one moment or card with another.
-// What nothing uses is left out: the DSCP map under PCP trust, and classes beside a single one.
+// What nothing uses is left out: the DSCP map under PCP trust, and classes after the last in use.
 std::string settings_of(const Nic& nic);
 
 // The DSCPs that a firmware with -1 for "unmapped" maps, as "26:3 48:7".

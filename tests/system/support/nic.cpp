@@ -153,6 +153,10 @@ Nic plug_beside(const Nic& first, const std::string& card) {
   throw std::runtime_error("no free function; raise RDMA_QOS_LAB_VFS");
 }
 
+bool has_fwctl() {
+  return exists("/sys/class/fwctl");
+}
+
 std::vector<Nic> plugged_nics() {
   std::vector<Nic> nics;
   for (const std::string& address : list_directory(kFunctions)) {

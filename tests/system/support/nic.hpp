@@ -53,6 +53,9 @@ Nic plug(const std::string& card);
 Nic plug_beside(const Nic& first, const std::string& card);
 Nic plug_vf(const Nic& pf, const std::string& settings);
 
+// Whether mlx5 cards have it, unless they are plugged with hold=fwctl.
+bool has_fwctl();
+
 std::vector<Nic> plugged_nics();
 void unplug_all();
 

@@ -37,8 +37,10 @@ struct TableChange {
 
 /// Compares `trust` and `dscp_map`. `companions` are entries of other kinds that go with them; any
 /// other entry for the same protocol is stale, and so is every one if the priority is `kUnlisted`.
+/// The profile's pair for `left_out` gets no entry.
 TableChange compare_dscp_entries(const Reading<DcbState>& dcb, PlanBuilder& plan,
-                                 const std::vector<AppEntry>& companions = {});
+                                 const std::vector<AppEntry>& companions = {},
+                                 std::optional<Dscp> left_out = {});
 
 /// A failed add can leave its entry listed, so the table is valid only after the last step.
 std::optional<Step> delete_stale_step(const TableChange& change);

@@ -19,6 +19,8 @@ struct CounterNames {
   // Likewise, but summed over {n}, which may be a queue.
   std::string_view all_bytes;
   std::string_view all_discards;
+  std::string_view storm_warnings;
+  std::string_view storm_errors;
   // In an RDMA port's hw_counters.
   std::string_view packets_received;
   std::string_view packets_sent;
@@ -26,6 +28,7 @@ struct CounterNames {
   std::string_view sequence_naks;
   std::string_view implied_naks;
   std::string_view timeouts;
+  std::string_view adaptive_retransmissions;
   std::string_view cnps_handled;
   std::string_view cnps_sent;
   std::string_view ecn_marks;
@@ -44,6 +47,18 @@ inline constexpr const char* kUntaggedReason =
 /// The PCI function of a managed port, and the port's name.
 using Adapter = std::pair<PciDevice, std::string>;
 
+/// How a driver finds the priority of an RDMA connection.
+enum class PriorityRule {
+  /// The DSCP map, or under PCP trust what rdma_cm finds in mqprio or in the VLAN's egress map.
+  kFromRdmaCm,
+  /// It tags frames with the RoCE priority by itself, also without a VLAN.
+  kOwnTag,
+  /// The socket priority of the ToS, whatever is trusted.
+  kSocketPriority,
+  /// The DSCP map or the socket priority, and after that the egress map of a VLAN if there is one.
+  kThenEgressMap,
+};
+
 /// All that is known of one family of NICs. Only `kernel_names` and `plan_port` are needed.
 struct Driver {
   std::vector<std::string_view> kernel_names;
@@ -54,8 +69,9 @@ struct Driver {
   std::vector<CounterNames> counters;
   /// How long it takes until a packet shows in them. sysfs keeps RDMA counters for 10 ms.
   Duration counter_delay = std::chrono::milliseconds(20);
-  /// It tags RDMA frames with the RoCE priority by itself, also without a VLAN.
-  bool tags_by_itself = false;
+  PriorityRule (*priority_rule)(Kernel& kernel) = [](Kernel& /*kernel*/) {
+    return PriorityRule::kFromRdmaCm;
+  };
   /// Where a new card differs from the table of settings.
   SettingValues factory_values;
   /// Reads and plans the settings of a physical port whose interface is present.

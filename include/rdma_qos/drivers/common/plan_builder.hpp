@@ -78,7 +78,8 @@ class PlanBuilder {
   /// Gives every setting among these that differs this condition instead.
   void hold(const SettingSet& settings, const Condition& condition);
   /// Says that a setting's read shows only the driver's memory.
-  void mark_from_driver(Setting setting);
+  void mark_from_driver(Setting setting) { mark_source(setting, Source::kDriver); }
+  void mark_source(Setting setting, Source source);
   /// Marks a setting that no write can put right.
   void refuse(Setting setting, std::string reason, std::string remedy);
 

@@ -56,10 +56,17 @@ struct StormLimits {
 void plan_storm_timeout(const PortSnapshot& port, const std::optional<StormLimits>& limits,
                         PlanBuilder& plan);
 
-/// Plans a port of which nothing is known but that it has dcbnl. `no_dscp` is why its DSCP entries
-/// mean nothing, if that is so.
-void plan_standard_dcb(const ReadContext& context, PlanBuilder& plan,
-                       const std::optional<ReadError>& no_dscp = {});
+/// Where a driver departs from plain dcbnl.
+struct DcbQuirks {
+  /// Why its DSCP entries mean nothing.
+  std::optional<ReadError> no_dscp;
+  /// It works out which classes are lossless only when the PFC mask changes.
+  bool pfc_must_follow_classes = false;
+  bool refuses_zero_share = false;
+};
+
+/// Plans a port of which little more is known than that it has dcbnl.
+void plan_standard_dcb(const ReadContext& context, PlanBuilder& plan, const DcbQuirks& quirks = {});
 /// For a driver whose DSCP entries have no effect, for that `reason`.
 void plan_pcp_only_dcb(const ReadContext& context, const std::string& reason, PlanBuilder& plan);
 

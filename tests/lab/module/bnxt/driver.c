@@ -110,11 +110,15 @@ static const struct lab_part* const parts[] = {
     &brcm_configfs_part, &lab_rdma_part, &brcm_cc_part, &brcm_cc_config_part, NULL,
 };
 
+static const struct rdma_stat_desc counters[] = {BRCM_COUNTERS(LAB_COUNTER_DESCRIPTION){}};
+
 struct lab_family lab_bnxt_family = {
     .driver.name = "bnxt_en",
     .values = brcm_values,
     .registers = registers,
     .parts = parts,
+    .rdma_ops = &lab_rdma_counter_ops,
+    .rdma_counters = counters,
     .firmware_size = sizeof(struct brcm_firmware),
     .factory_settings = brcm_factory_settings,
     .probe = probe,

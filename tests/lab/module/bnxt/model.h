@@ -2,11 +2,12 @@
 // What the files of the Broadcom model share.
 #pragma once
 
+#include "kernel_versions.h"
 #include "lab.h"
 
 // The kernel's headers rely on this order.
 // clang-format off
-#include "net/ethernet/broadcom/bnxt/bnxt_hsi.h"
+#include LAB_BNXT_HSI_HEADER
 #include "net/ethernet/broadcom/bnxt/bnxt.h"
 #include "net/ethernet/broadcom/bnxt/bnxt_hwrm.h"
 #include "net/ethernet/broadcom/bnxt/bnxt_dcb.h"
@@ -35,7 +36,15 @@ struct brcm_ets {
   long tc_queue[BRCM_QUEUES];  // which queue each TC above stands for
 };
 
+// As the bnxt_re of Linux 6.12 names them.
+#define BRCM_COUNTERS(X) \
+  X(rx_pkts)             \
+  X(tx_pkts)             \
+  X(oos_drop_count)      \
+  X(seq_err_naks_rcvd) X(to_retransmits) X(rx_cnp_pkts) X(tx_cnp_pkts) X(rx_ecn_marked_pkts)
+
 struct brcm_firmware {
+  BRCM_COUNTERS(LAB_COUNTER_MEMBER)
   long pfc, rx_pause, tx_pause;
   struct brcm_ets ets;
   long dscp_map[BRCM_DSCPS];

@@ -4,6 +4,7 @@
 
 #define VALUE(name) LAB_VALUE(#name, struct brcm_firmware, name)
 #define ETS_VALUE(name) LAB_VALUE(#name, struct brcm_firmware, ets.name)
+#define COUNTER_VALUE(name) VALUE(name),
 #define CC_VALUE(name) LAB_VALUE(#name, struct brcm_firmware, cc[BRCM_CC_##name]),
 
 const struct lab_value brcm_values[] = {
@@ -19,7 +20,7 @@ const struct lab_value brcm_values[] = {
     VALUE(lldp_agent),
     VALUE(service_profiles),
     VALUE(lossless_queue),
-    BRCM_CC_VALUES(CC_VALUE){},
+    BRCM_COUNTERS(COUNTER_VALUE) BRCM_CC_VALUES(CC_VALUE){},
 };
 
 void brcm_factory_settings(void* memory) {

@@ -27,7 +27,7 @@ int ice_set_dcb_cfg(struct ice_port_info* port) {
     firmware->tc_tsa[i] = config->etscfg.tsatable[i];
     firmware->tc_share[i] = config->etscfg.tcbwtable[i];
   }
-  for (int dscp = 0; dscp < ICE_DSCP_NUM_VAL; dscp++) {
+  for (int dscp = 0; dscp < LAB_ICE_DSCPS; dscp++) {
     firmware->dscp_map[dscp] = config->dscp_map[dscp];
   }
   lab_firmware_leave(fn);

@@ -3,6 +3,8 @@
 #include "model.h"
 #include "net/ethernet/intel/ice/ice_dcb_nl.h"
 
+#define E830_DEVICE_ID 0x12d2
+
 bool ice_is_reset_in_progress(unsigned long* state) {
   return false;
 }
@@ -20,7 +22,8 @@ static void describe_card(struct lab_function* fn, struct lab_ice_driver* driver
   // The DCB code reads one register directly, so the window holds only that one.
   pf->hw.hw_addr = (u8 __iomem*)((uintptr_t)&driver->pfc_delay_register - PRTDCB_GENC);
   pf->hw.func_caps.common_cap.maxtc = firmware->max_tcs;
-  __assign_bit(ICE_F_DSCP, pf->features, firmware->dscp_capable);
+  __assign_bit(ICE_F_DSCP, pf->features,
+               firmware->dscp_capable && fn->pdev->device != E830_DEVICE_ID);
   set_bit(ICE_FLAG_DCB_CAPABLE, pf->flags);
   mutex_init(&pf->tc_mutex);
 }

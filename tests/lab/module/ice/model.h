@@ -6,8 +6,10 @@
 #include "net/ethernet/intel/ice/ice.h"
 #include "net/ethernet/intel/ice/ice_dcb_lib.h"
 
+#define LAB_ICE_DSCPS 64
+
 struct lab_ice_firmware {
-  long trust_dscp, dscp_map[ICE_DSCP_NUM_VAL];
+  long trust_dscp, dscp_map[LAB_ICE_DSCPS];
   long pfc, rx_pause, tx_pause;
   long prio_tc[ICE_MAX_USER_PRIORITY];
   long tc_tsa[ICE_MAX_TRAFFIC_CLASS], tc_share[ICE_MAX_TRAFFIC_CLASS], willing;

@@ -3,9 +3,12 @@
 // netdev is closed and reopened.
 #include <linux/delay.h>
 
+#include "kernel_versions.h"
 #include "model.h"
 
-// Declared in a header that 6.1 does not have.
+// Not every kernel declares these.
+void ice_cfg_sw_lldp(struct ice_vsi* vsi, bool tx, bool create);
+void ice_cfg_sw_rx_lldp(struct ice_pf* pf, bool enable);
 void ice_tear_down_devlink_rate_tree(struct ice_pf* pf);
 
 void ice_dis_vsi(struct ice_vsi* vsi, bool locked) {
@@ -37,7 +40,8 @@ int ice_vsi_cfg_tc(struct ice_vsi* vsi, u8 enabled_tcs) {
 // There are no rings, filters, counters, rate limits or queue pairs to look after.
 void ice_vsi_map_rings_to_vectors(struct ice_vsi* vsi) {}
 void ice_cfg_sw_lldp(struct ice_vsi* vsi, bool tx, bool create) {}
+void ice_cfg_sw_rx_lldp(struct ice_pf* pf, bool enable) {}
 void ice_stat_update32(struct ice_hw* hw, u32 reg, bool loaded, u64* previous, u64* current_value) {
 }
-void ice_send_event_to_aux(struct ice_pf* pf, struct iidc_event* event) {}
+void ice_send_event_to_aux(struct ice_pf* pf, struct LAB_ICE_EVENT* event) {}
 void ice_tear_down_devlink_rate_tree(struct ice_pf* pf) {}

@@ -151,12 +151,12 @@ static void negotiate_with_switch(struct lab_function* fn) {
 
 static const char* const registers[] = {
     "PFCC", "QPTS",        "QPDPM",       "QTCT",   "QETCR", "DCBX", "PBMC",
-    "PPTB", "CONG_PARAMS", "CONG_STATUS", "TCLASS", "PPCNT", NULL,
+    "PPTB", "CONG_PARAMS", "CONG_STATUS", "TCLASS", "PPCNT", "UCTX", NULL,
 };
 
 // In the order in which the real drivers create them.
 static const struct lab_part* const parts[] = {
-    &model_ecn_part, &model_cc_params_part, &lab_rdma_part, &model_tc_part, NULL,
+    &model_ecn_part, &model_cc_params_part, &lab_rdma_part, &model_tc_part, &model_fwctl_part, NULL,
 };
 
 struct lab_family lab_mlx5_family = {

@@ -55,8 +55,10 @@ static ssize_t store_enable(struct kobject* role, struct kobj_attribute* file, c
   return size;
 }
 
-#define ENABLE_FILE(priority) \
-  &(&(struct kobj_attribute){{#priority, 0644}, show_enable, store_enable})->attr
+#define ENABLE_FILE(priority)                                                   \
+  &(&(struct kobj_attribute){                                                   \
+        .attr = {#priority, 0644}, .show = show_enable, .store = store_enable}) \
+       ->attr
 
 static struct attribute* enable_files[] = {
     ENABLE_FILE(0), ENABLE_FILE(1), ENABLE_FILE(2), ENABLE_FILE(3), ENABLE_FILE(4),

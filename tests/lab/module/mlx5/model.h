@@ -43,8 +43,16 @@
   X(out_of_sequence)         \
   X(packet_seq_err)          \
   X(implied_nak_seq_err)     \
-  X(local_ack_timeout_err) X(np_cnp_sent) X(rp_cnp_handled) X(np_ecn_marked_roce_packets)
-#define MODEL_COUNTERS(X) MODEL_HW_COUNTERS(X) X(port_xmit_packets) X(port_rcv_packets)
+  X(local_ack_timeout_err)   \
+  X(roce_adp_retrans) X(np_cnp_sent) X(rp_cnp_handled) X(np_ecn_marked_roce_packets)
+#define MODEL_PORT_COUNTERS(X)                                                 \
+  X(tx_pause_storm_warning_events)                                             \
+  X(tx_pause_storm_error_events)                                               \
+  X(rx_packets_phy)                                                            \
+  X(rx_crc_errors_phy) X(rx_pcs_symbol_err_phy) X(rx_vport_rdma_unicast_bytes) \
+      X(tx_vport_rdma_unicast_bytes)
+#define MODEL_COUNTERS(X) \
+  MODEL_HW_COUNTERS(X) MODEL_PORT_COUNTERS(X) X(port_xmit_packets) X(port_rcv_packets)
 // X(direction, name, whether the driver lists it only for priorities with PFC).
 #define MODEL_PRIORITY_COUNTERS(X) \
   X(rx, bytes, false)              \
@@ -67,7 +75,8 @@ struct model_firmware {
   long tc_rate[MODEL_PRIORITIES], tc_rate_unit[MODEL_PRIORITIES];
   long prio_buffer[MODEL_PRIORITIES];
   long buffer_total;
-  long host_owns_buffers;  // since its first write of them; only the driver of 6.12 asks
+  long host_owns_buffers;  // since its first write of them; the driver of 6.1 does not ask
+  long pause_keeps_pfc;
   long buffer_size[MODEL_BUFFERS], buffer_lossy[MODEL_BUFFERS];
   long buffer_xoff[MODEL_BUFFERS], buffer_xon[MODEL_BUFFERS];
 #define MODEL_MEMBER(role, name, bit, factory) long name;
@@ -86,6 +95,7 @@ struct model_driver {
   struct mlx5_hca_cap general_caps;
   struct dentry* debugfs;
   struct mlx5_ib_dev* cc_params;
+  struct auxiliary_device* fwctl;
   struct kobject *ecn, *ecn_np, *ecn_rp;
   struct kobject *tc, *tc_port;
 };
@@ -115,4 +125,4 @@ void model_get_strings(struct net_device* netdev, u32 set, u8* names);
 void model_get_ethtool_stats(struct net_device* netdev, struct ethtool_stats* stats, u64* values);
 
 extern const struct ib_device_ops model_counter_ops;
-extern const struct lab_part model_ecn_part, model_cc_params_part, model_tc_part;
+extern const struct lab_part model_ecn_part, model_cc_params_part, model_tc_part, model_fwctl_part;

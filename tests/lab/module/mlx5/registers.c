@@ -42,7 +42,7 @@ static void write_pfcc(struct model_firmware* fw, void* data) {
   if (!MLX5_GET(pfcc_reg, data, pprx_mask_n)) {
     fw->rx_pause = MLX5_GET(pfcc_reg, data, pprx);
   }
-  if (MLX5_GET(pfcc_reg, data, pptx) || MLX5_GET(pfcc_reg, data, pprx)) {
+  if (!fw->pause_keeps_pfc && (MLX5_GET(pfcc_reg, data, pptx) || MLX5_GET(pfcc_reg, data, pprx))) {
     fw->pfc = 0;
   }
   if (fw->pfc != pfc_before && !fw->host_owns_buffers) {

@@ -2,6 +2,9 @@
 // The port's ethtool statistics. As in the real driver, their number changes with the PFC mask.
 #include "model.h"
 
+// With 63 channels, the real driver has about so many of these, and lists them after the port's.
+#define CHANNEL_STATISTICS 6900
+
 static struct lab_function* function_of(const struct net_device* netdev) {
   return lab_function_of(netdev->dev.parent);
 }
@@ -10,6 +13,15 @@ static struct lab_function* function_of(const struct net_device* netdev) {
 static int list_statistics(const struct lab_function* fn, u8* names, u64* values) {
   const struct model_firmware* firmware = model_firmware_of(fn);
   int count = 0;
+#define LIST_PORT(name)                                      \
+  if (names) {                                               \
+    ethtool_sprintf(&names, #name);                          \
+  }                                                          \
+  if (values) {                                              \
+    values[count] = model_counter(firmware, firmware->name); \
+  }                                                          \
+  count++;
+  MODEL_PORT_COUNTERS(LIST_PORT)
   for (int priority = 0; model_owns_ethernet_port(fn) && priority < MODEL_PRIORITIES; priority++) {
 #define LIST(direction, name, needs_pfc)                                                    \
   if (!(needs_pfc) || (firmware->pfc & BIT(priority))) {                                    \
@@ -23,7 +35,10 @@ static int list_statistics(const struct lab_function* fn, u8* names, u64* values
   }
     MODEL_PRIORITY_COUNTERS(LIST)
   }
-  return count;
+  for (int i = 0; names && i < CHANNEL_STATISTICS; i++) {
+    memcpy(names + i * ETH_GSTRING_LEN, "rx0_packets", sizeof("rx0_packets"));
+  }
+  return count + CHANNEL_STATISTICS;
 }
 
 int model_get_sset_count(struct net_device* netdev, int set) {

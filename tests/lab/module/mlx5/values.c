@@ -13,7 +13,7 @@ const struct lab_value model_values[] = {
     VALUE(ecn_np), VALUE(ecn_rp), VALUE(traffic_class), VALUE(firmware_dcbx), VALUE(switch_pfc),
     VALUE(prio_tc), VALUE(tc_group), VALUE(tc_share), VALUE(tc_rate), VALUE(tc_rate_unit),
     VALUE(prio_buffer), VALUE(buffer_total), VALUE(buffer_size), VALUE(buffer_lossy),
-    VALUE(buffer_xoff), VALUE(buffer_xon), VALUE(host_owns_buffers), VALUE(storm_timeout_ms),
+    VALUE(buffer_xoff), VALUE(buffer_xon), VALUE(host_owns_buffers), VALUE(pause_keeps_pfc), VALUE(storm_timeout_ms),
     MODEL_PARAMETERS(PARAMETER_VALUE)
     MODEL_COUNTERS(COUNTER_VALUE)
     MODEL_PRIORITY_COUNTERS(PRIORITY_VALUE)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// Drivers of our own whose dcbnl operations store what they are given: three that call themselves
-// mlx4_core, ionic and qede, and one with a name that no program knows.
+// Drivers of our own whose dcbnl operations store what they are given: four that call themselves
+// mlx4_core, ionic, qede and hns3, and one with a name that no program knows.
 #include <linux/ethtool.h>
 #include <net/dcbnl.h>
 
@@ -8,10 +8,20 @@
 
 struct plain_port {
   long pfc, rx_pause, tx_pause;
+  long lossless_classes;  // hns3 only; a mask
   long prio_tc[IEEE_8021QAZ_MAX_TCS], tc_tsa[IEEE_8021QAZ_MAX_TCS], tc_share[IEEE_8021QAZ_MAX_TCS];
 };
 
+// As AMD's own tools read them.
+#define IONIC_COUNTERS(X)                                                                     \
+  X(rx_rdma_ucast_pkts)                                                                       \
+  X(tx_rdma_ucast_pkts)                                                                       \
+  X(resp_rx_outouf_seq)                                                                       \
+  X(req_rx_pkt_seq_err) X(req_rx_impl_nak_seq_err) X(tx_rdma_ack_timeout) X(rx_rdma_cnp_pkts) \
+      X(tx_rdma_cnp_pkts) X(rx_rdma_ecn_pkts)
+
 struct plain_firmware {
+  IONIC_COUNTERS(LAB_COUNTER_MEMBER)
   struct plain_port ports[LAB_MAX_NETDEVS];
 };
 
@@ -23,6 +33,12 @@ struct plain_firmware {
       PORT_VALUE(prefix, index, tc_tsa), PORT_VALUE(prefix, index, tc_share)
 
 static const struct lab_value one_port_values[] = {PORT_VALUES("", 0), {}};
+#define COUNTER_VALUE(name) LAB_VALUE(#name, struct plain_firmware, name),
+static const struct lab_value ionic_values[] = {PORT_VALUES("", 0),
+                                                IONIC_COUNTERS(COUNTER_VALUE){}};
+static const struct rdma_stat_desc ionic_counters[] = {IONIC_COUNTERS(LAB_COUNTER_DESCRIPTION){}};
+static const struct lab_value hns3_values[] = {
+    PORT_VALUES("", 0), PORT_VALUE("", 0, lossless_classes), {}};
 static const struct lab_value two_port_values[] = {
     PORT_VALUES("", 0), PORT_VALUES("port2_", 1), {}};
 static const char* const registers[] = {"ETS", "PFC", "APP", "PAUSE", NULL};
@@ -41,6 +57,10 @@ static int leave(struct net_device* netdev) {
   return 0;
 }
 
+static bool is_hns3(struct net_device* netdev) {
+  return lab_function_of(netdev->dev.parent)->card.model->family == &lab_hns3_family;
+}
+
 static int get_ets(struct net_device* netdev, struct ieee_ets* ets) {
   const struct plain_port* port = enter(netdev, "ETS", LAB_READ);
   if (!port) {
@@ -56,6 +76,11 @@ static int get_ets(struct net_device* netdev, struct ieee_ets* ets) {
 }
 
 static int set_ets(struct net_device* netdev, struct ieee_ets* ets) {
+  for (int i = 0; is_hns3(netdev) && i < IEEE_8021QAZ_MAX_TCS; i++) {
+    if (ets->tc_tsa[i] == IEEE_8021QAZ_TSA_ETS && !ets->tc_tx_bw[i]) {
+      return -EINVAL;
+    }
+  }
   struct plain_port* port = enter(netdev, "ETS", LAB_WRITE);
   if (!port) {
     return -EINVAL;
@@ -82,6 +107,13 @@ static int set_pfc(struct net_device* netdev, struct ieee_pfc* pfc) {
   struct plain_port* port = enter(netdev, "PFC", LAB_WRITE);
   if (!port) {
     return -EINVAL;
+  }
+  // hns3 looks at the classes only when the mask changes.
+  if (port->pfc != pfc->pfc_en) {
+    port->lossless_classes = 0;
+    for (int i = 0; i < IEEE_8021QAZ_MAX_TCS; i++) {
+      port->lossless_classes |= (pfc->pfc_en >> i & 1) << port->prio_tc[i];
+    }
   }
   port->pfc = pfc->pfc_en;
   return leave(netdev);
@@ -117,8 +149,9 @@ static const struct dcbnl_rtnl_ops dcbnl_ops = {
 static void get_pause(struct net_device* netdev, struct ethtool_pauseparam* pause) {
   const struct plain_port* port = enter(netdev, "PAUSE", LAB_READ);
   if (port) {
-    pause->rx_pause = port->rx_pause;
-    pause->tx_pause = port->tx_pause;
+    bool is_hidden = is_hns3(netdev) && port->pfc;
+    pause->rx_pause = port->rx_pause && !is_hidden;
+    pause->tx_pause = port->tx_pause && !is_hidden;
     leave(netdev);
   }
 }
@@ -127,6 +160,9 @@ static int set_pause(struct net_device* netdev, struct ethtool_pauseparam* pause
   struct plain_port* port = enter(netdev, "PAUSE", LAB_WRITE);
   if (!port) {
     return -EINVAL;
+  }
+  if (is_hns3(netdev) && port->pfc) {
+    return leave(netdev) ?: -EOPNOTSUPP;
   }
   port->rx_pause = pause->rx_pause;
   port->tx_pause = pause->tx_pause;
@@ -162,14 +198,16 @@ static int probe(struct lab_function* fn) {
   return lab_netdevs_register(fn);
 }
 
-#define PLAIN_FAMILY(driver_name, family_values)                                     \
+#define PLAIN_FAMILY(driver_name, family_values, ...)                                \
   {                                                                                  \
     .driver.name = (driver_name), .values = (family_values), .registers = registers, \
     .parts = parts, .firmware_size = sizeof(struct plain_firmware),                  \
-    .factory_settings = factory_settings, .probe = probe,                            \
+    .factory_settings = factory_settings, .probe = probe, __VA_ARGS__                \
   }
 
 struct lab_family lab_mlx4_family = PLAIN_FAMILY("mlx4_core", two_port_values);
-struct lab_family lab_ionic_family = PLAIN_FAMILY("ionic", one_port_values);
+struct lab_family lab_ionic_family = PLAIN_FAMILY(
+    "ionic", ionic_values, .rdma_ops = &lab_rdma_counter_ops, .rdma_counters = ionic_counters);
 struct lab_family lab_generic_family = PLAIN_FAMILY("acme_nic", one_port_values);
 struct lab_family lab_qede_family = PLAIN_FAMILY("qede", one_port_values);
+struct lab_family lab_hns3_family = PLAIN_FAMILY("hns3", hns3_values);
