@@ -1,5 +1,6 @@
 #include "support/applying.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace lab {
