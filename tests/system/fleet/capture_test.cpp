@@ -58,13 +58,13 @@ TEST_F(Capture, AlikePortsShareAShortGroupAndUntouchedOnesAreLeftOut) {
   tune_by_hand("eth2", "mlx5_1");
   must("dcb pfc set dev eth3 prio-pfc 2:on");
   write_file("/sys/class/net/eth3/ecn/roce_rp/rpg_ai_rate", "9");
+  const std::string unread_map = has_fwctl() ? "" : "    dscp_map: keep\n";
   EXPECT_EQ(expect_reproduced(cards), R"(tcp_ecn: true
 groups:
   priority3:
     nics: [eth1, eth2]
     rdma: {priority: 3, tos: 106}
-    dscp_map: keep
-  roce:
+)" + unread_map + R"(  roce:
     nics: [eth3]
     rdma: keep
     trust: pcp

@@ -7,7 +7,8 @@ namespace {
 using Lockdown = LabTest;
 
 TEST_F(Lockdown, MakesDebugfsUnreadableWithThatCause) {
-  const Nic port = plug("mlx5 netdev=eth1" + kWrongValues);
+  const Nic port = plug("mlx5 hold=fwctl netdev=eth1" + kWrongValues);
+  plug("mlx5 netdev=eth2 cnp_dscp=10");
   write_file("/sys/kernel/security/lockdown", "integrity");
   write_profile(gpu_profile());
   const Outcome outcome = qosd("--once --json");
@@ -20,6 +21,10 @@ TEST_F(Lockdown, MakesDebugfsUnreadableWithThatCause) {
   write_profile(gpu_profile("optional: cnp"));
   EXPECT_TRUE(exits(qosd("--query"), 0));
   EXPECT_TRUE(Examined().passes("lockdown"));
+
+  write_profile("groups: {gpu: {nics: eth2}}");
+  EXPECT_EQ(Report(qosd("--query --json").out).setting("eth2", "cnp_dscp", "actual"),
+            has_fwctl() ? "10" : "null");
 }
 
 }  // namespace
