@@ -23,6 +23,13 @@ install(FILES packaging/bash-completion
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME rdma-qosd)
 install(DIRECTORY deploy/ansible deploy/kubernetes monitoring
   DESTINATION ${CMAKE_INSTALL_DATADIR}/rdma-qosd)
+foreach(gate nhc-check nhc.conf node-problem-detector.json slurm-check slurm.conf)
+  configure_file(deploy/gates/${gate} gates/${gate} @ONLY)
+endforeach()
+set(gates ${PROJECT_BINARY_DIR}/gates)
+install(PROGRAMS ${gates}/nhc-check ${gates}/slurm-check DESTINATION ${CMAKE_INSTALL_DATADIR}/rdma-qosd/gates)
+install(FILES ${gates}/nhc.conf ${gates}/node-problem-detector.json ${gates}/slurm.conf
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/rdma-qosd/gates)
 
 install(DIRECTORY DESTINATION ${RDMA_QOS_PROFILE_DIR}/rdma-qos.d)
 # The profile is the operator's file. A dangling link counts too: it may lead to an unmounted disk.

@@ -7,7 +7,9 @@
 #   systemctl enable --now rdma-qosd    (after later edits: systemctl reload rdma-qosd)
 #   rdma-qosd --query
 #
-# The priorities and DSCPs must be those for which the switch is configured.
+# The priorities and DSCPs must be those for which the switch is configured: see
+# rdma-qosd --fabric. Priority 5 is lossy under every switch preset that we know,
+# and rdma: {priority: 3, dscp: 26} suits most.
 # Further groups can go in /etc/rdma-qos.d/*.yaml.
 
 #groups:

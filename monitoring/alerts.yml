@@ -1,5 +1,4 @@
-# Prometheus alert rules for rdma-qosd's metrics_file. The rates need a check_interval of 2 minutes
-# or less.
+# Prometheus alert rules for rdma-qosd's metrics_file.
 groups:
   - name: rdma-qos
     rules:
@@ -39,34 +38,52 @@ groups:
           summary: '{{ $labels.instance }}: rdma-qosd has stopped reporting, so its other metrics are stale'
           description: See systemctl status rdma-qosd.
 
-      # Frames are counted only where the driver does not tell how long the pauses lasted.
-      - alert: RdmaQosPauseStorm
-        expr: >-
-          rate(rdma_qos_priority_paused_seconds_total[5m]) > 0.5
-          or (rate(rdma_qos_priority_pause_frames_total[5m]) > 10000
-              unless rdma_qos_priority_paused_seconds_total)
-        for: 1m
+      # The daemon judges each check over a minute, and holds a finding for a minute more.
+      # The levels are 1 for WARN, 2 for UNKNOWN and 3 for FAIL.
+      - alert: RdmaQosUnfit
+        expr: rdma_qos_health_check{check!~"pause_storm|pause_tx"} == 3
+        for: 2m
         labels:
           severity: critical
         annotations:
-          summary: '{{ $labels.instance }}: pause storm on {{ $labels.interface }}, priority {{ $labels.priority }}, {{ $labels.direction }}'
-          description: With tx this host is not draining the port; with rx the fabric is holding it back.
+          summary: '{{ $labels.instance }}: {{ or $labels.interface "the host" }} fails the {{ $labels.check }} check'
+          description: rdma-qosd --health --verbose gives the reason.
 
-      # Ten events or fewer come from one peer's reboot, and say nothing about a rate.
-      - alert: RdmaQosLoss
+      # Only for the host that causes it. Its victims raise RdmaQosPaused.
+      - alert: RdmaQosPauseStorm
         expr: >-
-          rate(rdma_qos_out_of_sequence_total[5m]) / ignoring (direction) group_right ()
-            rate(rdma_qos_rdma_packets_total{direction="rx"}[5m]) > 1e-5
-          and ignoring (direction) increase(rdma_qos_out_of_sequence_total[5m]) > 10
-          or
-          rate(rdma_qos_retransmissions_total[5m]) / ignoring (direction) group_right ()
-            rate(rdma_qos_rdma_packets_total{direction="tx"}[5m]) > 1e-5
-          and ignoring (direction) increase(rdma_qos_retransmissions_total[5m]) > 10
+          max_over_time(rdma_qos_health_check{check="pause_storm"}[5m]) > 0
+          or max_over_time(rdma_qos_health_check{check="pause_tx"}[5m]) == 3
+        labels:
+          severity: critical
+        annotations:
+          summary: '{{ $labels.instance }}: pause storm from {{ $labels.interface }}'
+          description: This host is not draining the port, and holds up the fabric.
+
+      - alert: RdmaQosPaused
+        expr: rdma_qos_health_check{check=~"pause_rx|pause_tx"} == 1
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.instance }}: {{ $labels.interface }} is paused for long, {{ $labels.check }}'
+          description: With pause_tx this host is slow to drain the port; with pause_rx the fabric holds it back.
+
+      - alert: RdmaQosDiscards
+        expr: max_over_time(rdma_qos_health_check{check="discards"}[5m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.instance }}: {{ $labels.interface }} discards on a lossless priority'
+          description: Run rdma-qosd --doctor --switch.
+
+      - alert: RdmaQosLoss
+        expr: rdma_qos_health_check{check="loss"} > 0
         for: 5m
         labels:
           severity: warning
         annotations:
-          summary: '{{ $labels.instance }}: {{ $labels.rdma_device }} loses more than 1 packet in 100,000, {{ $labels.direction }}'
+          summary: '{{ $labels.instance }}: {{ $labels.interface }} loses more RDMA packets than its group allows'
           description: Run rdma-qosd --doctor --switch.
 
       - alert: RdmaQosUnreadable
@@ -84,5 +101,5 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: '{{ $labels.instance }}: the edited profile was rejected, and a restart would fail'
+          summary: '{{ $labels.instance }}: the edited profile was rejected'
           description: rdma-qosd --check shows the mistake.

@@ -26,6 +26,13 @@ ExitCode with_profile(const Options& given) {
   return ExitCode::kBadProfile;
 }
 
+/// `eval "$(...)"` loses the exit status, so the text itself has to fail.
+ExitCode env_for_eval(const Options& options) {
+  const ExitCode code = with_profile<env_command>(options);
+  fmt::print("{}", code == ExitCode::kOk || options.json ? "" : "false\n");
+  return code;
+}
+
 ExitCode daemon_command(const Options& options) {
   start_daemon_log(options.verbose ? Severity::kDebug
                    : options.quiet ? Severity::kError
@@ -40,11 +47,14 @@ constexpr std::array kModes{
     ModeFlag{.name = "--once", .run = with_profile<once_command>, .writes = true},
     ModeFlag{"--wait", with_profile<query_command>},
     ModeFlag{"--reload", reload_command, Operands::kOne, "the daemon's process id", true},
+    ModeFlag{"--health", health_command, Operands::kNics},
+    ModeFlag{"--list", list_command},
+    ModeFlag{"--fabric", with_profile<fabric_command>},
     ModeFlag{"--doctor", with_profile<doctor_command>},
     ModeFlag{"--probe", with_profile<probe_command>, Operands::kOne,
              "one address: the peer's, or with --listen this host's own"},
     ModeFlag{"--watch", with_profile<watch_command, true>, Operands::kNics},
-    ModeFlag{"--env", with_profile<env_command>, Operands::kOneIfAny, "one group"},
+    ModeFlag{"--env", env_for_eval, Operands::kOneIfAny, "one group"},
     ModeFlag{"--import", import_command, Operands::kOneIfAny, "one file"},
     ModeFlag{"--capture", capture_command, Operands::kNics},
     ModeFlag{

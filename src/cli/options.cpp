@@ -1,5 +1,6 @@
 #include "rdma_qos/cli/options.hpp"
 
+#include <cmath>
 #include <cstdio>
 #include <limits>
 
@@ -11,7 +12,7 @@ namespace rdma_qos {
 
 namespace {
 
-constexpr std::uint64_t kLongestWaitSeconds = std::uint64_t{24} * 60 * 60;
+constexpr double kLongestWaitSeconds = 24 * 60 * 60;
 
 constexpr const char* kHelp = R"(Usage: rdma-qosd [MODE] [OPTION...]
 
@@ -19,11 +20,16 @@ Keeps the QoS settings of RoCE NICs as the profile says. With no mode, runs as t
 
 Modes:
   --query [NIC...]   show desired beside actual, read from the hardware now
+  --health [NIC...]  say in one line whether a job should run here: OK, WARN, FAIL or UNKNOWN
+    --strict           exit 1 on WARN too
+  --list             show every RoCE port of this host, and a profile to start from
+    --switch           also each port's neighbour, and what it announces over LLDP
+  --fabric           print what the switches must do for this profile
   --check [FILE]     validate a profile, and print it with its defaults
   --once             apply the profile once, then exit
     --now              also what disruptive_changes holds back
   --dry-run          print what --once or --restore would change, and change nothing
-  --wait SECONDS     wait until --query would exit 0
+  --wait DURATION    wait until --query would exit 0, such as 30s or 5m
   --reload PID       reload that daemon, and wait until it has applied the profile
   --doctor           check all else that lossless RoCE needs of this host
     --switch           also compare with what each switch port announces over LLDP
@@ -32,7 +38,7 @@ Modes:
     --port NUMBER      the rdma_cm port, the same on both sides
   --watch [NIC...]   show throughput, pauses, CNPs and discards as they happen
     --count N          stop after N samples
-    --interval SECONDS time between samples (default 1)
+    --interval DURATION  time between samples (default 1s)
   --env [GROUP]      print the variables that put applications in the lossless class
   --import [FILE]    print the profile equal to a Spiderpool rdma-qos.sh set-up
   --capture [NIC...] print the profile of what this host has now
@@ -41,7 +47,7 @@ Modes:
 Options:
   --config FILE      the profile (default {})
   --fall-back        let the daemon start on the last good profile if the file is bad
-  --timeout SECONDS  how long --switch listens, or --probe or --query may take
+  --timeout DURATION how long --switch listens, or --probe or --query may take
   --json             print one JSON document
   --verbose          show every setting; in the daemon, log every visit
   --quiet            print only errors
@@ -59,8 +65,11 @@ ExitCode usage_error(const std::string& message) {
 /// What is wrong if an option is given without the mode that it belongs to.
 std::string_view stray_option(const Options& options) {
   const std::string_view mode = options.mode;
-  if (options.with_switch && mode != "--doctor") {
-    return "--switch goes with --doctor";
+  if (options.with_switch && mode != "--doctor" && mode != "--list") {
+    return "--switch goes with --doctor or --list";
+  }
+  if (options.strict && mode != "--health") {
+    return "--strict goes with --health";
   }
   if ((options.listen || options.port) && mode != "--probe") {
     return "--listen and --port go with --probe";
@@ -78,7 +87,7 @@ std::string_view stray_option(const Options& options) {
     return "--fall-back goes with no mode: it is for the daemon";
   }
   return options.timeout && mode != "--probe" && mode != "--query" && !options.with_switch
-             ? "--timeout goes with --query, --probe or --doctor --switch"
+             ? "--timeout goes with --query, --probe or --switch"
              : "";
 }
 
@@ -94,6 +103,32 @@ void add_number(CLI::App& app, const std::string& name, std::optional<T>& target
     }
     target = static_cast<T>(*number);
   });
+}
+
+void add_duration(CLI::App& app, const std::string& name,
+                  std::optional<std::chrono::seconds>& target, unsigned least) {
+  app.add_option_function<std::string>(name, [=, &target](const std::string& text) {
+    const std::optional<std::uint64_t> whole = parse_unsigned(text);
+    const double seconds = whole ? static_cast<double>(*whole)
+                                 : parse_milliseconds(lower_case(trim(text))).value_or(-1) / 1000;
+    if (seconds < least || seconds > kLongestWaitSeconds || seconds != std::floor(seconds)) {
+      throw CLI::ValidationError(
+          fmt::format("{} takes whole seconds from {}s to 24h, such as 30, 30s or 5m, not \"{}\"",
+                      name, least, text));
+    }
+    target = std::chrono::seconds(std::llround(seconds));
+  });
+}
+
+/// For a word that was meant as a mode.
+std::string hint_for(const std::string& word) {
+  const std::optional<std::string> flag =
+      word == "status" || word == "show"
+          ? "--query"
+          : closest_match("--" + word, transformed(all_modes(), [](const ModeFlag& mode) {
+                            return std::string(mode.name);
+                          }));
+  return flag ? fmt::format("did you mean {}?", *flag) : "this mode takes none";
 }
 
 std::variant<Options, ExitCode> interpret(std::vector<std::string_view> modes,
@@ -119,7 +154,8 @@ std::variant<Options, ExitCode> interpret(std::vector<std::string_view> modes,
     options.nics = transformed(split(join(operands, ","), ", "), selector_for);
   } else if (mode.operands == Operands::kNone && count > 0) {
     return usage_error(
-        fmt::format("unexpected argument \"{}\"; this mode takes none", operands.front()));
+        fmt::format("unexpected argument \"{}\"; {}", operands.front(),
+                    options.mode.empty() ? hint_for(operands.front()) : "this mode takes none"));
   } else if (count > 1 || (mode.operands == Operands::kOne && count == 0)) {
     return usage_error(fmt::format("{} takes {}", mode.name, mode.takes));
   } else if (mode.operands == Operands::kProfile) {
@@ -148,12 +184,13 @@ std::variant<Options, ExitCode> parse_command_line(int argc, const char* const* 
   app.add_flag("--now", options.now);
   app.add_flag("--fall-back", options.falls_back);
   app.add_flag("--switch", options.with_switch);
+  app.add_flag("--strict", options.strict);
   app.add_flag("--listen", options.listen);
-  add_number(app, "--wait", options.wait, 0, kLongestWaitSeconds);
-  add_number(app, "--timeout", options.timeout, 1, kLongestWaitSeconds);
+  add_duration(app, "--wait", options.wait, 0);
+  add_duration(app, "--timeout", options.timeout, 1);
   add_number(app, "--port", options.port, 1, 65535);
   add_number(app, "--count", options.count, 1, std::numeric_limits<std::uint32_t>::max());
-  add_number(app, "--interval", options.interval, 1, kLongestWaitSeconds);
+  add_duration(app, "--interval", options.interval, 1);
   app.add_option_function<std::string>("--config", [&](const std::string& text) { config = text; });
   app.add_flag("--json", options.json);
   app.add_flag("--verbose", options.verbose);

@@ -31,7 +31,8 @@ std::set<std::string> known_statistics() {
   std::set<std::string> names;
   for (const NameField field :
        {&N::packets, &N::bytes, &N::pauses, &N::pause_microseconds, &N::discards, &N::global_pauses,
-        &N::all_bytes, &N::all_discards, &N::storm_warnings, &N::storm_errors}) {
+        &N::all_bytes, &N::all_discards, &N::storm_warnings, &N::storm_errors, &N::frames_received,
+        &N::crc_errors, &N::uncorrected_errors, &N::rdma_bytes}) {
     first_known(field, [&](std::string_view pattern) {
       for (unsigned number = 0; number < Priority::kCount; ++number) {
         names.insert(
@@ -124,7 +125,10 @@ EthernetCounters ethernet_counters_in(const Statistics& statistics) {
           .global_pauses = both_ways(in_all, &CounterNames::global_pauses),
           .all_discards = in_all(statistics, &CounterNames::all_discards, "rx"),
           .storm_warnings = in_all(statistics, &CounterNames::storm_warnings, ""),
-          .storm_errors = in_all(statistics, &CounterNames::storm_errors, "")};
+          .storm_errors = in_all(statistics, &CounterNames::storm_errors, ""),
+          .frames_received = in_all(statistics, &CounterNames::frames_received, ""),
+          .physical_errors = total_of(in_all(statistics, &CounterNames::crc_errors, ""),
+                                      in_all(statistics, &CounterNames::uncorrected_errors, ""))};
 }
 
 PortCounters read_port_counters(Kernel& kernel, const Nic& nic) {
@@ -137,11 +141,16 @@ PortCounters read_port_counters(Kernel& kernel, const Nic& nic) {
         .loss = read_loss_counters(kernel, nic.rdma->port_path()),
         .cnps = {counter(&CounterNames::cnps_handled), counter(&CounterNames::cnps_sent)},
         .ecn_marks = counter(&CounterNames::ecn_marks),
-        .adaptive_retransmissions = counter(&CounterNames::adaptive_retransmissions)};
+        .adaptive_retransmissions = counter(&CounterNames::adaptive_retransmissions),
+        .bytes = {counter(&CounterNames::bytes_received), counter(&CounterNames::bytes_sent)}};
   }
   // Last, so that the time at which this returns is that of the byte counts.
   if (nic.link) {
-    counters.ethernet = ethernet_counters_in(read_statistics(kernel, *nic.link));
+    const Statistics statistics = read_statistics(kernel, *nic.link);
+    counters.ethernet = ethernet_counters_in(statistics);
+    if (const Counter sent = in_all(statistics, &CounterNames::rdma_bytes, "tx")) {
+      counters.rdma.bytes = {in_all(statistics, &CounterNames::rdma_bytes, "rx"), sent};
+    }
   }
   return counters;
 }

@@ -115,10 +115,11 @@ Time Daemon::turn() {
     if (kernel_.now() >= save_at_) {
       save_state();
     }
+    publish_health();
     metrics_.publish(!queue_.has_marks());
     announce();
   });
-  return std::min({next_check_, scan_at_, save_at_, ready_by_, queue_.next_time()});
+  return std::min({next_check_, scan_at_, save_at_, health_due_, ready_by_, queue_.next_time()});
 }
 
 void Daemon::take_news() {
@@ -159,6 +160,7 @@ void Daemon::scan() {
                std::max(full_pass_.value_or(Trigger::kDeviceAdded), Trigger::kDeviceAdded), now);
   table_is_enforced_ = is_writing();
   table_.audit_what_is_lacking(full_pass_.value_or(Trigger::kLinkEvent));
+  health_.note_scan(profile_, *assignment, full_pass_.has_value());
   metrics_.note_scan(full_pass_.has_value());
   std::erase_if(unsettled_, [&](const std::string& id) { return !table_.devices().contains(id); });
   if (const std::optional<Trigger> trigger = std::exchange(full_pass_, std::nullopt)) {
@@ -235,6 +237,7 @@ void Daemon::visit(const WorkQueue::Task& task) {
 void Daemon::note_outcome(const WorkQueue::Task& task, Device& device,
                           const ReconcileResult& result) {
   DeviceTable::note(device, result, task.trigger);
+  health_.note_visit(device, result);
   if (!result.is_locked) {
     metrics_.note_visit(device, result);
   }
@@ -268,7 +271,21 @@ void Daemon::let_others_go_ahead() {
   do {
     take_news();
   } while (visit_next(may_run) && kernel_.now() - paused < kLongestPause);
+  publish_health();
   announce();
+}
+
+void Daemon::publish_health() {
+  std::vector<HealthFinding> own;
+  if (source_.was_rejected()) {
+    own.push_back({HealthCheck::kProfile, HealthLevel::kWarn, Fault::kNode,
+                   "the edited profile was rejected"});
+  }
+  if (!scan_error_.empty()) {
+    own.push_back({HealthCheck::kDaemon, HealthLevel::kUnknown, Fault::kUnknown,
+                   "the daemon cannot list the devices"});
+  }
+  health_due_ = health_.publish(own, !queue_.has_marks());
 }
 
 void Daemon::save_state() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "daemon/health_keeper.hpp"
 #include "daemon/metrics_keeper.hpp"
 #include "daemon/profile_source.hpp"
 #include "daemon/status_keeper.hpp"
@@ -44,6 +45,7 @@ class Daemon {
   void note_outcome(const WorkQueue::Task& task, Device& device, const ReconcileResult& result);
   /// Between two calls to a slow device, visits others that are due.
   void let_others_go_ahead();
+  void publish_health();
   void save_state();
   void announce();
 
@@ -55,7 +57,8 @@ class Daemon {
   UdevWait udev_{kernel_, true};
   WorkQueue queue_;
   DeviceTable table_{queue_};
-  MetricsKeeper metrics_{kernel_, table_};
+  HealthKeeper health_{reconciler_};
+  MetricsKeeper metrics_{table_, health_.health()};
   StatusKeeper status_{reconciler_.state().path(), source_.path()};
 
   /// Those under way. Each but the last has paused between two calls.
@@ -70,6 +73,7 @@ class Daemon {
   Duration rescan_delay_{};
   Time next_check_ = kNever;
   Time save_at_ = kNever;
+  Time health_due_ = kNever;
   Time ready_by_;
   bool has_started_ = false;
   /// The status line may be out of date. Most events, such as a pod's, change nothing.

@@ -1,13 +1,10 @@
 #include "daemon/metrics_keeper.hpp"
 
-#include <linux/netlink.h>
-
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/counters/read.hpp"
 #include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {
@@ -54,9 +51,6 @@ void MetricsKeeper::note_scan(bool starts_pass) {
   // With slow firmware a pass can outlast check_interval. It must still be allowed to end.
   const bool is_new_pass = starts_pass && !std::exchange(is_in_pass_, true);
   for (const auto& [id, device] : table_.devices()) {
-    if (starts_pass) {
-      uncounted_.insert(id);
-    }
     if (is_new_pass) {
       unvisited_.insert(id);
     }
@@ -65,7 +59,7 @@ void MetricsKeeper::note_scan(bool starts_pass) {
   note_progress();
 }
 
-void MetricsKeeper::note_visit(Device& device, const ReconcileResult& visit) {
+void MetricsKeeper::note_visit(const Device& device, const ReconcileResult& visit) {
   if (!file_.is_wanted()) {
     return;
   }
@@ -74,9 +68,6 @@ void MetricsKeeper::note_visit(Device& device, const ReconcileResult& visit) {
   tally.changes += visit.report.settings.changes.size();
   tally.repairs += visit.repairs;
   tally.failures += visit.failed_writes;
-  if (device.member.is_managed() && !nic.is_vf() && !visit.stale && uncounted_.erase(nic.id) != 0) {
-    device.counters = read_port_counters(kernel_, nic);
-  }
   unvisited_.erase(nic.id);
   note_progress();
 }
@@ -98,6 +89,7 @@ void MetricsKeeper::note_progress() {
 }
 
 void MetricsKeeper::publish(bool is_idle) {
+  has_news_ = std::exchange(written_findings_, health_.findings) != health_.findings || has_news_;
   if (has_made_pass_ && has_news_ && (is_idle || pass_just_ended_)) {
     has_news_ = false;
     pass_just_ended_ = false;
@@ -141,6 +133,7 @@ Metrics MetricsKeeper::gather() const {
   for (const GroupProblem& problem : table_.lacking().groups) {
     metrics.complete_groups[problem.group] = false;
   }
+  metrics.health = health_;
   metrics.verdict = verdict_of(whole);
   return metrics;
 }

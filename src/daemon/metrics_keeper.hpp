@@ -9,14 +9,13 @@ namespace rdma_qos {
 /// Follows what the daemon does, and keeps the metrics file true to it. It has no timer of its own.
 class MetricsKeeper {
  public:
-  MetricsKeeper(Kernel& kernel, DeviceTable& table) : kernel_(kernel), table_(table) {}
+  MetricsKeeper(DeviceTable& table, const Health& health) : table_(table), health_(health) {}
 
   /// Nothing more is written until a whole pass has been made with this profile.
   void note_profile(const Profile& profile);
   void note_rejected_profile();
   void note_scan(bool starts_pass);
-  /// Reads the port's counters if this is its first visit in a pass.
-  void note_visit(Device& device, const ReconcileResult& visit);
+  void note_visit(const Device& device, const ReconcileResult& visit);
 
   /// Writes what has changed, at the end of a pass or when the daemon has nothing else to do.
   void publish(bool is_idle);
@@ -27,16 +26,16 @@ class MetricsKeeper {
   void note_progress();
   Metrics gather() const;
 
-  Kernel& kernel_;
   DeviceTable& table_;
+  const Health& health_;
   MetricsFile file_;
   /// What is not kept by device.
   Metrics general_;
   /// By port, and kept while it is away, so that a driver reload resets no count.
   std::map<std::string, WriteTally> tallies_;
-  /// The devices that the running pass has yet to visit, and those whose counters it has to read.
+  /// The devices that the running pass has yet to visit.
   std::set<std::string> unvisited_;
-  std::set<std::string> uncounted_;
+  std::vector<HealthFinding> written_findings_;
   bool is_in_pass_ = false;
   bool has_made_pass_ = false;
   bool pass_just_ended_ = false;

@@ -35,4 +35,13 @@ const DcqcnTables& dcqcn_tables() {
   return kTables;
 }
 
+std::string model_name(const PciDevice& device) {
+  for (const Driver& driver : all_drivers()) {
+    if (driver.model_name != nullptr && !driver.model_name(device).empty()) {
+      return std::string(driver.model_name(device));
+    }
+  }
+  return device.vendor == 0 ? "" : fmt::format("{:04x}:{:04x}", device.vendor, device.device);
+}
+
 }  // namespace rdma_qos

@@ -84,10 +84,18 @@ std::vector<Link> uppers_named_by(const std::vector<Selector>& selectors, const 
   return chosen;
 }
 
-std::set<std::string> ids_matching(const Selector& selector, const Topology& topology) {
+std::set<std::string> ids_matching(const Selector& selector, const Topology& topology,
+                                   const Assignment& assignment) {
   std::set<std::string> ids;
   for (const std::size_t position : NicIndex(topology).matches(selector)) {
     ids.insert(topology.nics[position].id);
+  }
+  if (ids.empty()) {
+    for (const Member& member : assignment.members) {
+      if (member.group == to_string(selector) && !only_inherits(member, assignment)) {
+        ids.insert(member.nic.id);
+      }
+    }
   }
   return ids;
 }

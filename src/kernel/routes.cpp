@@ -156,17 +156,21 @@ Result<> write_action(const SetVlanPriority& action, const WriteTarget& /*target
                     [&](nl_sock* socket) { return rtnl_link_add(socket, vlan.get(), 0); });
 }
 
-Result<int> LinuxKernel::outgoing_link(Ipv4Address from, Ipv4Address to) {
+Result<NextHop> LinuxKernel::next_hop(Ipv4Address from, Ipv4Address to, int link_index) {
   NetlinkRequest request(RTM_GETROUTE, 0);
   request.put_header(rtmsg{.rtm_family = AF_INET, .rtm_dst_len = 32, .rtm_src_len = 32});
   request.put<std::uint32_t>(RTA_SRC, htonl(from.bits));
   request.put<std::uint32_t>(RTA_DST, htonl(to.bits));
-  int index = 0;
+  request.put<int>(RTA_OIF, link_index);
+  NextHop hop;
   const Result<> done =
       route_.request(request, "looking up a route", [&](const NetlinkMessage& message) {
-        index = decode_route(message.payload).value_or(SubnetRoute{}).link_index;
+        const std::vector<Attribute> attributes = attributes_in(message.payload, sizeof(rtmsg));
+        hop = {decode_route(message.payload).value_or(SubnetRoute{}).link_index,
+               contains(attributes, RTA_GATEWAY, &Attribute::type) ||
+                   contains(attributes, RTA_VIA, &Attribute::type)};
       });
-  return done ? Result<int>(index) : done.error();
+  return done.with_value(hop);
 }
 
 bool concerns_source_routing(const NetlinkMessage& message) {

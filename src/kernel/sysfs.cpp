@@ -49,7 +49,7 @@ Result<std::vector<RoceV2Gid>> list_roce_v2_gids(const std::string& port_path) {
     };
     if (text_in("gid_attrs/types") == "RoCE v2") {
       gids.push_back({text_in("gid_attrs/ndevs"), ipv4_in_gid(text_in("gids")),
-                      !text_in("gids").starts_with("fe80:")});
+                      !text_in("gids").starts_with("fe80:"), slot});
     }
   }
   return gids;

@@ -46,6 +46,7 @@ class MetricsWriter {
       add({"rdma_qos_group_complete", "Whether the group has the right number of ports."},
           {{"group", group}}, is_complete ? 1 : 0);
     }
+    add_health(metrics.health);
     add_compliance(metrics.host);
     for (const PortMetrics& port : metrics.ports) {
       add_status(port);
@@ -61,6 +62,32 @@ class MetricsWriter {
  private:
   static Labels labels_of(const PortMetrics& port) {
     return {{"interface", port.report.name}, {"group", port.report.group}};
+  }
+
+  void add_health(const Health& health) {
+    const MetricFamily checks{"rdma_qos_health_check",
+                              "The outcome of one check: 0 ok, 1 warn, 2 unknown, 3 fail."};
+    const auto add_check = [&](const PortHealth& port, HealthCheck check, HealthLevel level) {
+      add(checks,
+          {{"interface", port.name}, {"group", port.group}, {"check", std::string(name_of(check))}},
+          static_cast<std::uint64_t>(level));
+    };
+    add({"rdma_qos_health", "The verdict of --health: 0 ok, 1 warn, 2 unknown, 3 fail."}, {},
+        static_cast<std::uint64_t>(health.level()));
+    // The first value of a series stays, so the worst goes first.
+    for (const HealthFinding& finding : health.findings) {
+      const auto port = std::ranges::find(health.ports, finding.nic, &PortHealth::name);
+      add_check(port != health.ports.end() ? *port : PortHealth{}, finding.check, finding.level);
+    }
+    for (const HealthCheck check :
+         {HealthCheck::kSettings, HealthCheck::kProfile, HealthCheck::kDaemon}) {
+      add_check({}, check, HealthLevel::kOk);
+    }
+    for (const PortHealth& port : health.ports) {
+      for (const HealthCheck check : port.checked) {
+        add_check(port, check, HealthLevel::kOk);
+      }
+    }
   }
 
   void add_status(const PortMetrics& port) {
@@ -118,6 +145,8 @@ class MetricsWriter {
         counters.global_pauses);
     add({"rdma_qos_port_discards_total", "Received packets dropped for want of a buffer."}, labels,
         counters.all_discards);
+    add({"rdma_qos_port_physical_errors_total", "Bad checksums, and what FEC could not correct."},
+        labels, counters.physical_errors);
     const MetricFamily storms{
         "rdma_qos_port_pause_storms_total",
         "Times that the port sent pause for most of its storm timeout, or for all of it."};

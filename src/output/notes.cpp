@@ -119,17 +119,28 @@ std::string changes_made(const Report& report) {
 }
 
 std::string steps_planned(const Report& report, const Pen& pen) {
-  std::string text;
+  using Lines = std::vector<std::pair<std::string, bool>>;
+  std::vector<std::pair<Lines, std::vector<std::string>>> alike;
   for_each_findings(report, [&](const std::string& subject, const SettingsReport& findings) {
-    for (const Step& step : findings.steps) {
-      const std::string line =
-          wrap(fmt::format("{}: would {}{}", subject, step.description,
-                           step.may_interrupt ? " (may interrupt traffic)" : ""),
-               "", "  ");
-
-      text += pen.draw(line, step.may_interrupt ? Ink::kWarning : Ink::kPlain);
-    }
+    const Lines lines = transformed(findings.steps, [](const Step& step) {
+      return std::pair(step.description, step.may_interrupt);
+    });
+    const auto same = std::ranges::find(alike, lines, [](const auto& each) { return each.first; });
+    (same != alike.end() ? *same : alike.emplace_back(lines, std::vector<std::string>()))
+        .second.push_back(subject);
   });
+  std::string text;
+  for (const auto& [lines, subjects] : alike) {
+    const bool has_heading = subjects.size() > 1 && !lines.empty();
+    text += has_heading ? wrap(join(subjects, ", ") + ":", "", "") : "";
+    for (const auto& [description, may_interrupt] : lines) {
+      const std::string line =
+          fmt::format("would {}{}", description, may_interrupt ? " (may interrupt traffic)" : "");
+      text += pen.draw(
+          has_heading ? wrap(line, "  ", "    ") : wrap(subjects.front() + ": " + line, "", "  "),
+          may_interrupt ? Ink::kWarning : Ink::kPlain);
+    }
+  }
   return text;
 }
 

@@ -208,6 +208,7 @@ std::vector<Key<Group>> make_group_keys() {
       keys.push_back(setting_key(info));
     }
   }
+  keys.push_back(health_key());
   return keys;
 }
 

@@ -40,6 +40,8 @@ Key<Owner> key_with_default(std::string name, std::optional<T> Owner::*member, R
 const std::vector<Key<Profile>>& top_level_keys();
 const std::vector<Key<Group>>& group_keys();
 
+Key<Group> health_key();
+
 template <typename Owner>
 std::vector<std::string> names_of(const std::vector<Key<Owner>>& keys) {
   return transformed(keys, &Key<Owner>::name);

@@ -8,7 +8,8 @@
 #include "profile/readers.hpp"
 #include "rdma_qos/base/text.hpp"
 
-namespace rdma_qos::profile_detail {
+namespace rdma_qos {
+namespace profile_detail {
 namespace {
 
 struct TimeUnit {
@@ -29,27 +30,6 @@ std::string_view take(std::string_view& text, std::string_view characters) {
   const std::string_view run = text.substr(0, text.find_first_not_of(characters));
   text = trim(text.substr(run.size()));
   return run;
-}
-
-std::optional<double> parse_milliseconds(std::string_view text) {
-  const bool bare_number = text.find_first_not_of("0123456789.") == std::string_view::npos;
-  double total = 0;
-  // Units must get shorter, which also bounds the work.
-  const auto* unit = kTimeUnits.begin();
-  do {
-    const std::string_view digits = take(text, "0123456789.");
-    const std::string_view name = bare_number ? "s" : take(text, "abcdefghijklmnopqrstuvwxyz");
-    unit = std::find_if(unit, kTimeUnits.end(), [&](const TimeUnit& candidate) {
-      return contains(split(candidate.names, " "), name);
-    });
-    const std::optional<double> number = parse_decimal(digits);
-    if (unit == kTimeUnits.end() || !number) {
-      return std::nullopt;
-    }
-    total += *number * static_cast<double>(unit->length.count());
-    ++unit;
-  } while (!text.empty());
-  return total;
 }
 
 }  // namespace
@@ -119,4 +99,28 @@ std::uint64_t read_integer(const Field& field, std::uint64_t least, std::uint64_
   return number.value_or(0);
 }
 
-}  // namespace rdma_qos::profile_detail
+}  // namespace profile_detail
+
+std::optional<double> parse_milliseconds(std::string_view text) {
+  using namespace profile_detail;
+  const bool bare_number = text.find_first_not_of("0123456789.") == std::string_view::npos;
+  double total = 0;
+  // Units must get shorter, which also bounds the work.
+  const auto* unit = kTimeUnits.begin();
+  do {
+    const std::string_view digits = take(text, "0123456789.");
+    const std::string_view name = bare_number ? "s" : take(text, "abcdefghijklmnopqrstuvwxyz");
+    unit = std::find_if(unit, kTimeUnits.end(), [&](const TimeUnit& candidate) {
+      return contains(split(candidate.names, " "), name);
+    });
+    const std::optional<double> number = parse_decimal(digits);
+    if (unit == kTimeUnits.end() || !number) {
+      return std::nullopt;
+    }
+    total += *number * static_cast<double>(unit->length.count());
+    ++unit;
+  } while (!text.empty());
+  return total;
+}
+
+}  // namespace rdma_qos

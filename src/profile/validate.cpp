@@ -68,6 +68,14 @@ void check_tos(const Subject& subject) {
                               rdma.tos->value(), dscp_of(*rdma.tos).value(), rdma.dscp->value(),
                               tos_of(*rdma.dscp).value(), tos_of(*rdma.dscp).value() + 3));
   }
+  const std::optional<Dscp> meant = rdma.tos ? Dscp::from(rdma.tos->value()) : std::nullopt;
+  if (meant && !rdma.dscp && dscp_of(*rdma.tos) != *meant &&
+      rdma.priority.value_or(default_priority(*meant)) == default_priority(*meant)) {
+    subject.warning(
+        {"rdma"}, fmt::format("rdma.tos {0} is DSCP {1}; did you mean dscp: {0}, whose ToS is "
+                              "{2}? If not, add dscp: {1}",
+                              meant->value(), dscp_of(*rdma.tos).value(), tos_of(*meant).value()));
+  }
 }
 
 void check_kept_rdma(const Subject& subject) {

@@ -376,6 +376,10 @@ class DeviceReconciler {
     settings.cautions.insert(settings.cautions.end(), announced_.begin(), announced_.end());
     settings.repairs = saved_.repairs;
     settings.other_owners = plan_.other_owners;
+    if (const Losslessness now = losslessness_of(visit_.path, visit_.path, member_);
+        now != Losslessness::kUnknown) {
+      settings.is_lossless = now == Losslessness::kLossless;
+    }
     return visit_;
   }
 

@@ -5,14 +5,7 @@
 namespace rdma_qos {
 namespace {
 
-/// The carrier drops some time after the write returns, and not after every write that may drop it.
-constexpr Duration kTimeToDrop = std::chrono::seconds(2);
-
 constexpr const char* kRunNow = "rdma-qosd --once --now applies it at once";
-
-bool is_live(const LinkState& link) {
-  return link.has_carrier && link.usable_by_bond;
-}
 
 /// A link that cannot be read may be in use.
 bool may_have_carrier(const Nic& nic, Kernel& kernel) {
@@ -34,23 +27,16 @@ BondPeers look_at(const std::vector<Nic>& peers, Kernel& kernel, const StateDire
     const LinkState link = kernel.link(peer.link->index).value_or({});
     const std::optional<Interruption> interruption =
         state.load(peer.id, kernel.now()).value_or({}).interruption;
-    if (interruption && !has_recovered(*interruption, link, kernel.now())) {
+    if (interruption && !interruption->is_over(link, kernel.now())) {
       found.recovering = peer.name();
     }
-    has_live_peer = has_live_peer || is_live(link);
+    has_live_peer = has_live_peer || link.is_live();
   }
   found.dead = has_live_peer || peers.empty() ? "" : peers.front().name();
   return found;
 }
 
 }  // namespace
-
-bool has_recovered(const Interruption& interruption, const LinkState& link, Time now) {
-  const Duration elapsed = now - interruption.time;
-  const bool drop_is_past =
-      link.carrier_changes > interruption.carrier_changes_before || elapsed >= kTimeToDrop;
-  return elapsed >= kLongestBondWait || !link.is_up || (drop_is_past && is_live(link));
-}
 
 const Connections& Disruption::connections() {
   if (!connections_) {
@@ -107,8 +93,10 @@ std::optional<Wait> Disruption::wait_for_bond(SavedState& saved, bool spares_bon
   }
   const bool is_held = spares_bond && found.recovering.empty();
   const Time until =
-      is_held ? kNever : saved.bond_wait_began.value_or(kernel.now()) + kLongestBondWait;
-  saved.bond_wait_began = is_held ? std::nullopt : std::optional(until - kLongestBondWait);
+      is_held ? kNever
+              : saved.bond_wait_began.value_or(kernel.now()) + Interruption::kTimeToRecover;
+  saved.bond_wait_began =
+      is_held ? std::nullopt : std::optional(until - Interruption::kTimeToRecover);
   Wait wait{
       {Status::kPending, fmt::format("it waits until {}, in the same bond, has its link again",
                                      found.recovering.empty() ? found.dead : found.recovering)},

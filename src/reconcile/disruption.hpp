@@ -6,12 +6,6 @@
 
 namespace rdma_qos {
 
-/// How long a member of a bond waits for another's link.
-inline constexpr Duration kLongestBondWait = std::chrono::seconds(30);
-
-/// Whether a bond member that was interrupted carries traffic again, or has had its time.
-bool has_recovered(const Interruption& interruption, const LinkState& link, Time now);
-
 /// What a port's steps would do to the host's traffic, as of one read.
 class Disruption {
  public:

@@ -41,10 +41,16 @@ void narrow(Assignment& assignment, const Topology& topology,
             const std::vector<Selector>& selectors, bool restoring) {
   std::set<std::string> ids;
   std::vector<NicReport> absent;
+  std::vector<GroupProblem> problems;
   for (const Selector& selector : selectors) {
-    const std::set<std::string> matched = ids_matching(selector, topology);
+    const std::set<std::string> matched = ids_matching(selector, topology, assignment);
     ids.insert(matched.begin(), matched.end());
-    if (has_member_among(assignment, matched) || (restoring && !matched.empty())) {
+    const std::size_t lacking = absent.size() + problems.size();
+    const auto is_its_group = [&](const auto& part) { return part.group == to_string(selector); };
+    std::ranges::copy_if(assignment.absent, std::back_inserter(absent), is_its_group);
+    std::ranges::copy_if(assignment.problems, std::back_inserter(problems), is_its_group);
+    if (has_member_among(assignment, matched) || absent.size() + problems.size() > lacking ||
+        (restoring && !matched.empty())) {
       continue;
     }
     const auto named = std::ranges::find(assignment.absent, selector.text, &NicReport::name);
@@ -58,7 +64,7 @@ void narrow(Assignment& assignment, const Topology& topology,
     return !ids.contains(member.nic.id) && !ids.contains(member.nic.parent_id);
   });
   assignment.absent = absent;
-  assignment.problems.clear();
+  assignment.problems = problems;
 }
 
 void suggest_remedy_for_drift(SettingsReport& findings, const Report& report) {

@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "reconcile/disruption.hpp"
-
 namespace rdma_qos {
 namespace {
 
@@ -33,19 +31,19 @@ Result<> perform_step(Kernel& kernel, const Nic& nic, const Step& step) {
 Result<> run_step(Kernel& kernel, const Member& member, const Step& step, StateFile& kept) {
   SavedState& memory = kept.current();
   const AppTableState table_before = memory.app_table;
-  const bool interrupts_bond = step.may_interrupt && member.nic.bond != 0;
   if (step.table_if_refused != AppTableState::kValid) {
     memory.app_table = std::max(memory.app_table, AppTableState::kNeedsRewrite);
   }
   if (const LinkState link =
-          interrupts_bond ? kernel.link(memory.link_index).value_or({}) : LinkState{};
+          step.may_interrupt ? kernel.link(memory.link_index).value_or({}) : LinkState{};
       link.has_carrier) {
     memory.interruption = Interruption{kernel.now(), link.carrier_changes};
   }
-  const bool delays_recovery = interrupts_bond && memory.interruption &&
-                               kernel.now() - memory.interruption->time < kLongestBondWait;
+  const bool delays_recovery =
+      step.may_interrupt && memory.interruption &&
+      kernel.now() - memory.interruption->time < Interruption::kTimeToRecover;
   if (memory.app_table != kept.saved().app_table || memory.unapplied != kept.saved().unapplied ||
-      memory.move != kept.saved().move || interrupts_bond) {
+      memory.move != kept.saved().move || step.may_interrupt) {
     kept.save();
   }
 

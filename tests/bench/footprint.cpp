@@ -40,6 +40,33 @@ TEST_F(Footprint, Veths) {
          "0 commands, 1 rescan, no growth", commands == 0 && rescans <= 1 && growth <= kNoiseKib);
 }
 
+TEST_F(Footprint, Samples) {
+  const std::vector<Nic> ports = plug_fleet_ports(8);
+  write_profile("check_interval: 1s\n" + fleet_profile(8));
+  unit::start();
+  ASSERT_TRUE(eventually([&] { return are_configured(ports); }));
+  const pid_t daemon = unit::main_pid();
+  // The window is full after a minute.
+  pause_for(80s);
+  const Usage warm = usage_of(daemon);
+  const long samples = ports[0].value("statistics_calls");
+  const long reads = ports[0].reads();
+  pause_for(60s);
+  const Usage later = usage_of(daemon);
+  const auto checks = static_cast<double>(ports[0].value("statistics_calls") - samples);
+  const double reads_each = static_cast<double>(ports[0].reads() - reads) / checks;
+  const long growth = later.own_kib - warm.own_kib;
+  report(
+      "a periodic check of a port with 7,000 counters",
+      fmt::format("{:.0f} statistics calls in 60 checks; {:.0f} other reads each; {:.1f} ms of CPU",
+                  checks, reads_each - 1, (later.cpu_ms - warm.cpu_ms) / checks / 8),
+      "1 call a check, 40 other reads", checks <= 61 && reads_each - 1 <= 40);
+  report("memory while 8 such ports are sampled",
+         fmt::format("{:.1f} MiB resident; {:+} KiB over 60 checks",
+                     static_cast<double>(later.resident_kib) / 1024, growth),
+         "12 MiB, flat", later.resident_kib <= 12L * 1024 && growth <= kNoiseKib);
+}
+
 TEST_F(Footprint, Idle) {
   const std::vector<Nic> ports = plug_fleet_ports(8);
   write_profile(kNoPeriodicCheck + fleet_profile(8));

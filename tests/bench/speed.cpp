@@ -83,6 +83,32 @@ TEST_F(Speed, FirstApply) {
       "0, 0, 40", total_writes() == writes && tasks == 0 && reads_each <= 40);
 }
 
+TEST_F(Speed, Health) {
+  const std::vector<Nic> ports = plug_fleet_ports(kPorts);
+  write_profile(fleet_profile(kPorts));
+  unit::start();
+  ASSERT_TRUE(eventually([] { return contains(qosd("--health").out, "no finding"); }));
+  std::vector<double> health;
+  std::vector<double> version;
+  for (int round = 0; round < 41; ++round) {
+    health.push_back(ms_taken_by([] { must("/usr/sbin/rdma-qosd --health"); }));
+    version.push_back(ms_taken_by([] { must("/usr/sbin/rdma-qosd --version"); }));
+  }
+  const double ratio = median(health) / median(version);
+  report("--health for 8 ports",
+         fmt::format("{:.0f} ms, {:.2f} times --version", median(health), ratio), "1.2 times",
+         ratio <= 1.2);
+
+  unit::systemctl("stop");
+  const double sampling = ms_taken_by([] { qosd("--health"); });
+  ports[0].control("set command_ms=2000");
+  const double stuck = ms_taken_by([] { qosd("--health"); });
+  ports[0].control("set command_ms=0");
+  report("--health with no daemon",
+         fmt::format("{:.0f} ms; with a stuck port {:.0f} ms", sampling, stuck), "4000 ms",
+         std::max(sampling, stuck) <= 4000);
+}
+
 TEST_F(Speed, Repair) {
   const std::vector<Nic> ports = plug_fleet_ports(kPorts);
   const Nic& port = ports.front();

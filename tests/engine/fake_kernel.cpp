@@ -28,6 +28,11 @@ FakePort& FakeKernel::plug(const std::string& name, const std::string& driver, c
   return port;
 }
 
+void FakeKernel::unplug(const FakePort& port) {
+  events.removed_links.push_back(port.state.link);
+  ports_.remove_if([&](const FakePort& other) { return &other == &port; });
+}
+
 void FakeKernel::reload_driver(FakePort& port) {
   if (port.state.link.index != 0) {
     events.removed_links.push_back(port.state.link);
@@ -92,7 +97,7 @@ void FakeKernel::bounce(FakePort& port) {
   port.bounces.push_back(now_);
   if (port.state.has_carrier) {
     set_carrier(port, false);
-    carrier_returns_.emplace(now_ + kBounce, &port);
+    carrier_returns.emplace(now_ + kBounce, &port);
   }
 }
 
@@ -111,14 +116,14 @@ bool FakeKernel::has_events() const {
 
 void FakeKernel::wait_until(Time time) {
   if (!has_events()) {
-    sleep(std::min(time, carrier_returns_.empty() ? time : carrier_returns_.begin()->first) - now_);
+    sleep(std::min(time, carrier_returns.empty() ? time : carrier_returns.begin()->first) - now_);
   }
 }
 
 void FakeKernel::sleep(Duration duration) {
   now_ += std::max(duration, Duration());
-  while (!carrier_returns_.empty() && carrier_returns_.begin()->first <= now_) {
-    set_carrier(*carrier_returns_.extract(carrier_returns_.begin()).mapped(), true);
+  while (!carrier_returns.empty() && carrier_returns.begin()->first <= now_) {
+    set_carrier(*carrier_returns.extract(carrier_returns.begin()).mapped(), true);
   }
 }
 

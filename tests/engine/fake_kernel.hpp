@@ -17,6 +17,7 @@ struct FakePort {
   GlobalPause pause{true, true};
   StormTimeout storm_timeout;
   Statistics statistics;
+  Rate speed{100'000'000};
   /// With fwctl: the firmware's DSCP map, which is empty under PCP trust, and its ECN switches.
   std::optional<DscpMap> firmware_map;
   PrioritySet firmware_ecn = PrioritySet::all();
@@ -53,6 +54,8 @@ class FakeKernel : public Kernel {
   /// mlx5_core has its vendor's files; other drivers have only what all have.
   FakePort& plug(const std::string& name, const std::string& driver = "mlx5_core",
                  const FakePort* pf = nullptr);
+  /// The next card goes into its slot.
+  void unplug(const FakePort& port);
   /// A driver reload that loses every setting.
   void reload_driver(FakePort& port);
   void make_bond(const std::string& name, const std::vector<FakePort*>& members);
@@ -77,6 +80,7 @@ class FakeKernel : public Kernel {
   /// Runs after each write, whatever came of it.
   std::function<void(const Action&)> after_write = [](const Action& /*action*/) {};
   std::optional<Error> routing_error;
+  std::multimap<Time, FakePort*> carrier_returns;
 
   Time now() override { return now_; }
   void sleep(Duration duration) override;
@@ -97,7 +101,7 @@ class FakeKernel : public Kernel {
   Result<StormTimeout> storm_timeout(const Link& link) override {
     return read(link, &FakePort::storm_timeout);
   }
-  Result<Rate> link_speed(const Link& /*link*/) override { return Rate{100'000'000}; }
+  Result<Rate> link_speed(const Link& link) override { return port_at(link.index)->speed; }
   Result<Statistics> statistics(const Link& link, const std::set<std::string>& names) override {
     return read(link, &FakePort::statistics).transform([&](Statistics all) {
       std::erase_if(all, [&](const auto& entry) { return !names.contains(entry.first); });
@@ -151,7 +155,6 @@ class FakeKernel : public Kernel {
   int last_index_ = 1;
   std::list<FakePort> ports_;
   std::vector<Link> bonds_;
-  std::multimap<Time, FakePort*> carrier_returns_;
 };
 
 }  // namespace rdma_qos

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "commands/doctor/lldp.hpp"
+#include "commands/doctor/checks.hpp"
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {

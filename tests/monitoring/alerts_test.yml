@@ -75,48 +75,67 @@ tests:
               summary: 'deleted: rdma-qosd has stopped reporting, so its other metrics are stale'
               description: *status
 
-  - name: pause storm
+  - name: a storm that lasts one window, its victim, and a slow host
     interval: 1m
     input_series:
-      - {series: 'rdma_qos_priority_paused_seconds_total{instance="a",interface="stuck",priority="3",direction="tx"}', values: 0+50x10}
-      - {series: 'rdma_qos_priority_paused_seconds_total{instance="a",interface="busy",priority="3",direction="rx"}', values: 0+6x10}
-      - {series: 'rdma_qos_priority_pause_frames_total{instance="a",interface="busy",priority="3",direction="rx"}', values: 0+6000000x10}
-      - {series: 'rdma_qos_priority_pause_frames_total{instance="a",interface="untimed",priority="3",direction="rx"}', values: 0+6000000x10}
-      - {series: 'rdma_qos_priority_pause_frames_total{instance="a",interface="calm",priority="3",direction="rx"}', values: 0+60000x10}
+      - {series: 'rdma_qos_health_check{instance="a",interface="brief",check="pause_storm"}', values: 0 0 3 0x10}
+      - {series: 'rdma_qos_health_check{instance="a",interface="stalled",check="pause_tx"}', values: 0 3x12}
+      - {series: 'rdma_qos_health_check{instance="a",interface="victim",check="pause_rx"}', values: 0 1x12}
+      - {series: 'rdma_qos_health_check{instance="a",interface="slow",check="pause_tx"}', values: 0 0 0 1 0x9}
     alert_rule_test:
+      - {alertname: RdmaQosPauseStorm, eval_time: 0m}
+      - {alertname: RdmaQosUnfit, eval_time: 4m}
       - alertname: RdmaQosPauseStorm
-        eval_time: 10m
+        eval_time: 4m
         exp_alerts:
-          - exp_labels: {severity: critical, instance: a, interface: stuck, priority: '3', direction: tx}
+          - exp_labels: {severity: critical, instance: a, interface: brief, check: pause_storm}
             exp_annotations:
-              summary: 'a: pause storm on stuck, priority 3, tx'
-              description: &storm With tx this host is not draining the port; with rx the fabric is holding it back.
-          - exp_labels: {severity: critical, instance: a, interface: untimed, priority: '3', direction: rx}
-            exp_annotations: {summary: 'a: pause storm on untimed, priority 3, rx', description: *storm}
+              summary: 'a: pause storm from brief'
+              description: &storm This host is not draining the port, and holds up the fabric.
+          - exp_labels: {severity: critical, instance: a, interface: stalled, check: pause_tx}
+            exp_annotations:
+              summary: 'a: pause storm from stalled'
+              description: *storm
+      - alertname: RdmaQosPaused
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, interface: victim, check: pause_rx}
+            exp_annotations:
+              summary: 'a: victim is paused for long, pause_rx'
+              description: With pause_tx this host is slow to drain the port; with pause_rx the fabric holds it back.
 
-  - name: loss
+  - name: discards, loss and a pulled cable
     interval: 1m
     input_series:
-      - {series: 'rdma_qos_out_of_sequence_total{instance="a",rdma_device="above"}', values: 0+110x15}
-      - {series: 'rdma_qos_rdma_packets_total{instance="a",rdma_device="above",direction="rx"}', values: 0+10000000x15}
-      - {series: 'rdma_qos_out_of_sequence_total{instance="a",rdma_device="below"}', values: 0+90x15}
-      - {series: 'rdma_qos_retransmissions_total{instance="a",rdma_device="below"}', values: 0+90x15}
-      - {series: 'rdma_qos_rdma_packets_total{instance="a",rdma_device="below",direction="rx"}', values: 0+10000000x15}
-      - {series: 'rdma_qos_rdma_packets_total{instance="a",rdma_device="below",direction="tx"}', values: 0+10000000x15}
-      - {series: 'rdma_qos_out_of_sequence_total{instance="a",rdma_device="idle"}', values: 0+1x15}
-      - {series: 'rdma_qos_rdma_packets_total{instance="a",rdma_device="idle",direction="rx"}', values: 0+100x15}
-      - {series: 'rdma_qos_retransmissions_total{instance="a",rdma_device="sender"}', values: 0+110x15}
-      - {series: 'rdma_qos_rdma_packets_total{instance="a",rdma_device="sender",direction="tx"}', values: 0+10000000x15}
+      - {series: 'rdma_qos_health_check{instance="a",interface="short",check="discards"}', values: 0 0 1 0x10}
+      - {series: 'rdma_qos_health_check{instance="a",interface="clean",check="discards"}', values: 0x12}
+      - {series: 'rdma_qos_health_check{instance="a",interface="lossy",check="loss"}', values: 1x12}
+      - {series: 'rdma_qos_health_check{instance="a",interface="blip",check="loss"}', values: 0 0 0 0 1 1 0x6}
+      - {series: 'rdma_qos_health_check{instance="a",interface="pulled",check="link"}', values: 3x12}
+      - {series: 'rdma_qos_health_check{instance="a",interface="unread",check="settings"}', values: 2x12}
     alert_rule_test:
-      - alertname: RdmaQosLoss
-        eval_time: 15m
+      - {alertname: RdmaQosDiscards, eval_time: 10m}
+      - alertname: RdmaQosDiscards
+        eval_time: 5m
         exp_alerts:
-          - exp_labels: {severity: warning, instance: a, rdma_device: above, direction: rx}
+          - exp_labels: {severity: warning, instance: a, interface: short, check: discards}
             exp_annotations:
-              summary: 'a: above loses more than 1 packet in 100,000, rx'
+              summary: 'a: short discards on a lossless priority'
               description: &doctor Run rdma-qosd --doctor --switch.
-          - exp_labels: {severity: warning, instance: a, rdma_device: sender, direction: tx}
-            exp_annotations: {summary: 'a: sender loses more than 1 packet in 100,000, tx', description: *doctor}
+      - alertname: RdmaQosLoss
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, interface: lossy, check: loss}
+            exp_annotations:
+              summary: 'a: lossy loses more RDMA packets than its group allows'
+              description: *doctor
+      - alertname: RdmaQosUnfit
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, interface: pulled, check: link}
+            exp_annotations:
+              summary: 'a: pulled fails the link check'
+              description: rdma-qosd --health --verbose gives the reason.
 
   - name: unreadable, and a rejected profile
     interval: 1m
@@ -136,5 +155,5 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations:
-              summary: 'a: the edited profile was rejected, and a restart would fail'
+              summary: 'a: the edited profile was rejected'
               description: rdma-qosd --check shows the mistake.

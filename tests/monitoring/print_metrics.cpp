@@ -10,8 +10,10 @@ int main() {  // NOLINT(bugprone-exception-escape): that fails the test, as it s
   rdma_qos::PortMetrics port{
       .report = {.name = "eth1", .group = "gpu", .rdma_device = "mlx5_0"},
       .rdma_priority = rdma_qos::Priority(3),
-      .counters = {.ethernet = {{each, each}, {each, each}, {each, each}, each, {1, 1}, {1, 1}, 1, 1, 1},
-                   .rdma = {{1, 1, 1, 1}, {1, 1}, 1, 1}}};
+      .counters = {
+          .ethernet =
+              {{each, each}, {each, each}, {each, each}, each, {1, 1}, {1, 1}, 1, 1, 1, 1, 1},
+          .rdma = {{1, 1, 1, 1}, {1, 1}, 1, 1}}};
   port.report.settings.rows.push_back({.condition = {Status::kDrift}});
   const rdma_qos::Metrics metrics{.verdict = rdma_qos::Verdict::kWrong,
                                   .profile_hash = "0123456789abcdef",

@@ -21,6 +21,8 @@ inline constexpr std::string_view kNotInSync = "840ac42795094d7bbcddc8e3193e57ea
 inline constexpr std::string_view kRecovered = "a8166c7c487d4e658d067ab370f66084";
 inline constexpr std::string_view kProfileLoaded = "7495739dd553427f8e0848638e6f924c";
 inline constexpr std::string_view kProfileRejected = "35bbc60771d44a7b8d546b2974781b40";
+inline constexpr std::string_view kFindingBegan = "6b3d81f4c07e4a59b2d6e90a1f7c4835";
+inline constexpr std::string_view kFindingEnded = "d84a27c95e1b4f06a3c8714be0592d6f";
 }  // namespace message_id
 
 struct LogEntry {

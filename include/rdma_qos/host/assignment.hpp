@@ -18,6 +18,7 @@ struct Member {
   std::string group;
   Desired desired;
   DisruptiveChanges disruptive_changes = DisruptiveChanges::kNow;
+  HealthLimits health;
   /// The name of a VF's PF.
   std::string parent;
   /// Unless this is `ok`, the NIC must not be written to.

@@ -28,8 +28,10 @@ class NicIndex {
 /// The bonds and VLANs above a NIC that the selectors name, and those beneath them, lowest first.
 std::vector<Link> uppers_named_by(const std::vector<Selector>& selectors, const Nic& nic);
 
-/// The `id` of each NIC that a selector from the command line stands for.
-std::set<std::string> ids_matching(const Selector& selector, const Topology& topology);
+/// The `id` of each NIC that a selector from the command line stands for. A name that no NIC
+/// has may be a group's.
+std::set<std::string> ids_matching(const Selector& selector, const Topology& topology,
+                                   const Assignment& assignment);
 
 bool has_member_among(const Assignment& assignment, const std::set<std::string>& ids);
 

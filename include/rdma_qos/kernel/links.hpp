@@ -41,6 +41,8 @@ struct LinkState {
   bool has_mqprio = false;
   /// It carries our temporary altname, which `link.altnames` leaves out.
   bool is_pinned = false;
+
+  bool is_live() const { return has_carrier && usable_by_bond; }
 };
 
 struct LinkAddresses {

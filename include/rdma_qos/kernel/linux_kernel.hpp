@@ -57,8 +57,8 @@ class LinuxKernel final : public Kernel {
   std::vector<int> subscribe();
   Result<std::vector<LinkState>> links();
   Result<DriverInfo> driver_info(const Link& link);
-  /// The interface by which the kernel would send from one address to another.
-  Result<int> outgoing_link(Ipv4Address from, Ipv4Address to);
+  /// How the kernel would send from one address to another, if need be held to one interface.
+  Result<NextHop> next_hop(Ipv4Address from, Ipv4Address to, int link_index = 0);
 
  private:
   /// Where the wanted ones are among a link's thousands of statistics. A change of PFC can swap

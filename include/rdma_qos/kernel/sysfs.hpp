@@ -29,6 +29,8 @@ struct RoceV2Gid {
   /// Empty for a GID that was made of an IPv6 address.
   std::optional<Ipv4Address> ipv4;
   bool is_routable = false;
+  /// Its place in the table.
+  std::string index;
 };
 
 /// `port_path` is an RDMA port's directory in sysfs. The kernel answers from its cache.

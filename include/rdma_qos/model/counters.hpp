@@ -55,6 +55,9 @@ struct EthernetCounters {
   /// How often the port sent pause for most of its storm timeout, and for all of it.
   Counter storm_warnings;
   Counter storm_errors;
+  Counter frames_received;
+  /// Frames with a bad checksum, and what FEC could not correct.
+  Counter physical_errors;
 };
 
 /// Likewise of an RDMA port.
@@ -66,6 +69,7 @@ struct RdmaCounters {
   Counter ecn_marks;
   /// Resent on a timer, perhaps without any loss, so not among `loss`.
   Counter adaptive_retransmissions;
+  BothWays<Counter> bytes;
 };
 
 struct PortCounters {

@@ -60,6 +60,8 @@ struct SettingsReport {
   unsigned repairs = 0;
   /// Other owners of these settings that the driver knows of.
   std::vector<Condition> other_owners;
+  /// Whether a new connection would be lossless as things are; empty if that cannot be told.
+  std::optional<bool> is_lossless;
 
   /// What was read of a setting, whether the profile sets it or leaves it alone.
   Value actual(Setting setting) const;

@@ -65,4 +65,9 @@ struct SubnetRoute {
   bool operator==(const SubnetRoute&) const = default;
 };
 
+struct NextHop {
+  int link_index = 0;
+  bool has_gateway = false;
+};
+
 }  // namespace rdma_qos

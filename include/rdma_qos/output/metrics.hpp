@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "rdma_qos/model/counters.hpp"
+#include "rdma_qos/model/health.hpp"
 #include "rdma_qos/model/report.hpp"
 
 namespace rdma_qos {
@@ -44,6 +45,7 @@ struct Metrics {
   std::map<std::string, bool> complete_groups;
   PortMetrics host;
   std::vector<PortMetrics> ports;
+  Health health;
 };
 
 /// Every text starts so.

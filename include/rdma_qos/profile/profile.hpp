@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rdma_qos/model/desired.hpp"
+#include "rdma_qos/model/health.hpp"
 #include "rdma_qos/model/settings.hpp"
 
 namespace rdma_qos {
@@ -68,6 +69,7 @@ struct Group {
   Keepable<PrioritySet> ecn;
   /// The keys that are one setting each. `kKeep` stands for `keep`.
   SettingValues settings;
+  std::optional<HealthLimits> health;
 
   bool operator==(const Group&) const = default;
 };
@@ -88,6 +90,9 @@ std::vector<Part> with_unlisted_priorities(std::vector<Part> parts) {
   }
   return parts;
 }
+
+/// Such as 10s, 1m30s or 1.5 min, in lower case. A bare number is seconds.
+std::optional<double> parse_milliseconds(std::string_view text);
 
 enum class Mode { kEnforce, kObserve };
 

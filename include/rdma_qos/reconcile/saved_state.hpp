@@ -8,6 +8,7 @@
 
 #include "rdma_qos/base/clock.hpp"
 #include "rdma_qos/model/plan.hpp"
+#include "rdma_qos/reconcile/interruption.hpp"
 
 namespace rdma_qos {
 
@@ -27,13 +28,6 @@ struct SettingHistory {
   std::string failure;
 
   bool operator==(const SettingHistory&) const = default;
-};
-
-struct Interruption {
-  Time time;
-  unsigned carrier_changes_before = 0;
-
-  bool operator==(const Interruption&) const = default;
 };
 
 /// What a device had before the first change, in the form of *.original.json: named numbers, so
@@ -58,7 +52,6 @@ struct SavedState {
   AppTableState app_table = AppTableState::kValid;
   /// Since it appeared, there has been a moment when nothing disruptive was left to do.
   bool configured = false;
-  /// Kept for members of a bond only.
   std::optional<Interruption> interruption;
   std::optional<Time> bond_wait_began;
   std::optional<Move> move;

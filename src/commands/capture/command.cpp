@@ -268,7 +268,7 @@ Result<Capture> capture_host(Reconciler& reconciler, const std::vector<Selector>
 
   std::set<std::string> chosen;
   for (const Selector& selector : only) {
-    const std::set<std::string> ids = ids_matching(selector, reconciler.topology());
+    const std::set<std::string> ids = ids_matching(selector, reconciler.topology(), *assignment);
     chosen.insert(ids.begin(), ids.end());
     if (!has_member_among(*assignment, ids)) {
       capturer.note_missing(selector);

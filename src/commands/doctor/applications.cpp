@@ -141,7 +141,10 @@ FindingList check_applications(const CheckContext& host) {
   if (classes.empty()) {
     return findings;
   }
-  const std::vector<ClassVariable> variables = class_variables_in_force(findings);
+  std::vector<ClassVariable> variables = class_variables_in_force(findings);
+  std::erase_if(variables, [](const ClassVariable& variable) {
+    return variable.name == kHcaVariable || variable.name == kGidVariable;
+  });
   bool nccl_has_class = !findings.empty();
   for (const ClassVariable& variable : variables) {
     if (!variable.asks_for_default()) {
@@ -158,10 +161,6 @@ FindingList check_applications(const CheckContext& host) {
     advise_on_unset_class(classes, findings);
   }
   return findings;
-}
-
-FindingList check_gpus(const CheckContext& host) {
-  return managed_members_of(host).empty() ? FindingList() : check_gpu_direct(host.kernel);
 }
 
 }  // namespace rdma_qos

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "commands/doctor/diagnosis.hpp"
+#include "rdma_qos/commands/common/lldp.hpp"
 #include "rdma_qos/host/assignment.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
 
@@ -19,9 +20,14 @@ struct CheckContext {
 
 FindingList check_multi_rail(const CheckContext& host);
 FindingList check_smc(const CheckContext& host);
-FindingList check_loss(const CheckContext& host);
 /// Listens to each port's LLDP frames, for at most `timeout`.
-FindingList check_switch(const CheckContext& host, Duration timeout);
+FindingList check_switch(const CheckContext& host, std::optional<std::chrono::seconds> timeout);
+/// A finding for each difference, one for all that agrees, and one for all that was not announced.
+/// `mtu` is the port's, which counts where the profile has none.
+FindingList compare_with_switch(const std::string& port, const Desired& desired, unsigned mtu,
+                                const Announcement& heard);
+/// Each takes the place of an earlier finding of the same check and subject.
+void add_health_findings(const Health& health, FindingList& findings);
 
 /// The managed ports and VFs.
 std::vector<const Member*> managed_members_of(const CheckContext& host);
@@ -41,7 +47,13 @@ FindingList check_adapters(const CheckContext& host);
 FindingList check_versions(const std::vector<DeviceFacts>& devices);
 /// The traffic classes that NCCL, UCX and NVSHMEM are told to use.
 FindingList check_applications(const CheckContext& host);
+/// The devices and the GID that NCCL is told to use.
+FindingList check_nccl_devices(const CheckContext& host);
 FindingList check_gpus(const CheckContext& host);
+FindingList check_memlock(const CheckContext& host);
+/// The bridges above one NIC. The paths are those of PCI functions under /sys/devices.
+FindingList check_acs(const std::string& nic, const std::string& nic_path,
+                      const std::vector<std::string>& gpu_paths);
 
 std::vector<DeviceFacts> list_device_facts(const CheckContext& host);
 

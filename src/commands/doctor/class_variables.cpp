@@ -12,10 +12,10 @@ namespace {
 
 using ClassVariables = std::map<std::string, ClassVariable>;
 
-bool names_a_traffic_class(std::string_view name) {
+bool is_of_interest(std::string_view name) {
   // UCX also takes the name of one transport in place of IB.
   return name == "NCCL_IB_TC" || name == "NCCL_IB_FIFO_TC" || name == "NCCL_GIN_IB_TC" ||
-         name == "NVSHMEM_IB_TRAFFIC_CLASS" ||
+         name == "NVSHMEM_IB_TRAFFIC_CLASS" || name == kHcaVariable || name == kGidVariable ||
          (name.starts_with("UCX_") && name.ends_with("_TRAFFIC_CLASS"));
 }
 
@@ -27,7 +27,7 @@ void add_assignments(const std::vector<std::string>& lines, const std::string& s
     const std::string_view left = line.substr(0, equals);
     // ucx.conf is an INI file, which may have blanks around a name. NCCL's files may not.
     const std::string name(source.ends_with("ucx.conf") ? trim(left) : left);
-    if (equals != std::string::npos && names_a_traffic_class(name)) {
+    if (equals != std::string::npos && is_of_interest(name)) {
       variables.emplace(name,
                         ClassVariable{source, name, std::string(trim(line.substr(equals + 1)))});
     }

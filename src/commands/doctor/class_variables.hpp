@@ -4,7 +4,10 @@
 
 namespace rdma_qos {
 
-/// A variable that tells NCCL, RCCL, UCX or NVSHMEM which traffic class to send.
+inline constexpr std::string_view kHcaVariable = "NCCL_IB_HCA";
+inline constexpr std::string_view kGidVariable = "NCCL_IB_GID_INDEX";
+
+/// One of those two, or a variable that tells NCCL, RCCL, UCX or NVSHMEM which class to send.
 struct ClassVariable {
   /// A file's path, or "environment".
   std::string source;

@@ -1,35 +1,64 @@
 #include "rdma_qos/commands/common/command.hpp"
 #include "commands/doctor/checks.hpp"
-#include "rdma_qos/reconcile/pass.hpp"
+#include "rdma_qos/base/text.hpp"
+#include "rdma_qos/commands/common/health.hpp"
+#include "rdma_qos/output/report.hpp"
+#include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {
+namespace {
+
+/// The daemon's verdict is taken if it is about this profile, and has counters to go by.
+Result<SampledHost> examine(Reconciler& reconciler, const Options& options,
+                            const Profile& profile) {
+  const PassOptions pass{.depth = Depth::kEverything};
+  const Result<Health, HealthFinding> daemons = daemons_health();
+  if (daemons && daemons->window_seconds() > 0 &&
+      note_on_profile_in_force(options.profile_path, options.profile_digest).empty()) {
+    return run_pass(reconciler, profile, pass).transform([&](const Report& report) {
+      return SampledHost{*daemons, report};
+    });
+  }
+  return sample_host(reconciler, profile, pass,
+                     daemons ? std::vector<HealthFinding>() : std::vector{daemons.error()});
+}
+
+}  // namespace
 
 ExitCode doctor_command(const Options& options, const Profile& profile) {
-  // Switches send LLDP every 30 s unless told otherwise.
-  constexpr std::chrono::seconds kLldpTimeout{35};
   LinuxKernel kernel;
   Reconciler reconciler(kernel);
-  const Result<Report> report = run_pass(reconciler, profile, {.depth = Depth::kEverything});
-  const Result<Assignment> assignment = report ? reconciler.scan(profile) : report.error();
+  const Result<SampledHost> examined = examine(reconciler, options, profile);
+  const Result<Assignment> assignment = examined ? reconciler.scan(profile) : examined.error();
   if (!assignment) {
     return fail(ExitCode::kUnknown, assignment.error().message);
   }
-  const CheckContext host{reconciler.topology(), *assignment, *report, kernel};
-  Diagnosis diagnosis{.devices = list_device_facts(host), .settings = verdict_of(*report)};
+  const CheckContext host{reconciler.topology(), *assignment, examined->report, kernel};
+  Diagnosis diagnosis{.devices = list_device_facts(host), .settings = verdict_of(host.report)};
   FindingList& findings = diagnosis.findings;
   // Causes go before the wrong settings that follow from them.
   for (const auto check :
        {check_obstacles, check_settings, check_interfaces, check_adapters, check_multi_rail,
-        check_applications, check_gpus, check_smc, check_loss}) {
+        check_applications, check_nccl_devices, check_gpus, check_memlock, check_smc}) {
     append(findings, check(host));
   }
+  add_health_findings(examined->health, findings);
   append(findings, check_versions(diagnosis.devices));
   if (options.with_switch) {
-    append(findings, check_switch(host, options.timeout.value_or(kLldpTimeout)));
+    append(findings, check_switch(host, options.timeout));
   }
   std::ranges::stable_sort(findings, std::greater(), &Finding::level);
-  fmt::print("{}", options.json ? json_with_meta(diagnosis_as_json(diagnosis), options)
-                                : diagnosis_text(diagnosis, Pen::for_stdout(), options.quiet));
+  if (options.json) {
+    Json document = diagnosis_as_json(diagnosis);
+    document.update({{"time", utc_time(std::chrono::system_clock::now())},
+                     {"kernel", trim(read_file(kReleaseFile).value_or(""))},
+                     {"health", health_as_json(examined->health)},
+                     {"query", report_as_json(host.report, false)},
+                     {"profile", profile_as_json({profile}).at("profile")}});
+    fmt::print("{}", json_with_meta(document, options));
+  } else {
+    fmt::print("{}", diagnosis_text(diagnosis, Pen::for_stdout(), options.quiet));
+  }
   return exit_code_of(diagnosis.verdict());
 }
 

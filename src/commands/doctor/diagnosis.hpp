@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "rdma_qos/model/finding.hpp"
-#include "rdma_qos/model/json.hpp"
+#include "rdma_qos/model/health.hpp"
 #include "rdma_qos/model/report.hpp"
 #include "rdma_qos/output/terminal.hpp"
 

@@ -45,6 +45,11 @@ std::optional<Ipv4Address> neighbour_in(Ipv4Prefix prefix, const AddressTable& a
   return std::nullopt;
 }
 
+/// 253 to 255 are the kernel's.
+int spare_table_for(const Link& link) {
+  return 100 + link.index + (link.index > 150 ? 1000 : 0);
+}
+
 void check_rail_route(const CheckContext& host, const Member& member, const Rail& rail,
                       Ipv4Prefix address, const AddressTable& addresses, FindingList& findings) {
   const std::optional<Ipv4Address> neighbour = neighbour_in(address, addresses);
@@ -52,12 +57,13 @@ void check_rail_route(const CheckContext& host, const Member& member, const Rail
     return;
   }
   const std::string source = to_string(address.address);
-  const Result<int> outgoing = host.kernel.outgoing_link(address.address, *neighbour);
+  const Result<int> outgoing =
+      host.kernel.next_hop(address.address, *neighbour).transform(&NextHop::link_index);
   if (outgoing && *outgoing == rail.link.index) {
     return;
   }
   const Result<LinkState> other = outgoing ? host.kernel.link(*outgoing) : outgoing.error();
-  const int table = 100 + rail.link.index + (rail.link.index > 150 ? 1000 : 0);
+  const int table = spare_table_for(rail.link);
   findings.push_back(
       {Finding::Level::kError, "source_route", rail.link.name,
        other ? fmt::format("a packet from {} to {} would leave by {}", source,
@@ -69,6 +75,59 @@ void check_rail_route(const CheckContext& host, const Member& member, const Rail
                 fmt::format("ip route add {} dev {} src {} table {}; ip rule add from {} table {}",
                             to_string(address.subnet()), rail.link.name, source, table, source,
                             table))});
+}
+
+/// A /31 or /30 holds only the switch, so every peer is reached through it as a gateway.
+void check_routed_rail(const CheckContext& host, const Link& link, Ipv4Prefix address,
+                       const AddressTable& addresses, FindingList& findings) {
+  // The peers' addresses are not known. Those of one rail are usually next to each other.
+  Ipv4Address peer = address.address;
+  for (std::uint32_t step = 4;
+       step != 0 && std::ranges::any_of(addresses,
+                                        [&](const auto& entry) {
+                                          return std::ranges::any_of(
+                                              entry.second.ipv4, [&](Ipv4Prefix own) {
+                                                return own.length >= 30 && own.contains(peer);
+                                              });
+                                        });
+       step *= 2) {
+    peer.bits = address.address.bits ^ step;
+  }
+  // RDMA holds a connection to its port. With no route there, the kernel takes the peer for a
+  // neighbour.
+  const Result<NextHop> held = host.kernel.next_hop(address.address, peer, link.index);
+  const Result<NextHop> free = host.kernel.next_hop(address.address, peer);
+  const Result<LinkState> other = free ? host.kernel.link(free->link_index) : free.error();
+  if (!held || held->has_gateway || !other || other->link.index == link.index) {
+    return;
+  }
+  const std::string source = to_string(address.address);
+  findings.push_back(
+      {Finding::Level::kWarning, "rail_route", link.name,
+       fmt::format(
+           "it has no route to {} through its own gateway; a packet from {} would leave by {}",
+           to_string(peer), source, other->link.name),
+       "RDMA from this port reaches nothing but the other end of its cable",
+       fmt::format("unless that is the only peer: ip route add default via {} dev {} table {}; ip "
+                   "rule add from {} table {}",
+                   to_string(Ipv4Address{address.address.bits ^ (address.length == 31 ? 1U : 3U)}),
+                   link.name, spare_table_for(link), source, spare_table_for(link))});
+}
+
+void check_routed_rails(const CheckContext& host, const AddressTable& addresses,
+                        FindingList& findings) {
+  std::set<int> examined;
+  for (const Member* member : managed_members_of(host)) {
+    for (const Link& link : ip_interfaces_of(*member, addresses)) {
+      if (addresses.contains(link.index) && examined.insert(link.index).second) {
+        for (const Ipv4Prefix& address : addresses.at(link.index).ipv4) {
+          if (address.length == 30 || address.length == 31) {
+            check_routed_rail(host, link, address, addresses, findings);
+          }
+        }
+      }
+    }
+  }
 }
 
 void check_rail_sysctls(const Member& member, const Rail& rail, FindingList& findings) {
@@ -109,6 +168,7 @@ FindingList check_multi_rail(const CheckContext& host) {
              "shared subnets could not be looked for", "run it again"}};
   }
   FindingList findings;
+  check_routed_rails(host, *addresses, findings);
   std::set<int> examined;
   for (const Member& member : host.assignment.members) {
     for (const Rail& rail :

@@ -90,11 +90,6 @@ FindingList check_settings(const CheckContext& host) {
                         "it should not have gets them",
                         remedy_or_query(problem.condition)});
   }
-  if (host.report.daemon_running == false) {
-    findings.push_back({Finding::Level::kAdvice, "daemon", "", "the daemon is not running",
-                        "a reboot, a driver reload or a firmware reset loses the settings",
-                        "systemctl enable --now rdma-qosd"});
-  }
   return findings;
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "commands/doctor/lldp.hpp"
+#include "commands/doctor/checks.hpp"
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/drivers/common/classes.hpp"
 
@@ -97,7 +97,36 @@ class SwitchComparison {
     for (const auto& [traffic, ours] : wanted) {
       any_announced = compare_application(traffic, ours) || any_announced;
     }
-    is_announced(any_announced, "application priority for RoCE");
+    const bool has_other_dscp = desired_.rdma && compare_dscp(*desired_.rdma);
+    is_announced(any_announced || has_other_dscp, "application priority for RoCE");
+  }
+
+  /// Whether the switch lists DSCPs for its lossless priorities, and does not list ours at all.
+  bool compare_dscp(TrafficMarking ours) {
+    const PrioritySet lossless = heard_.pfc.value_or(PrioritySet{ours.priority});
+    std::vector<unsigned> theirs;
+    for (const AppEntry& entry : heard_.applications) {
+      if (entry.selector == AppEntry::Selector::kDscp && entry.protocol == ours.dscp.value()) {
+        return false;
+      }
+      if (entry.selector == AppEntry::Selector::kDscp &&
+          lossless.contains(Priority(entry.priority))) {
+        theirs.push_back(entry.protocol);
+      }
+    }
+    if (theirs.empty() || desired_.trust() == Trust::kPcp) {
+      return false;
+    }
+    // A switch may also give a DSCP that it does not list the usual priority.
+    add(lossless.contains(default_priority(ours.dscp)) ? Finding::Level::kWarning
+                                                       : Finding::Level::kError,
+        "switch_dscp",
+        fmt::format("announces DSCP {} as lossless, this host marks RDMA with {}",
+                    join(theirs, ", "), ours.dscp.value()),
+        "The switch sorts packets by their DSCP, and may put these in a lossy queue.",
+        fmt::format("Set rdma.dscp to {}, or map DSCP {} to priority {} on the switch.",
+                    theirs.front(), ours.dscp.value(), ours.priority.value()));
+    return true;
   }
 
   void compare_frame_size(unsigned mtu) {

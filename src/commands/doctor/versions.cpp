@@ -9,16 +9,6 @@
 namespace rdma_qos {
 namespace {
 
-/// The name that a driver knows, or else the PCI ids. Empty if they are not known.
-std::string model_name(const PciDevice& device) {
-  for (const Driver& driver : all_drivers()) {
-    if (driver.model_name != nullptr && !driver.model_name(device).empty()) {
-      return std::string(driver.model_name(device));
-    }
-  }
-  return device.vendor == 0 ? "" : fmt::format("{:04x}:{:04x}", device.vendor, device.device);
-}
-
 using PortsByVersion = std::map<std::string, std::vector<std::string>>;
 
 std::string describe_versions(const PortsByVersion& versions) {

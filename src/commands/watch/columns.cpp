@@ -9,8 +9,6 @@ namespace {
 
 /// Fewer pauses, CNPs or marks in a second are the ordinary work of a busy fabric.
 constexpr double kOrdinaryCongestion = 1000;
-constexpr double kOutlierFactor = 10;
-constexpr double kTolerableLoss = 1e-5;
 
 /// So that an idle host's trickle does not fill a bar.
 double least_full_scale(RateKind kind) {
@@ -20,39 +18,8 @@ double least_full_scale(RateKind kind) {
   return kind == RateKind::kCongestion ? kOrdinaryCongestion : 10;
 }
 
-double median_of_others(const std::vector<RateCell>& cells, const RateCell& own) {
-  std::vector<double> others;
-  for (const RateCell& cell : cells) {
-    if (&cell != &own && cell.rate) {
-      others.push_back(*cell.rate);
-    }
-  }
-  std::ranges::sort(others);
-  return others.empty() ? 0 : others[(others.size() - 1) / 2];
-}
-
-void mark_outliers(std::vector<RateCell>& cells) {
-  for (RateCell& cell : cells) {
-    if (cell.rate >= kOrdinaryCongestion &&
-        cell.rate >= kOutlierFactor * median_of_others(cells, cell)) {
-      cell.ink = Ink::kWarning;
-    }
-  }
-}
-
 RateCell outside_cell(PerSecond other, PerSecond whole) {
   return other ? RateCell{other} : RateCell{whole, whole > 0};
-}
-
-RateCell loss_cell(PerSecond events, PerSecond packets) {
-  return {events, false, events > packets.value_or(0) * kTolerableLoss ? Ink::kBad : Ink::kPlain};
-}
-
-/// The worse direction decides the colour.
-RateCell loss_cell(const Rates& rates) {
-  const RateCell received = loss_cell(rates.out_of_sequence, rates.rdma_packets.received);
-  const RateCell sent = loss_cell(rates.retransmissions, rates.rdma_packets.sent);
-  return {sum_of({received.rate, sent.rate}), false, std::max(received.ink, sent.ink)};
 }
 
 void set_scales(std::vector<RateColumn>& columns) {
@@ -72,13 +39,19 @@ void set_scales(std::vector<RateColumn>& columns) {
 
 }  // namespace
 
+Ink ink_of(const HealthFinding& finding) {
+  return finding.level == HealthLevel::kFail ? Ink::kBad : Ink::kWarning;
+}
+
 std::vector<RateColumn> rate_columns(const std::vector<PortRates>& ports, bool by_direction) {
   std::vector<RateColumn> columns;
   for (const PortRates& port : ports) {
     const Rates& rates = port.rates;
     std::size_t position = 0;
     const auto add = [&](std::string_view title, std::string_view subtitle, RateKind kind,
-                         RateCell cell) {
+                         RateCell cell, std::optional<HealthCheck> check = std::nullopt) {
+      const auto finding = std::ranges::find(port.findings, check, &HealthFinding::check);
+      cell.ink = finding != port.findings.end() ? ink_of(*finding) : Ink::kPlain;
       if (position == columns.size()) {
         columns.push_back({title, subtitle, kind});
       }
@@ -89,16 +62,18 @@ std::vector<RateColumn> rate_columns(const std::vector<PortRates>& ports, bool b
       add("LOSSLESS", "rx bit/s", kThroughput, {rates.lossless_bits.received});
       add("LOSSLESS", "tx bit/s", kThroughput, {rates.lossless_bits.sent});
       add("OTHER", "rx bit/s", kThroughput,
-          outside_cell(rates.other_bits.received, rates.all_bits.received));
+          outside_cell(rates.other_bits.received, rates.all_bits.received),
+          HealthCheck::kWrongPriority);
       add("OTHER", "tx bit/s", kThroughput,
-          outside_cell(rates.other_bits.sent, rates.all_bits.sent));
+          outside_cell(rates.other_bits.sent, rates.all_bits.sent), HealthCheck::kWrongPriority);
     } else {
       add("LOSSLESS", "bit/s", kThroughput, {sum_of(rates.lossless_bits)});
       add("OTHER", "bit/s", kThroughput,
-          outside_cell(sum_of(rates.other_bits), sum_of(rates.all_bits)));
+          outside_cell(sum_of(rates.other_bits), sum_of(rates.all_bits)),
+          HealthCheck::kWrongPriority);
     }
-    add("PAUSE", "rx/s", kCongestion, {rates.pauses.received});
-    add("PAUSE", "tx/s", kCongestion, {rates.pauses.sent});
+    add("PAUSE", "rx/s", kCongestion, {rates.pauses.received}, HealthCheck::kPauseRx);
+    add("PAUSE", "tx/s", kCongestion, {rates.pauses.sent}, HealthCheck::kPauseTx);
     if (by_direction) {
       add("CNP", "rx/s", kCongestion, {rates.cnps.received});
       add("CNP", "tx/s", kCongestion, {rates.cnps.sent});
@@ -106,14 +81,9 @@ std::vector<RateColumn> rate_columns(const std::vector<PortRates>& ports, bool b
       add("CNP", "/s", kCongestion, {sum_of(rates.cnps)});
     }
     add("ECN", "/s", kCongestion, {rates.ecn_marks});
-    add("DROP", "/s", kDiscards,
-        {rates.discards, false, rates.discards > 0 ? Ink::kBad : Ink::kPlain});
-    add("SEQ", "/s", kLoss, loss_cell(rates));
-  }
-  for (RateColumn& column : columns) {
-    if (column.kind == RateKind::kCongestion) {
-      mark_outliers(column.cells);
-    }
+    add("DROP", "/s", kDiscards, {rates.discards}, HealthCheck::kDiscards);
+    add("SEQ", "/s", kLoss, {sum_of({rates.out_of_sequence, rates.retransmissions})},
+        HealthCheck::kLoss);
   }
   set_scales(columns);
   return columns;

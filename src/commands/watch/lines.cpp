@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include "commands/watch/output.hpp"
@@ -35,18 +34,18 @@ double rounded_rate(double rate) {
   return rate < 10 ? std::round(rate * kFinest) / kFinest : std::round(rate);
 }
 
-std::string utc_time(std::chrono::system_clock::time_point time) {
-  return fmt::format("{:%FT%TZ}", fmt::gmtime(std::chrono::system_clock::to_time_t(time)));
+std::vector<std::string_view> checks_of(const PortRates& port) {
+  return transformed(port.findings, [](const HealthFinding& each) { return name_of(each.check); });
 }
 
 std::string plain_line(std::string_view time, std::string_view name, std::string_view state,
-                       const std::vector<std::string>& values) {
+                       const std::vector<std::string>& values, std::string_view findings) {
   const auto headings = named_rates({});
   std::string line = fmt::format("{:20} {:15} {:7}", time, name, state);
   for (std::size_t column = 0; column < values.size(); ++column) {
     line += fmt::format(" {:>{}}", values[column], headings[column].first.size());
   }
-  return line + "\n";
+  return fmt::format("{} {}\n", line, findings);
 }
 
 }  // namespace
@@ -59,7 +58,7 @@ std::string_view name_of(PortRates::State state) {
 std::string watch_heading() {
   const auto names =
       transformed(named_rates({}), [](const auto& rate) { return std::string(rate.first); });
-  return plain_line("time", "port", "state", names);
+  return plain_line("time", "port", "state", names, "findings");
 }
 
 std::string watch_lines(const WatchSample& sample) {
@@ -69,7 +68,8 @@ std::string watch_lines(const WatchSample& sample) {
     for (const auto& [name, rate] : named_rates(port.rates)) {
       values.push_back(rate ? fmt::format("{}", rounded_rate(*rate)) : "?");
     }
-    lines += plain_line(utc_time(sample.time), printable(port.name), name_of(port.state), values);
+    lines += plain_line(utc_time(sample.time), printable(port.name), name_of(port.state), values,
+                        port.findings.empty() ? "-" : join(checks_of(port), ","));
   }
   return lines;
 }
@@ -85,6 +85,7 @@ Json watch_as_json(const WatchSample& sample) {
     for (const auto& [name, rate] : named_rates(port.rates)) {
       object[std::string(name)] = rate ? Json(rounded_rate(*rate)) : Json(nullptr);
     }
+    object["findings"] = checks_of(port);
     ports.push_back(std::move(object));
   }
   return {{"schema", 1}, {"time", utc_time(sample.time)}, {"ports", ports}};

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "rdma_qos/counters/rates.hpp"
-#include "rdma_qos/model/json.hpp"
+#include "rdma_qos/model/health.hpp"
 #include "rdma_qos/output/terminal.hpp"
 
 namespace rdma_qos {
@@ -29,7 +29,11 @@ struct PortRates {
   std::optional<Priority> priority;
   State state = State::kUp;
   Rates rates;
+  /// Those of --health, the worst first.
+  std::vector<HealthFinding> findings;
 };
+
+Ink ink_of(const HealthFinding& finding);
 
 std::string_view name_of(PortRates::State state);
 
@@ -57,7 +61,7 @@ std::string watch_lines(const WatchSample& sample);
 
 Json watch_as_json(const WatchSample& sample);
 
-/// Decides a column's scale, and when a value in it is cause for concern.
+/// Decides a column's scale.
 enum class RateKind { kThroughput, kCongestion, kDiscards, kLoss };
 
 struct RateCell {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "rdma_qos/base/text.hpp"
+#include "rdma_qos/commands/common/health.hpp"
 #include "rdma_qos/counters/read.hpp"
 #include "rdma_qos/drivers/common/reading.hpp"
 #include "rdma_qos/host/selection.hpp"
@@ -27,7 +28,7 @@ std::optional<Priority> lossless_priority_of(const Desired& desired) {
 /// A VF is shown only when it is named: its traffic is in its port's counters.
 std::set<std::string> ports_matching(const Selector& selector, const Topology& topology,
                                      const Assignment& assignment) {
-  const std::set<std::string> matched = ids_matching(selector, topology);
+  const std::set<std::string> matched = ids_matching(selector, topology, assignment);
   std::set<std::string> ids;
   for (const Member& member : assignment.members) {
     if (matched.contains(member.nic.id) && (selector.is_exact() || !member.nic.is_vf())) {
@@ -44,6 +45,7 @@ Result<std::vector<std::string>> Sampler::scan() {
   if (!assignment) {
     return assignment.error();
   }
+  monitor_.note_scan(profile_, *assignment);
   std::set<std::string> chosen;
   std::vector<std::string> unmatched;
   for (const Selector& selector : selectors_) {
@@ -100,6 +102,10 @@ PortRates Sampler::measure(Followed& port) {
   const PortCounters counters = read_port_counters(kernel_, nic);
   const Time now = Clock::now();
   port.last = Reading{now, counters};
+  if (monitor_.follows(nic.id)) {
+    monitor_.look_at_link(nic.id);
+    monitor_.note_counters(nic.id, counters);
+  }
   const bool was_replaced = std::exchange(port.was_replaced, false);
   if (!before) {
     row.state = State::kNew;
@@ -136,6 +142,17 @@ WatchSample Sampler::sample() {
       sample.ports.push_back(
           {.name = absent.name, .group = absent.group, .state = PortRates::State::kMissing});
     }
+  }
+  Health health = monitor_.judge();
+  // Only the daemon reads the settings.
+  for (const HealthFinding& finding : daemons_health().value_or({}).findings) {
+    if (finding.check == HealthCheck::kSettings) {
+      health.add(finding);
+    }
+  }
+  for (PortRates& port : sample.ports) {
+    std::ranges::copy_if(health.findings, std::back_inserter(port.findings),
+                         [&](const HealthFinding& finding) { return finding.nic == port.name; });
   }
   return sample;
 }

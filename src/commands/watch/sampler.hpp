@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "commands/watch/output.hpp"
-#include "rdma_qos/host/assignment.hpp"
+#include "rdma_qos/health/monitor.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
 #include "rdma_qos/profile/profile.hpp"
 #include "rdma_qos/reconcile/reconciler.hpp"
@@ -47,6 +47,7 @@ class Sampler {
   std::vector<Selector> selectors_;
   LinuxKernel kernel_;
   Reconciler reconciler_{kernel_};
+  HealthMonitor monitor_{reconciler_};
   /// By `id`, so that a row keeps its place through a rename or a driver reload.
   std::map<std::string, Followed> ports_;
   std::vector<NicReport> absent_;

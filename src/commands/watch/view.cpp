@@ -10,6 +10,7 @@
 
 #include "commands/watch/output.hpp"
 #include "rdma_qos/base/text.hpp"
+#include "rdma_qos/output/health.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -94,19 +95,10 @@ class LiveView {
   }
 
   Ink concern_for(std::size_t port) const {
-    const PortRates::State state = sample_.ports[port].state;
-    if (state == PortRates::State::kNew || state == PortRates::State::kReset) {
-      return Ink::kPlain;
-    }
-    Ink worst = state == PortRates::State::kUp ? Ink::kPlain : Ink::kBad;
-    // A link that is down matters only where the profile counts on it.
-    if (state == PortRates::State::kDown && sample_.ports[port].group.empty()) {
-      return Ink::kPlain;
-    }
-    for (const RateColumn& column : all_columns_) {
-      worst = std::max(worst, column.cells[port].ink);
-    }
-    return worst;
+    const PortRates& rates = sample_.ports[port];
+    return rates.state >= PortRates::State::kGone ? Ink::kBad
+           : rates.findings.empty()               ? Ink::kPlain
+                                                  : ink_of(rates.findings.front());
   }
 
   std::vector<std::size_t> ports_that_fit() const {
@@ -193,6 +185,14 @@ class LiveView {
       return style_.pen.draw((text + "  " + printable(sample_.note)).substr(0, style_.columns),
                              Ink::kWarning);
     }
+    const auto worst = std::ranges::max_element(sample_.ports, {}, [](const PortRates& port) {
+      return port.findings.empty() ? HealthLevel::kOk : port.findings.front().level;
+    });
+    if (worst != sample_.ports.end() && !worst->findings.empty()) {
+      const HealthFinding& finding = worst->findings.front();
+      return style_.pen.draw(shorten(text + "  " + printable(describe(finding)), style_.columns),
+                             ink_of(finding));
+    }
     text +=
         sample_.ports.empty() ? "  there is no RoCE port" : "  ! look here  ? unknown  < at most";
     return style_.pen.draw(text.substr(0, style_.columns), Ink::kFaint);
@@ -202,8 +202,6 @@ class LiveView {
   const ViewStyle& style_;
   bool is_wide_;
   std::vector<RateColumn> columns_;
-  /// A port is marked for what a narrow terminal has no room to show, too.
-  std::vector<RateColumn> all_columns_ = columns_;
   std::size_t name_width_ = kNarrowestName;
   std::size_t group_width_ = kNarrowestName;
   std::size_t bar_width_ = kWidestBar;

@@ -82,11 +82,13 @@ void plan_mtu(const ReadContext& context, PlanBuilder& plan) {
   } else {
     StepChain chain(plan);
     for (const LinkState& link : wrong) {
-      chain.then(Step{
-          .description = fmt::format("set the mtu of {} to {}", link.link.name, wanted_for(link)),
-          .action = SetMtu{link.link.index, wanted_for(link)},
-          .serves = {Setting::kMtu},
-          .may_interrupt = link.link.index == port.link.index});
+      const bool is_own = link.link.index == port.link.index;
+      chain.then(
+          Step{.description = fmt::format("set the mtu{} to {}",
+                                          is_own ? "" : " of " + link.link.name, wanted_for(link)),
+               .action = SetMtu{link.link.index, wanted_for(link)},
+               .serves = {Setting::kMtu},
+               .may_interrupt = is_own});
     }
   }
 }

@@ -39,6 +39,17 @@ bool is_compute_gpu(const PciDevice& device) {
          (base_class == kDisplay || base_class == kAccelerator);
 }
 
+std::vector<std::string> compute_gpu_paths() {
+  std::vector<std::string> paths;
+  std::error_code ignored;
+  for (const PciDevice& device : list_pci_devices()) {
+    if (is_compute_gpu(device)) {
+      paths.push_back(std::filesystem::canonical(device.path, ignored));
+    }
+  }
+  return paths;
+}
+
 FindingList check_gpu_direct(Kernel& kernel) {
   FindingList findings;
   if (kernel.has_module("nvidia_peermem") || kernel.has_module("nv_peer_mem") ||

@@ -179,6 +179,8 @@ Driver ice_driver() {
                               .global_pauses = "link_xoff_{way}.nic",
                               .all_bytes = "{way}_bytes.nic",
                               .all_discards = "rx_dropped.nic",
+                              .frames_received = "rx_unicast.nic",
+                              .crc_errors = "rx_crc_errors.nic",
                               .packets_received = "RxUDP",
                               .packets_sent = "TxUDP",
                               .out_of_sequence = "Rcvd Out of order packets",

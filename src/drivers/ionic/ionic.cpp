@@ -29,6 +29,9 @@ void plan_ionic_port(const ReadContext& /*context*/, PlanBuilder& plan) {
 Driver ionic_driver() {
   const CounterNames counters{.packets = "frames_{way}_pri_{n}",
                               .pause_microseconds = "{way}_pripause_{n}_1us_count",
+                              .all_discards = "frames_rx_dropped",
+                              .frames_received = "frames_rx_all",
+                              .crc_errors = "frames_rx_bad_fcs",
                               .packets_received = "rx_rdma_ucast_pkts",
                               .packets_sent = "tx_rdma_ucast_pkts",
                               // So spelt.

@@ -41,7 +41,7 @@ TEST_F(DoctorHost, WhatQueryFindsWrongIsAnErrorAndNothingIsWritten) {
   EXPECT_TRUE(doctor.finds("error setting host:", "tcp_ecn"));
   EXPECT_TRUE(doctor.finds("error nic eth7:", "missing"));
   EXPECT_TRUE(doctor.finds("error group none:"));
-  EXPECT_TRUE(doctor.finds("advice daemon host:"));
+  EXPECT_TRUE(doctor.finds("warning daemon host:"));
 
   const std::string text = qosd("--doctor").out;
   EXPECT_TRUE(contains(text, "error: eth1, eth2, host [setting]\n  seen: eth1, eth2: pfc is 3"));

@@ -176,11 +176,6 @@ TEST_F(MetricsFile, FollowsReloadsAndReadsCountersOnlyWhileWanted) {
   write_profile("check_interval: 1s\ngroups: {gpu: {nics: [eth1], rdma: {priority: 5}}}\n");
   unit::systemctl("reload");
   EXPECT_TRUE(eventually([] { return !exists(kOwnMetrics); }));
-  port.control("refuse_reads register=PPCNT");
-  const long reads = port.reads();
-  pause_for(2500ms);
-  EXPECT_GT(port.reads(), reads);
-  EXPECT_EQ(port.value("faults"), 0);
 }
 
 TEST_F(MetricsFile, TellsFailedFromUnreadAndAddsNoSeriesForVfs) {

@@ -51,7 +51,7 @@ TEST_F(Watch, GivesTheFirmwaresRatesToAnyUserAndWritesNothing) {
   const std::vector<std::string> unknown = split(lines[2], ' ');
   ASSERT_EQ(unknown.size(), split(lines[0], ' ').size());
   EXPECT_EQ(unknown[1], "eth2");
-  EXPECT_EQ(std::vector(unknown.begin() + 3, unknown.end()), std::vector<std::string>(14, "?"));
+  EXPECT_EQ(std::vector(unknown.begin() + 3, unknown.end() - 1), std::vector<std::string>(15, "?"));
   EXPECT_EQ(total_writes(), 0);
 
   const Outcome mistaken = qosd("--watch eth3");

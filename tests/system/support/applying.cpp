@@ -34,9 +34,9 @@ std::string profile_with(const std::string& keys) {
 }
 
 std::string settings_of(const Nic& nic) {
-  std::set<std::string> left_out{"reads",   "writes",           "last_write_ns", "bounces",
-                                 "faults",  "carrier",          "netdev",        "rdma",
-                                 "willing", "host_owns_buffers"};
+  std::set<std::string> left_out{
+      "statistics_calls", "reads",  "writes", "last_write_ns", "bounces",          "faults",
+      "carrier",          "netdev", "rdma",   "willing",       "host_owns_buffers"};
   const std::string state = nic.raw_state();
   if (state.find("trust_dscp=0") != std::string::npos) {
     left_out.insert("dscp_map");

@@ -42,8 +42,12 @@ testing::AssertionResult Examined::passes(const std::string& check) const {
 }
 
 testing::AssertionResult Examined::is_healthy() const {
-  return testing::AssertionResult(outcome.status == 0 && !finds("warning") && !finds("error") &&
-                                  Report(outcome.out).top("healthy") == "true")
+  const bool lacks_daemon = finds("warning daemon host: the daemon is not running");
+  const auto warnings = std::ranges::count_if(
+      lines(), [](const std::string& line) { return line.starts_with("warning"); });
+  return testing::AssertionResult(outcome.status == 0 && warnings == (lacks_daemon ? 1 : 0) &&
+                                  Report(outcome.out).top("healthy") ==
+                                      (lacks_daemon ? "false" : "true"))
          << outcome.text();
 }
 

@@ -16,6 +16,7 @@ class Examined {
   // Some line must start with `start`, and hold `part`.
   testing::AssertionResult finds(const std::string& start, const std::string& part = "") const;
   testing::AssertionResult passes(const std::string& check) const;
+  // Apart from a daemon that the test has not started.
   testing::AssertionResult is_healthy() const;
   std::string device(const std::string& name, const std::string& field) const;
 

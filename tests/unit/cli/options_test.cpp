@@ -26,6 +26,10 @@ TEST(Options, ModesAndOperands) {
   EXPECT_EQ(std::get<Options>(parse("--watch --count 3")).count, 3U);
   EXPECT_EQ(std::get<Options>(parse("--check --json my.yaml")).profile_path, "my.yaml");
   EXPECT_EQ(std::get<Options>(parse("--wait=08")).wait, std::chrono::seconds(8));
+  EXPECT_EQ(std::get<Options>(parse("--wait 1m30s")).wait, std::chrono::seconds(90));
+  EXPECT_EQ(std::get<Options>(parse("--list --switch --timeout 5S")).timeout,
+            std::chrono::seconds(5));
+  EXPECT_TRUE(std::get<Options>(parse("--health gpu --strict")).strict);
   EXPECT_THAT(std::get<Options>(parse("--query eth1,eth2 --json [ab]")).nics,
               testing::ElementsAre(Selector{Selector::Kind::kName, "eth1"},
                                    Selector{Selector::Kind::kName, "eth2"},
@@ -41,6 +45,10 @@ TEST(Options, UsageErrors) {
                            "--wait",
                            "--wait soon",
                            "--wait -1",
+                           "--wait 25h",
+                           "--wait 1500ms",
+                           "--strict",
+                           "--list eth1",
                            "--check a b",
                            "--check a --config b",
                            "--once eth1",
@@ -62,6 +70,14 @@ TEST(Options, UsageErrors) {
     EXPECT_TRUE(std::holds_alternative<ExitCode>(parsed) &&
                 std::get<ExitCode>(parsed) == ExitCode::kUsage)
         << line;
+  }
+}
+
+TEST(Options, AWordInPlaceOfAModeGetsAHint) {
+  for (const auto& [word, flag] : {std::pair{"status", "--query"}, {"helth", "--health"}}) {
+    testing::internal::CaptureStderr();
+    parse(word);
+    EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr(flag));
   }
 }
 

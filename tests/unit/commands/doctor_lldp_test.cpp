@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "../../fuzz/lldp_property.hpp"
-#include "commands/doctor/lldp.hpp"
+#include "commands/doctor/checks.hpp"
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
@@ -98,6 +98,20 @@ TEST(Lldp, JudgesByTheHarm) {
   EXPECT_THAT(lldp_verdict(lldp_seed("ieee"), 9202), StartsWith("switch_agrees"));
   EXPECT_THAT(lldp_verdict(lldp_seed("ieee"), 9216), StartsWith("switch_frame_size unknown"));
   EXPECT_THAT(lldp_verdict(lldp_seed("ieee"), 9217), StartsWith("switch_frame_size error"));
+}
+
+TEST(Lldp, ASwitchThatListsAnotherDscpAsLosslessIsNamed) {
+  const auto level_for = [](unsigned dscp, unsigned priority) {
+    const Announcement heard{.pfc = PrioritySet{Priority(3)},
+                             .applications = {AppEntry::for_dscp(Dscp(26), Priority(3))}};
+    const FindingList findings = compare_with_switch(
+        "eth1", {.rdma = TrafficMarking{Priority(priority), Dscp(dscp)}}, 0, heard);
+    const auto found = std::ranges::find(findings, "switch_dscp", &Finding::check);
+    return found != findings.end() ? name_of(found->level) : "";
+  };
+  EXPECT_EQ(level_for(40, 3), "error");
+  EXPECT_EQ(level_for(24, 3), "warning");
+  EXPECT_EQ(level_for(26, 3), "");
 }
 
 TEST(Lldp, SurvivesMutations) {

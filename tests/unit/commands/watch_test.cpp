@@ -32,14 +32,17 @@ std::vector<std::string> marked_rows(const WatchSample& sample, const ViewStyle&
   return lines;
 }
 
-TEST(WatchView, MarksOnlyWhatSetsAPortApart) {
-  EXPECT_THAT(marked_rows(ten_busy_ports()), testing::IsEmpty());
-  for (const Rates& bad : {Rates{.pauses = {30000, 0}}, Rates{.discards = 0.1},
-                           Rates{.out_of_sequence = 101, .rdma_packets = {1e7, 1e7}}}) {
-    WatchSample sample = ten_busy_ports();
-    sample.ports[9].rates = bad;
-    EXPECT_THAT(marked_rows(sample, {.rows = 5}), testing::ElementsAre(HasSubstr("enp209")));
+TEST(WatchView, MarksEveryPortWithAFindingAndNamesTheWorst) {
+  WatchSample sample = ten_busy_ports();
+  EXPECT_THAT(marked_rows(sample), testing::IsEmpty());
+  sample.ports[9].findings = {{HealthCheck::kPauseTx, HealthLevel::kFail, {}, "stalled", "enp209"}};
+  EXPECT_THAT(marked_rows(sample, {.rows = 5}), testing::ElementsAre(HasSubstr("enp209")));
+  for (PortRates& port : sample.ports) {
+    port.findings.push_back({HealthCheck::kPauseRx, HealthLevel::kWarn});
   }
+  EXPECT_EQ(marked_rows(sample).size(), 10U);
+  EXPECT_THAT(watch_view(sample, {}).back(), testing::EndsWith("enp209: stalled"));
+  EXPECT_THAT(watch_lines(sample), testing::EndsWith(" pause_tx,pause_rx\n"));
 }
 
 TEST(WatchView, FitsEveryTerminal) {

@@ -5,7 +5,6 @@
 
 #include "daemon/metrics_keeper.hpp"
 #include "rdma_qos/base/files.hpp"
-#include "rdma_qos/kernel/linux_kernel.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -13,7 +12,6 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-/// Its NICs have neither an interface nor an RDMA device, so no counter is read.
 class KeptMetrics : public testing::Test {
  protected:
   void SetUp() override {
@@ -50,10 +48,10 @@ class KeptMetrics : public testing::Test {
   }
 
   std::string directory_ = testing::TempDir() + "rdma-qos-XXXXXX";
-  LinuxKernel kernel_;
+  Health health_;
   WorkQueue queue_;
   DeviceTable table_{queue_};
-  MetricsKeeper keeper_{kernel_, table_};
+  MetricsKeeper keeper_{table_, health_};
   Member port_{.nic = {.id = "pf"}, .group = "g"};
   Member vf_{.nic = {.id = "vf", .function = {.parent_path = "/pf"}, .parent_id = "pf"},
              .group = "g"};

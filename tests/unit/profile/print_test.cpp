@@ -51,6 +51,7 @@ groups:
     # mtu: keep
     # source_routing: false
     # vlan_priority: false
+    # health: {ignore: [], max_loss: 1e-05, max_paused: 3, speed: the fastest port's}
 )");
 }
 
@@ -66,7 +67,8 @@ TEST(PrintJson, GivesEffectiveValues) {
       R"("force_tos":true,"roce_mode":"v2","global_pause":"keep",)"
       R"("vfs":"inherit","dcbx":"keep","cable_length":"keep",)"
       R"("traffic_classes":"asthedriverneeds","buffers":"keep","dcqcn":"keep",)"
-      R"("pfc_storm_timeout":"keep","mtu":"keep","source_routing":false,"vlan_priority":false}}}})");
+      R"("pfc_storm_timeout":"keep","mtu":"keep","source_routing":false,"vlan_priority":false,)"
+      R"("health":{"ignore":[],"max_loss":1e-05,"max_paused":3,"speed":"thefastestport's"}}}}})");
 }
 
 TEST(PrintJson, GivesTuningInPlainNumbersWithEveryPriorityPlaced) {
@@ -79,7 +81,7 @@ TEST(PrintJson, GivesTuningInPlainNumbersWithEveryPriorityPlaced) {
           R"("cable_length":30,"traffic_classes":[{"priorities":[0,1,2,3,4,5,6],)"
           R"("share":100},{"priorities":[7],"strict":true,"max_rate":"10Gbit"}],)"
           R"("buffers":[{"priorities":[0,1,2,3,4,5,6,7],"size":262144}],)"
-          R"("dcqcn":{"bnxt":{"run_avg_weight_g":4}},"pfc_storm_timeout":"2000ms","mtu":9000,"source_routing":false,"vlan_priority":false})"));
+          R"("dcqcn":{"bnxt":{"run_avg_weight_g":4}},"pfc_storm_timeout":"2000ms","mtu":9000,"source_routing":false,"vlan_priority":false,)"));
   EXPECT_THAT(compact_json("groups: {g: {nics: all, traffic_classes: keep}}"),
               testing::HasSubstr(R"("traffic_classes":"keep")"));
 }
@@ -288,6 +290,10 @@ Group any_group() {
                                 : Marking{.tos = any<Tos>()}),
       .cnp = any_use_of(Marking{maybe(any<Priority>()), maybe(any<Dscp>())}),
       .ecn = any_use_of(PrioritySet::from_mask(any_below(256))),
+      .health = maybe(HealthLimits{{static_cast<HealthCheck>(any_below(14))},
+                                   maybe(any_below(100) / 1e7),
+                                   maybe(any_below(101)),
+                                   maybe(Rate{any_below(1'000'000)})}),
   };
   for (const SettingInfo& info : setting_table()) {
     if (info.key != info.name || info.scope == Scope::kHost) {

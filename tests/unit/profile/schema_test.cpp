@@ -115,6 +115,11 @@ const std::vector<KeyValues> kGroupValues{
     {"exclude", "eth2; []; null; [eth2, eth3]", "a/b; {a: b}"},
     {"expect_nics", "0; 4096", "-1; 4097; keep"},
     {"optional", "pfc; []; [ecn, cnp]; 'pfc, mtu'", "tcp_ecn; [pcf]; 5"},
+    {"health",
+     "{}; {ignore: pcie}; {ignore: [loss, ecn]}; {max_loss: 0.001}; {max_loss: 1e-4}; "
+     "{max_loss: 0.1%}; {max_paused: 10}; {max_paused: 10%}; {speed: 400G}; {speed: off}",
+     "keep; {ignore: [los]}; {max_loss: 2}; {max_loss: nan}; {max_paused: 101}; {speed: 400}; "
+     "{loss: 1}"},
     {"disruptive_changes", "now; when_down", "never; keep"},
     {"rdma",
      "{}; {priority: 0}; {priority: 7}; {dscp: 63}; {dscp: AF31}; {dscp: ef}; {tos: 255}; keep, "

@@ -74,13 +74,13 @@ TEST(Backoff, AQuietSpellOrANewValueEndsAFight) {
 TEST(Bond, AMemberHasRecoveredWhenItsLinkIsBackOrAfterThirtySeconds) {
   const Interruption interruption{kStart, 4};
   LinkState link{.is_up = true, .has_carrier = true, .carrier_changes = 4};
-  EXPECT_FALSE(has_recovered(interruption, link, kStart + 1s)) << "the drop may be yet to come";
-  EXPECT_TRUE(has_recovered(interruption, link, kStart + 3s));
+  EXPECT_FALSE(interruption.is_over(link, kStart + 1s)) << "the drop may be yet to come";
+  EXPECT_TRUE(interruption.is_over(link, kStart + 3s));
   link.carrier_changes = 6;
-  EXPECT_TRUE(has_recovered(interruption, link, kStart + 1s));
+  EXPECT_TRUE(interruption.is_over(link, kStart + 1s));
   link.usable_by_bond = false;
-  EXPECT_FALSE(has_recovered(interruption, link, kStart + 29s));
-  EXPECT_TRUE(has_recovered(interruption, link, kStart + 30s));
+  EXPECT_FALSE(interruption.is_over(link, kStart + 29s));
+  EXPECT_TRUE(interruption.is_over(link, kStart + 30s));
 }
 
 // Files that a release wrote must open in every later one, so this text never changes.

@@ -28,6 +28,7 @@ struct Options {
   bool now = false;
   bool falls_back = false;
   bool with_switch = false;
+  bool strict = false;
   bool listen = false;
   bool json = false;
   bool verbose = false;
@@ -40,6 +41,9 @@ ExitCode import_command(const Options& options);
 ExitCode capture_command(const Options& options);
 ExitCode restore_command(const Options& options);
 ExitCode reload_command(const Options& options);
+ExitCode health_command(const Options& options);
+ExitCode list_command(const Options& options);
+ExitCode fabric_command(const Options& options, const Profile& profile);
 ExitCode query_command(const Options& options, const Profile& profile);
 ExitCode once_command(const Options& options, const Profile& profile);
 ExitCode doctor_command(const Options& options, const Profile& profile);

@@ -21,9 +21,15 @@ struct CounterNames {
   std::string_view all_discards;
   std::string_view storm_warnings;
   std::string_view storm_errors;
+  std::string_view frames_received;
+  std::string_view crc_errors;
+  std::string_view uncorrected_errors;
+  std::string_view rdma_bytes;
   // In an RDMA port's hw_counters.
   std::string_view packets_received;
   std::string_view packets_sent;
+  std::string_view bytes_received;
+  std::string_view bytes_sent;
   std::string_view out_of_sequence;
   std::string_view sequence_naks;
   std::string_view implied_naks;
@@ -89,6 +95,8 @@ struct Driver {
 const std::vector<Driver>& all_drivers();
 const Driver& driver_for(const Nic& nic);
 const DcqcnTables& dcqcn_tables();
+/// The name that a driver knows, or else the PCI ids. Empty if they are not known.
+std::string model_name(const PciDevice& device);
 
 /// Reads a member now, and says what is right and what would put the rest right.
 Plan plan_member(Kernel& kernel, Member member, Depth depth, const PriorState& prior);

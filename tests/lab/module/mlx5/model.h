@@ -63,6 +63,7 @@
 enum { MODEL_PROTOCOL_rp = 1, MODEL_PROTOCOL_np = 2 };
 
 struct model_firmware {
+  long statistics_calls;
   long trust_dscp;
   long dscp_map[MODEL_DSCPS];
   long pfc, rx_pause, tx_pause;

@@ -55,5 +55,6 @@ void model_get_ethtool_stats(struct net_device* netdev, struct ethtool_stats* st
   if (!lab_firmware_enter(fn, "PPCNT", LAB_READ)) {
     lab_firmware_leave(fn);
   }
+  model_firmware_of(fn)->statistics_calls++;
   list_statistics(fn, NULL, values);
 }

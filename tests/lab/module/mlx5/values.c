@@ -18,6 +18,7 @@ const struct lab_value model_values[] = {
     MODEL_COUNTERS(COUNTER_VALUE)
     MODEL_PRIORITY_COUNTERS(PRIORITY_VALUE)
     VALUE(counters_run),
+    VALUE(statistics_calls),
     {},
 };
 // clang-format on

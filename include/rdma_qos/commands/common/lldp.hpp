@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "rdma_qos/kernel/kernel.hpp"
 #include "rdma_qos/model/desired.hpp"
-#include "rdma_qos/model/finding.hpp"
 
 namespace rdma_qos {
 
@@ -29,9 +29,18 @@ struct Announcement {
 /// shutting down. IEEE 802.1Qaz TLVs win over their CEE forms.
 std::optional<Announcement> parse_lldp(std::span<const std::byte> frame);
 
-/// A finding for each difference, one for all that agrees, and one for all that was not announced.
-/// `mtu` is the port's, which counts where the profile has none.
-FindingList compare_with_switch(const std::string& port, const Desired& desired, unsigned mtu,
-                                const Announcement& heard);
+/// What came of listening on one port.
+struct Neighbour {
+  std::optional<Announcement> heard;
+  /// Why nothing was heard, and what to do about it.
+  std::string silence;
+  std::string fix;
+  /// The port's own.
+  unsigned mtu = 0;
+};
+
+/// Listens on all the links at once, and gives an answer for each.
+std::vector<Neighbour> listen_to_switches(Kernel& kernel, const std::vector<Link>& links,
+                                          std::optional<std::chrono::seconds> timeout);
 
 }  // namespace rdma_qos

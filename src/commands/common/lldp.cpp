@@ -1,4 +1,4 @@
-#include "commands/doctor/lldp.hpp"
+#include "rdma_qos/commands/common/lldp.hpp"
 
 #include <arpa/inet.h>
 

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "rdma_qos/health/monitor.hpp"
+#include "rdma_qos/reconcile/pass.hpp"
+
+namespace rdma_qos {
+
+/// The daemon's verdict, or why there is none to believe. It asks nothing of any device.
+Result<Health, HealthFinding> daemons_health();
+
+struct SampledHost {
+  Health health;
+  Report report;
+};
+
+/// Makes a pass between two readings of the counters, 2 s apart. `more` is as in
+/// `HealthMonitor::judge`.
+Result<SampledHost> sample_host(Reconciler& reconciler, const Profile& profile, PassOptions pass,
+                                const std::vector<HealthFinding>& more);
+
+}  // namespace rdma_qos

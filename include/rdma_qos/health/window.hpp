@@ -1,0 +1,72 @@
+#pragma once
+
+#include <deque>
+
+#include "rdma_qos/base/clock.hpp"
+#include "rdma_qos/model/counters.hpp"
+#include "rdma_qos/model/health.hpp"
+
+namespace rdma_qos {
+
+/// What the checks need of a port's counters. Pauses are those of the RDMA priority.
+enum class Count {
+  kFramesReceived,
+  kPhysicalErrors,
+  kLosslessDiscards,
+  kAllDiscards,
+  kRdmaPacketsReceived,
+  kRdmaPacketsSent,
+  kOutOfSequence,
+  kRetransmissions,
+  kPausesReceived,
+  kPausesSent,
+  kPausedMicrosecondsReceived,
+  kPausedMicrosecondsSent,
+  kStormWarnings,
+  kStormErrors,
+  kBytesReceived,
+  kBytesSent,
+  kLosslessBytesReceived,
+  kLosslessBytesSent,
+  kRdmaBytesReceived,
+  kRdmaBytesSent,
+  kEcnMarks,
+  kCnpsReceived,
+};
+
+/// As in the journal and in JSON.
+std::string_view name_of(Count count);
+
+/// What the driver lacks is not there.
+using Counts = std::map<Count, std::uint64_t>;
+
+Counts counts_of(const PortCounters& counters, PrioritySet pfc, std::optional<Priority> rdma);
+
+/// How much the counters grew in one span of time.
+struct Tally {
+  Time end;
+  Duration length{};
+  Counts counts;
+
+  /// Empty if a counter went back, because then none can be believed.
+  static std::optional<Tally> between(const Tally& before, const Tally& after);
+
+  double seconds() const { return std::chrono::duration<double>(length).count(); }
+  std::optional<double> operator[](Count count) const;
+  void add(const Tally& later);
+};
+
+/// The tallies of the last minute, or the one between two samples that are further apart.
+class Window {
+ public:
+  /// Lets go of what is too old by `now`.
+  void advance(Time now, const std::optional<Tally>& newest);
+
+  const std::deque<Tally>& tallies() const { return tallies_; }
+  Tally total() const;
+
+ private:
+  std::deque<Tally> tallies_;
+};
+
+}  // namespace rdma_qos

@@ -1,0 +1,40 @@
+#include "health/checks.hpp"
+
+namespace rdma_qos {
+
+HealthFinding judge_settings(const Member& member, const NicReport& report) {
+  using enum HealthLevel;
+  const auto finding = [](HealthLevel level, std::string reason) {
+    return HealthFinding{HealthCheck::kSettings, level,
+                         level == kUnknown ? Fault::kUnknown : Fault::kNode, std::move(reason)};
+  };
+  const Status status = report.status();
+  if (status <= Status::kOk) {
+    return finding(kOk, "");
+  }
+  if (report.condition.status == status) {
+    const bool is_unread = status == Status::kUnreadable || status == Status::kPending;
+    return finding(is_unread ? kUnknown : kFail, report.condition.reason);
+  }
+  std::vector<Row> wrong = report.settings.rows;
+  std::erase_if(wrong, [](const Row& row) { return !row.counts || row.status() <= Status::kOk; });
+  const Row& worst = *std::ranges::max_element(wrong, {}, &Row::status);
+  if (status == Status::kUnreadable) {
+    return finding(kUnknown, fmt::format("{} cannot be read", name_of(worst.setting)));
+  }
+  const std::string reason = fmt::format("{}: {}", name_of(status), describe(worst));
+  const bool all_wait = std::ranges::all_of(wrong, [](const Row& row) {
+    return row.status() == Status::kPending || row.status() == Status::kUnreadable;
+  });
+  const std::optional<bool> is_lossless =
+      member.desired.is_lossless() ? report.settings.is_lossless : true;
+  if (!all_wait || is_lossless == false) {
+    return finding(kFail, reason);
+  }
+  // A held change does no harm while the port is lossless on its old values.
+  const bool all_read =
+      std::ranges::all_of(wrong, [](const Row& row) { return is_known(row.actual); });
+  return finding(is_lossless && all_read ? kOk : kWarn, reason);
+}
+
+}  // namespace rdma_qos

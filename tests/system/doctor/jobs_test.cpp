@@ -1,0 +1,61 @@
+// What stands between a job and ports that are right.
+#include "support/examined_host.hpp"
+
+namespace lab {
+namespace {
+
+class DoctorJobs : public ExaminedHost {
+ protected:
+  // With a daemon's window to go by, the doctor does not wait for counters.
+  void SetUp() override {
+    ExaminedHost::SetUp();
+    write_profile("check_interval: 2s\ngroups: {gpu: {nics: [eth1, eth2], mtu: 9000}}");
+    unit::start();
+  }
+
+  static Examined with(const std::vector<std::string>& variables) {
+    return Examined({.environment = variables});
+  }
+};
+
+TEST_F(DoctorJobs, NcclsGidIndexAndDeviceList) {
+  EXPECT_TRUE(with({"NCCL_IB_GID_INDEX=3", "NCCL_IB_HCA=mlx5"}).is_healthy());
+  for (const auto& [index, words] :
+       {std::pair{"1", "link-local"}, {"2", "RoCE v1"}, {"9", "empty"}, {"999", "past the end"}}) {
+    const Examined doctor =
+        with({std::string("NCCL_IB_GID_INDEX=") + index, "NCCL_IB_HCA=^=mlx5_1:1"});
+    EXPECT_TRUE(doctor.finds("warning nccl_gid_index eth1:", words));
+    EXPECT_TRUE(doctor.finds("warning nccl_gid_index eth1:", "today 3 would do"));
+    EXPECT_FALSE(doctor.finds("warning nccl_gid_index eth2:"));
+  }
+  for (const std::string list : {"rdma0,rdma1", "=mlx5", "mlx5_0:2", "^mlx5"}) {
+    EXPECT_TRUE(with({"NCCL_IB_HCA=" + list}).finds("warning nccl_hca", "none of mlx5_0, mlx5_1"));
+  }
+}
+
+TEST_F(DoctorJobs, TheLaunchersMemlockLimit) {
+  must("cp /bin/sleep /run/slurmd");
+  const Process launcher("/run/slurmd 100");
+  must("prlimit --memlock=65536 --pid " + std::to_string(launcher.pid()));
+  EXPECT_TRUE(Examined().finds("warning memlock slurmd:", "64 KiB"));
+  must("prlimit --memlock=unlimited --pid " + std::to_string(launcher.pid()));
+  EXPECT_FALSE(Examined().finds("warning memlock"));
+}
+
+TEST_F(DoctorJobs, ARoutedRailNeedsItsOwnGateway) {
+  must("ip address add 172.16.0.1/31 dev eth1");
+  must("ip address add 172.17.0.1/31 dev eth2");
+  EXPECT_TRUE(Examined().passes("rail_route")) << "these may be cabled back to back";
+  must("ip route add 172.16.0.0/12 via 172.16.0.0");
+  const Examined doctor;
+  EXPECT_TRUE(doctor.finds("warning rail_route eth2:", "would leave by eth1"));
+  EXPECT_TRUE(doctor.finds("warning rail_route eth2:", "default via 172.17.0.0 dev eth2 table"));
+  EXPECT_FALSE(doctor.finds("warning rail_route eth1:"));
+  must("ip route add default via 172.17.0.0 dev eth2 table 77");
+  must("ip rule add from 172.17.0.1 table 77");
+  EXPECT_TRUE(Examined().passes("rail_route"));
+  must("ip rule del from 172.17.0.1 table 77");
+}
+
+}  // namespace
+}  // namespace lab
