@@ -22,8 +22,9 @@ add_package_test(clone MAKES clone COMMAND ${here}/clone ${work}/clone)
 set(build_afresh sh -c [[rm -rf "$1" && exec "$0" "$@"]])
 set(in_guest ${PROJECT_BINARY_DIR}/lab-run $<TARGET_FILE:package_tests>)
 
+# The lab runs an optimised build already, and a second one would take minutes.
 add_package_test(deb.build NEEDS clone MAKES deb
-  COMMAND ${build_afresh} ${work}/clone/packaging/build-deb ${work}/deb)
+  COMMAND env DEB_BUILD_OPTIONS=noopt DEB_CXXFLAGS_STRIP=-g ${build_afresh} ${work}/clone/packaging/build-deb ${work}/deb)
 add_package_test(deb.lintian NEEDS deb
   COMMAND sh -c [[lintian --allow-root --fail-on error,warning "$0"/rdma-qosd_*.deb]] ${work}/deb)
 add_package_test(deb NEEDS deb COMMAND ${in_guest} --gtest_filter=Deb.*)
