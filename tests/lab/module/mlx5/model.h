@@ -45,12 +45,12 @@
   X(implied_nak_seq_err)     \
   X(local_ack_timeout_err)   \
   X(roce_adp_retrans) X(np_cnp_sent) X(rp_cnp_handled) X(np_ecn_marked_roce_packets)
-#define MODEL_PORT_COUNTERS(X)                                                 \
-  X(tx_pause_storm_warning_events)                                             \
-  X(tx_pause_storm_error_events)                                               \
-  X(rx_packets_phy)                                                            \
-  X(rx_crc_errors_phy) X(rx_pcs_symbol_err_phy) X(rx_vport_rdma_unicast_bytes) \
-      X(tx_vport_rdma_unicast_bytes)
+#define MODEL_PORT_COUNTERS(X)     \
+  X(tx_pause_storm_warning_events) \
+  X(tx_pause_storm_error_events)   \
+  X(rx_packets_phy)                \
+  X(rx_crc_errors_phy)             \
+  X(rx_pcs_symbol_err_phy) X(rx_vport_rdma_unicast_bytes) X(tx_vport_rdma_unicast_bytes)
 #define MODEL_COUNTERS(X) \
   MODEL_HW_COUNTERS(X) MODEL_PORT_COUNTERS(X) X(port_xmit_packets) X(port_rcv_packets)
 // X(direction, name, whether the driver lists it only for priorities with PFC).
