@@ -13,13 +13,13 @@ struct plain_port {
 };
 
 // As AMD's own tools read them.
-#define IONIC_COUNTERS(X)                                                                   \
-  X(rx_rdma_ucast_pkts)                                                                     \
-  X(tx_rdma_ucast_pkts)                                                                     \
-  X(resp_rx_outouf_seq)                                                                     \
-  X(req_rx_pkt_seq_err)                                                                     \
-  X(req_rx_impl_nak_seq_err) X(tx_rdma_ack_timeout) X(rx_rdma_cnp_pkts) X(tx_rdma_cnp_pkts) \
-      X(rx_rdma_ecn_pkts)
+#define IONIC_COUNTERS(X)    \
+  X(rx_rdma_ucast_pkts)      \
+  X(tx_rdma_ucast_pkts)      \
+  X(resp_rx_outouf_seq)      \
+  X(req_rx_pkt_seq_err)      \
+  X(req_rx_impl_nak_seq_err) \
+  X(tx_rdma_ack_timeout) X(rx_rdma_cnp_pkts) X(tx_rdma_cnp_pkts) X(rx_rdma_ecn_pkts)
 
 struct plain_firmware {
   IONIC_COUNTERS(LAB_COUNTER_MEMBER)
