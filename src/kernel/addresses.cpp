@@ -27,11 +27,7 @@ void add_address(Bytes payload, AddressTable& table) {
 Result<AddressTable> LinuxKernel::addresses() {
   NetlinkRequest request(RTM_GETADDR, NLM_F_DUMP);
   request.put_header(ifaddrmsg{});
-  AddressTable table;
-  const Result<> done =
-      route_.request(request, "reading IP addresses",
-                     [&](const NetlinkMessage& message) { add_address(message.payload, table); });
-  return done.with_value(std::move(table));
+  return route_.dump<AddressTable>(request, "reading IP addresses", add_address);
 }
 
 }  // namespace rdma_qos

@@ -18,8 +18,6 @@
 namespace rdma_qos {
 namespace {
 
-constexpr int kDumpAttempts = 20;
-
 std::string pin_name(int index) {
   return fmt::format("rdmaqos{:x}", index);
 }
@@ -66,14 +64,12 @@ NetlinkRequest link_request(int type, int flags, int index) {
 Result<std::vector<LinkState>> request_links(NetlinkSocket& route, int flags, int index) {
   NetlinkRequest request = link_request(RTM_GETLINK, flags, index);
   request.put<std::uint32_t>(IFLA_EXT_MASK, RTEXT_FILTER_SKIP_STATS);
-  std::vector<LinkState> links;
-  const Result<> done =
-      route.request(request, "reading network interfaces", [&](const NetlinkMessage& message) {
-        if (std::optional<LinkState> link = decode_link(message.payload)) {
+  return route.dump<std::vector<LinkState>>(
+      request, "reading network interfaces", [](Bytes payload, std::vector<LinkState>& links) {
+        if (std::optional<LinkState> link = decode_link(payload)) {
           links.push_back(std::move(*link));
         }
       });
-  return done.with_value(std::move(links));
 }
 
 bool change_pin(NetlinkSocket& route, int type, int index) {
@@ -113,11 +109,7 @@ std::optional<LinkState> decode_link(Bytes payload) {
 }
 
 Result<std::vector<LinkState>> LinuxKernel::links() {
-  Result<std::vector<LinkState>> links = request_links(route_, NLM_F_DUMP, 0);
-  for (int attempt = 1; attempt < kDumpAttempts && links.failed_with(EAGAIN); ++attempt) {
-    links = request_links(route_, NLM_F_DUMP, 0);
-  }
-  return links;
+  return request_links(route_, NLM_F_DUMP, 0);
 }
 
 Result<LinkState> LinuxKernel::link(int index) {

@@ -80,6 +80,8 @@ int NetlinkSocket::receive(const std::function<void(Bytes)>& on_datagram) {
 
 Result<> NetlinkSocket::request(const NetlinkRequest& request, std::string_view operation,
                                 const MessageHandler& on_reply) {
+  // libnl would keep the number of a request that was sent before.
+  nlmsg_hdr(request.get())->nlmsg_seq = NL_AUTO_SEQ;
   if (nl_send_auto(socket_.get(), request.get()) < 0) {
     return system_error(errno, operation);
   }

@@ -98,16 +98,15 @@ Result<std::vector<SubnetRoute>> LinuxKernel::routes(std::uint32_t table) {
   NetlinkRequest request(RTM_GETROUTE, NLM_F_DUMP);
   request.put_header(rtmsg{.rtm_family = AF_INET});
   request.put(RTA_TABLE, table);
-  std::vector<SubnetRoute> routes;
-  const Result<> done =
-      socket->request(request, "reading routes", [&](const NetlinkMessage& message) {
-        if (const std::optional<SubnetRoute> route = decode_route(message.payload);
+  const auto routes = socket->dump<std::vector<SubnetRoute>>(
+      request, "reading routes", [&](Bytes payload, std::vector<SubnetRoute>& found) {
+        if (const std::optional<SubnetRoute> route = decode_route(payload);
             route && route->table == table) {
-          routes.push_back(*route);
+          found.push_back(*route);
         }
       });
   // A table exists only once it has had a route.
-  return done.failed_with(ENOENT) ? routes : done.with_value(routes);
+  return routes.failed_with(ENOENT) ? std::vector<SubnetRoute>() : routes;
 }
 
 // Rules and routes carry our protocol number, so a deletion cannot match anyone else's.

@@ -3,6 +3,7 @@
 #include <netlink/socket.h>
 
 #include <array>
+#include <cerrno>
 #include <functional>
 #include <initializer_list>
 #include <memory>
@@ -26,6 +27,20 @@ class NetlinkSocket {
   Result<> request(const NetlinkRequest& request, std::string_view operation,
                    const MessageHandler& on_reply = {});
 
+  /// Folds a dump's replies into a table, and starts again if the kernel's changed meanwhile.
+  template <typename Table>
+  Result<Table> dump(const NetlinkRequest& query, std::string_view operation,
+                     const std::function<void(Bytes, Table&)>& add) {
+    for (int attempt = 1;; ++attempt) {
+      Table table;
+      const Result<> done = request(
+          query, operation, [&](const NetlinkMessage& message) { add(message.payload, table); });
+      if (!done.failed_with(EAGAIN) || attempt == kDumpAttempts) {
+        return done.with_value(std::move(table));
+      }
+    }
+  }
+
   /// Hands over a bounded number of the waiting datagrams. False if any were lost.
   bool drain(const std::function<void(Bytes)>& on_datagram);
 
@@ -33,6 +48,8 @@ class NetlinkSocket {
   int descriptor() const { return nl_socket_get_fd(socket_.get()); }
 
  private:
+  static constexpr int kDumpAttempts = 20;
+
   explicit NetlinkSocket(nl_sock* socket) : socket_(socket) {}
   /// Waits for one datagram; one that is not from the kernel is dropped. Returns 0 or an errno.
   int receive(const std::function<void(Bytes)>& on_datagram);
