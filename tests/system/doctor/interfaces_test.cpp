@@ -54,12 +54,14 @@ TEST_F(DoctorInterfaces, AnAddressWithoutAGidIsAnError) {
   EXPECT_FALSE(doctor.finds("error roce_v2_gid eth1:", "10.1.0.1"));
 }
 
-TEST_F(DoctorInterfaces, ALinkThatIsDownIsAWarning) {
+TEST_F(DoctorInterfaces, APortThatIsDownIsReported) {
   must("ip link set eth1 down");
   eth2_.control("set cable=0");
   const Examined doctor;
-  EXPECT_TRUE(doctor.finds("warning link eth1:", "it is down"));
-  EXPECT_TRUE(doctor.finds("warning link eth2:", "no carrier"));
+  EXPECT_TRUE(doctor.finds("error link eth1:", "it is set down"));
+  // For some seconds after a write, a lost carrier may be the write's own bounce.
+  EXPECT_TRUE(doctor.finds("warning link eth2:", "no carrier") ||
+              doctor.finds("error link eth2:", "no carrier"));
 }
 
 TEST_F(DoctorInterfaces, MtusAreComparedAndTheRdmaMtuIsGiven) {
