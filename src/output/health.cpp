@@ -68,8 +68,9 @@ std::string health_line(const Health& health) {
   line.resize(std::min(line.size(), kLongest - more.size()));
   std::ranges::replace_if(
       line,
-      [](unsigned char byte) {
-        return std::isalnum(byte) == 0 && !contains(std::string_view(" .,:%/+-"), byte);
+      [](char byte) {
+        return std::isalnum(static_cast<unsigned char>(byte)) == 0 &&
+               !contains(std::string_view(" .,:%/+-"), byte);
       },
       '_');
   return line + more + "\n";

@@ -64,7 +64,7 @@ TEST_F(BesideLldpd, WhatItHearsAndNamesWeDoToo) {
   std::string nics;
   for (size_t index = 0; index < neighbours.size(); ++index) {
     const std::string number = std::to_string(index);
-    must("ip link add wire" + number + " up type veth peer name far" + number);
+    must(("ip link add wire" + number + " up type veth peer name far").append(number));
     must("ip link set far" + number + " up");
     nics += "wire" + number + ", ";
   }

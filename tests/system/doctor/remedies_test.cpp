@@ -118,7 +118,7 @@ TEST_F(Remedies, ThoseOfTheDoctorCure) {
 TEST_F(Remedies, ThoseForSeveralPortsCure) {
   for (const std::string number : {"1", "2"}) {
     plug("mlx5 netdev=eth" + number);
-    must("ip address add 192.0.2." + number + "/24 dev eth" + number);
+    must(("ip address add 192.0.2." + number + "/24 dev eth").append(number));
   }
   must("ip link set eth2 mtu 4200");
   const auto examined_with = [](const std::string& keys) {

@@ -89,7 +89,7 @@ TEST_F(RandomCaptures, ANewCardBecomesTheSameOrTheDifferenceWasNamed) {
     const std::string story = tuner.tune(family);
     const std::vector<std::string> before = state_of(tuned);
     const Outcome captured = qosd("--capture");
-    SCOPED_TRACE(card + "\n" + story + captured.text());
+    SCOPED_TRACE(testing::Message() << card << "\n" << story << captured.text());
     ASSERT_TRUE(exits(captured, 0));
 
     unplug_all();
