@@ -93,6 +93,32 @@ void plan_pcp_trust(DscpMap listed, PlanBuilder& plan) {
   chain.then(std::move(step));
 }
 
+void plan_dscp_trust(const DscpMap& map, const DscpMap& listed,
+                     const std::optional<Mlx5Trust>& firmware, bool trust_differs, bool map_differs,
+                     PlanBuilder& plan) {
+  if (!firmware && firmware_seems_reset(plan)) {
+    plan.mark_for_rewrite();
+  }
+  SettingSet serves = map_differs ? SettingSet{Setting::kDscpMap} : SettingSet{};
+  if (listed == DscpMap{}) {
+    serves.insert(Setting::kTrust);
+    plan.add_step(add_all(map, serves, true));
+  } else if (trust_differs || (!firmware && plan.app_table() == AppTableState::kNeedsRewrite)) {
+    plan.mark_unverified(
+        Setting::kTrust,
+        "after a failed write or a loss of other settings, the firmware may trust PCP");
+    serves.insert(Setting::kTrust);
+    plan_rewrite(map, listed, serves, plan);
+  } else if (!firmware && plan.drifted(Setting::kPfc) &&
+             !plan.prior().last_values.contains(Setting::kPfc)) {
+    // With no earlier read to compare, a loss since the driver listed the table would not show.
+    serves.insert(Setting::kPfc);
+    plan_rewrite(map, listed, serves, plan);
+  } else if (map_differs) {
+    plan_map_change(map, listed, firmware ? firmware->map : listed, serves, plan);
+  }
+}
+
 }  // namespace
 
 void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan,
@@ -131,28 +157,7 @@ void plan_mlx5_dscp(const Reading<DcbState>& dcb, PlanBuilder& plan,
     }
     return;
   }
-
-  if (!firmware && firmware_seems_reset(plan)) {
-    plan.mark_for_rewrite();
-  }
-  SettingSet serves = map_differs ? SettingSet{Setting::kDscpMap} : SettingSet{};
-  if (*listed == DscpMap{}) {
-    serves.insert(Setting::kTrust);
-    plan.add_step(add_all(map, serves, true));
-  } else if (trust_differs || (!firmware && plan.app_table() == AppTableState::kNeedsRewrite)) {
-    plan.mark_unverified(
-        Setting::kTrust,
-        "after a failed write or a loss of other settings, the firmware may trust PCP");
-    serves.insert(Setting::kTrust);
-    plan_rewrite(map, *listed, serves, plan);
-  } else if (!firmware && plan.drifted(Setting::kPfc) &&
-             !plan.prior().last_values.contains(Setting::kPfc)) {
-    // With no earlier read to compare, a loss since the driver listed the table would not show.
-    serves.insert(Setting::kPfc);
-    plan_rewrite(map, *listed, serves, plan);
-  } else if (map_differs) {
-    plan_map_change(map, *listed, firmware ? firmware->map : *listed, serves, plan);
-  }
+  plan_dscp_trust(map, *listed, firmware, trust_differs, map_differs, plan);
 }
 
 }  // namespace rdma_qos
