@@ -121,7 +121,9 @@ Outcome run(const std::string& command, const RunOptions& options) {
 
 std::string must(const std::string& command) {
   const Outcome outcome = run(command);
-  if (outcome.status != 0) {
+  // iproute2 6.1's dcb says this after a write that went through, if a new second began since its
+  // read: it numbers requests by the clock, and takes the read's acknowledgement for the answer.
+  if (outcome.status != 0 && outcome.err != "Attribute write: Protocol error\n") {
     throw std::runtime_error(command + " exited with " + std::to_string(outcome.status) + ":\n" +
                              outcome.text());
   }
