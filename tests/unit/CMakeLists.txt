@@ -1,16 +1,12 @@
 find_package(rapidcheck REQUIRED)
 
-# One test program for each folder of src/ that has logic to test without a kernel.
-function(add_unit_tests name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  add_test_program(${name} SOURCES ${sources} USES rdma_qos::${name} ${ARGN})
-endfunction()
+file(GLOB sources CONFIGURE_DEPENDS profile/*.cpp)
+add_test_program(profile SOURCES ${sources} USES rdma_qos::profile rdma_qos::drivers rapidcheck)
 
-add_unit_tests(profile rdma_qos::drivers rapidcheck)
-add_unit_tests(host rdma_qos::drivers)
-foreach(folder model kernel drivers counters reconcile output daemon commands cli)
-  add_unit_tests(${folder})
-endforeach()
+# The other folders share a program, because GoogleTest's headers cost more than the tests.
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/unit/profile/[^/]*$")
+add_test_program(logic SOURCES ${sources} USES rdma_qos::cli)
 
 # AddressSanitizer cannot start under this test's cap on address space.
 if(NOT RDMA_QOS_SANITIZE)
