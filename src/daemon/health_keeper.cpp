@@ -32,6 +32,7 @@ void HealthKeeper::note_scan(const Profile& profile, const Assignment& assignmen
 
 void HealthKeeper::note_visit(Device& device, const ReconcileResult& visit) {
   const Nic& nic = device.member.nic;
+  const bool was_judged = monitor_.judges(nic.id);
   monitor_.note_settings(device.member, visit.report);
   if (const auto last = visited_.find(nic.id);
       last != visited_.end() && (!visit.is_locked || !last->second)) {
@@ -45,7 +46,8 @@ void HealthKeeper::note_visit(Device& device, const ReconcileResult& visit) {
       monitor_.note_counters(nic.id, device.counters);
     }
   }
-  has_news_ = true;
+  // A VF that was right and still is changes no verdict, and there can be hundreds.
+  has_news_ = has_news_ || was_judged || monitor_.judges(nic.id) || nic.id == kHostId;
 }
 
 Time HealthKeeper::publish(const std::vector<HealthFinding>& own, bool is_idle) {

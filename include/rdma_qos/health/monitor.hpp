@@ -39,6 +39,7 @@ class HealthMonitor {
 
   /// The ports that are judged by more than their settings: all but VFs that only inherit.
   bool follows(const std::string& id) const { return ports_.contains(id); }
+  bool judges(const std::string& id) const { return follows(id) || settings_.contains(id); }
   /// Reads the links that we have bounced and that are due. Returns when the next one is.
   Time look_at_bounced_links();
 
