@@ -317,8 +317,9 @@ void Daemon::announce() {
   if (is_ready() || (!is_reloading && !timed_out && is_still_arriving(report))) {
     return;
   }
-  // systemd drops a reload that is asked for during the start, so the file gets a second look.
-  if (!std::exchange(has_started_, true)) {
+  // systemd drops a reload that is asked for during the start, so the start ends only with a
+  // file that has not changed.
+  if (!is_reloading) {
     const std::optional<Profile> now = load_profile(source_.path(), dcqcn_tables()).profile;
     if (source_.was_rejected() ? now.has_value() : now != profile_) {
       reload();

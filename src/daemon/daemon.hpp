@@ -75,7 +75,6 @@ class Daemon {
   Time save_at_ = kNever;
   Time health_due_ = kNever;
   Time ready_by_;
-  bool has_started_ = false;
   /// The status line may be out of date. Most events, such as a pod's, change nothing.
   bool has_news_ = false;
   std::string scan_error_;

@@ -36,6 +36,23 @@ TEST_F(ProfileInForce, AReloadEndsWhenEveryPortHasChanged) {
   }
 }
 
+TEST_F(ProfileInForce, EveryEditBeforeTheDaemonIsReadyIsLoaded) {
+  const FakePort& port = kernel_.plug("eth1");
+  reconciler_ = std::make_unique<Reconciler>(kernel_, folder_.path("run"));
+  daemon_ = std::make_unique<Daemon>(
+      *reconciler_, ProfileSource(folder_.write("profile.yaml", profile_with("pfc: [3, 5]"))),
+      loaded(profile_with()));
+  for (int turn = 0; turn < 100 && logged("loaded") == 0; ++turn) {
+    kernel_.wait_until(std::min(daemon_->turn(), kernel_.now() + 10ms));
+  }
+  ASSERT_EQ(logged("loaded"), 1);
+  ASSERT_FALSE(daemon_->is_ready());
+  folder_.write("profile.yaml", profile_with("pfc: [4, 5]"));
+  run_for(1min);
+  EXPECT_TRUE(daemon_->is_ready());
+  EXPECT_EQ(port.pfc(), 0x30U);
+}
+
 TEST_F(ProfileInForce, PortsThatLeaveManagementAreNamed) {
   const FakePort& port = kernel_.plug("eth1");
   kernel_.plug("vf1", "mlx5_core", &port);
