@@ -78,6 +78,9 @@ TEST_F(DoctorSmc, SaysNothingWithoutTheModuleAndDoesNotLoadIt) {
 }
 
 TEST_F(DoctorSmc, EachFindingGoesWithItsCure) {
+  if (!exits(run("modprobe --dry-run smc"), 0)) {
+    GTEST_SKIP() << "this kernel was built without SMC";
+  }
   must("modprobe smc");
   EXPECT_EQ(verdict(),
             "advice smc_pnet_id eth1: mlx5_0 port 1 has no PNET ID\n"

@@ -89,11 +89,13 @@ TEST_F(Capture, OwnsUpToTheOneWriteThatCompletesATable) {
   const std::string before = settings_of(port);
   const Outcome captured = qosd("--capture");
   EXPECT_TRUE(contains(captured.out, "dscp_map: {46: 1}"));
-  EXPECT_TRUE(contains(captured.err, "applying this writes dscp_map once"));
+  // fwctl shows that the firmware's map is whole already.
+  EXPECT_NE(static_cast<bool>(contains(captured.err, "writes dscp_map once")), has_fwctl());
   write_profile(captured.out);
   port.control("clear");
   EXPECT_TRUE(exits(qosd("--once"), 0));
   EXPECT_EQ(settings_of(port), before);
+  EXPECT_EQ(port.writes() == 0, has_fwctl());
   EXPECT_EQ(port.bounces(), 0);
 }
 

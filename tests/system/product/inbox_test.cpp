@@ -1,4 +1,4 @@
-// The kernel's own mlx5 driver has no ecn/ and no traffic_class.
+// The kernel's own mlx5 driver has no ecn/ and no traffic_class. Fwctl.* has it with fwctl.
 #include "support/example_host.hpp"
 
 namespace lab {
@@ -7,7 +7,7 @@ namespace {
 using InboxDriver = LabTest;
 
 TEST_F(InboxDriver, AppliesWhatItHasAndNamesWhatItLacks) {
-  const Nic port = plug("mlx5 netdev=eth1 rdma=mlx5_0" + kWrongValues);
+  const Nic port = plug("mlx5 hold=fwctl netdev=eth1 rdma=mlx5_0" + kWrongValues);
   write_profile(gpu_profile());
   start_and_settle();
   EXPECT_TRUE(port.has(kInboxGpuValues + "bounces=1"));
@@ -27,7 +27,7 @@ TEST_F(InboxDriver, AppliesWhatItHasAndNamesWhatItLacks) {
 }
 
 TEST_F(InboxDriver, AnUnsupportedSettingCountsOnceTheProfileSpellsItOut) {
-  const Nic port = plug("mlx5 netdev=eth1" + kWrongValues);
+  const Nic port = plug("mlx5 hold=fwctl netdev=eth1" + kWrongValues);
   write_profile(gpu_profile("force_tos: true"));
   EXPECT_TRUE(exits(qosd("--once"), 1));
   EXPECT_TRUE(port.has(kInboxGpuValues));

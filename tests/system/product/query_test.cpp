@@ -75,7 +75,7 @@ TEST_F(Query, JsonHasDesiredBesideActual) {
   EXPECT_NE(report.setting("eth1", "pfc", "reason"), "(absent)");
   EXPECT_EQ(report.setting("eth1", "cma_roce_tos", "actual"), "160");
   EXPECT_EQ(report.setting("eth1", "cma_roce_tos", "status"), "ok");
-  EXPECT_EQ(report.setting("eth1", "trust", "source"), "driver");
+  EXPECT_EQ(report.setting("eth1", "trust", "source"), has_fwctl() ? "firmware" : "driver");
 }
 
 TEST_F(Query, NamingANicShowsItInFullAndNoOther) {
