@@ -93,9 +93,11 @@ TEST_F(Capture, OwnsUpToTheOneWriteThatCompletesATable) {
   EXPECT_NE(static_cast<bool>(contains(captured.err, "writes dscp_map once")), has_fwctl());
   write_profile(captured.out);
   port.control("clear");
-  EXPECT_TRUE(exits(qosd("--once"), 0));
+  const Outcome once = qosd("--once --json");
+  EXPECT_TRUE(exits(once, 0));
+  EXPECT_EQ(Report(once.out).top("changed"), has_fwctl() ? "false" : "true");
   EXPECT_EQ(settings_of(port), before);
-  EXPECT_EQ(port.writes() == 0, has_fwctl());
+  EXPECT_EQ(port.writes(), 0);
   EXPECT_EQ(port.bounces(), 0);
 }
 
