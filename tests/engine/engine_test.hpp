@@ -40,11 +40,15 @@ class EngineTest : public testing::Test {
   }
 
   /// Also in place of a daemon that runs. Only the state directory outlives that one.
-  void start(const std::string& yaml) {
+  void start_without_waiting(const std::string& yaml) {
     daemon_.reset();
     reconciler_ = std::make_unique<Reconciler>(kernel_, folder_.path("run"));
     daemon_ = std::make_unique<Daemon>(
         *reconciler_, ProfileSource(folder_.write("profile.yaml", yaml)), loaded(yaml));
+  }
+
+  void start(const std::string& yaml) {
+    start_without_waiting(yaml);
     run_for(5s);
   }
 

@@ -10,6 +10,13 @@ class ProfileInForce : public EngineTest {
     return ProfileSource(folder_.write("profile.yaml", yaml), folder_.path("last-good.yaml"))
         .load_at_start();
   }
+
+  /// Stops at the very turn that makes it true, which `run_for()` would pass.
+  void turn_until(const std::function<bool()>& is_done) {
+    for (int turn = 0; turn < 100 && !is_done(); ++turn) {
+      kernel_.wait_until(std::min(daemon_->turn(), kernel_.now() + 10ms));
+    }
+  }
 };
 
 TEST_F(ProfileInForce, ABadFileGivesTheLastGoodProfileWhichAnEmptyOneDoesNotReplace) {
@@ -27,9 +34,7 @@ TEST_F(ProfileInForce, AReloadEndsWhenEveryPortHasChanged) {
   run_for(1min);
   folder_.write("profile.yaml", profile_with("pfc: [3, 5]"));
   daemon_->reload();
-  for (int turn = 0; turn < 100 && !daemon_->is_ready(); ++turn) {
-    kernel_.wait_until(std::min(daemon_->turn(), kernel_.now() + 10ms));
-  }
+  turn_until([&] { return daemon_->is_ready(); });
   EXPECT_TRUE(daemon_->is_ready());
   for (const FakePort* port : ports) {
     EXPECT_EQ(port->pfc(), 0x28U);
@@ -38,13 +43,9 @@ TEST_F(ProfileInForce, AReloadEndsWhenEveryPortHasChanged) {
 
 TEST_F(ProfileInForce, EveryEditBeforeTheDaemonIsReadyIsLoaded) {
   const FakePort& port = kernel_.plug("eth1");
-  reconciler_ = std::make_unique<Reconciler>(kernel_, folder_.path("run"));
-  daemon_ = std::make_unique<Daemon>(
-      *reconciler_, ProfileSource(folder_.write("profile.yaml", profile_with("pfc: [3, 5]"))),
-      loaded(profile_with()));
-  for (int turn = 0; turn < 100 && logged("loaded") == 0; ++turn) {
-    kernel_.wait_until(std::min(daemon_->turn(), kernel_.now() + 10ms));
-  }
+  start_without_waiting(profile_with());
+  folder_.write("profile.yaml", profile_with("pfc: [3, 5]"));
+  turn_until([&] { return logged("loaded") != 0; });
   ASSERT_EQ(logged("loaded"), 1);
   ASSERT_FALSE(daemon_->is_ready());
   folder_.write("profile.yaml", profile_with("pfc: [4, 5]"));
