@@ -78,7 +78,8 @@ TEST_F(DoctorSmc, SaysNothingWithoutTheModuleAndDoesNotLoadIt) {
 }
 
 TEST_F(DoctorSmc, EachFindingGoesWithItsCure) {
-  if (!exits(run("modprobe --dry-run smc"), 0)) {
+  // Only the backports kernel, the one with fwctl, may lack it.
+  if (has_fwctl() && !exits(run("modprobe --dry-run smc"), 0)) {
     GTEST_SKIP() << "this kernel was built without SMC";
   }
   must("modprobe smc");

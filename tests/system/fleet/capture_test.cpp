@@ -90,7 +90,8 @@ TEST_F(Capture, OwnsUpToTheOneWriteThatCompletesATable) {
   const Outcome captured = qosd("--capture");
   EXPECT_TRUE(contains(captured.out, "dscp_map: {46: 1}"));
   // fwctl shows that the firmware's map is whole already.
-  EXPECT_NE(static_cast<bool>(contains(captured.err, "writes dscp_map once")), has_fwctl());
+  EXPECT_NE(static_cast<bool>(contains(captured.err, "applying this writes dscp_map once")),
+            has_fwctl());
   write_profile(captured.out);
   port.control("clear");
   const Outcome once = qosd("--once --json");

@@ -1,4 +1,5 @@
-// The kernel's own mlx5 driver has no ecn/ and no traffic_class. Fwctl.* has it with fwctl.
+// The kernel's own mlx5 driver has no ecn/ and no traffic_class.
+// These cards have no fwctl, through which ECN could be read.
 #include "support/example_host.hpp"
 
 namespace lab {
