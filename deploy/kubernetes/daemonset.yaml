@@ -1,16 +1,22 @@
+# Generated from the Helm chart by deploy/helm/generate-manifests. Edit the chart, or your own copy.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
   name: rdma-qosd
   namespace: rdma-qosd
+  labels:
+    app.kubernetes.io/name: rdma-qosd
+    app.kubernetes.io/version: "0.2.0"
 spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: rdma-qosd
+  # No surge: a node has room for one daemon. Its NICs keep their settings meanwhile.
   updateStrategy:
     rollingUpdate:
-      # No surge: a node has room for one daemon. Its NICs keep their settings meanwhile.
-      maxUnavailable: 10%
+      maxUnavailable: 1
+    type: RollingUpdate
+  minReadySeconds: 30
   template:
     metadata:
       labels:
@@ -18,30 +24,37 @@ spec:
     spec:
       nodeSelector:
         rdma-qosd: enabled
-      tolerations:
-        - operator: Exists
       priorityClassName: system-node-critical
+      tolerations:
+      - operator: Exists
+      # With NET_ADMIN, for the node's interfaces, their events and DCB.
       hostNetwork: true
       automountServiceAccountToken: false
       enableServiceLinks: false
       containers:
         - name: rdma-qosd
-          image: rdma-qosd:0.1.0
+          image: "rdma-qosd:0.2.0"
+          imagePullPolicy: IfNotPresent
           command: [/usr/sbin/rdma-qosd]
-          # Each probe reads the firmware. There is no liveness probe, as a restart cures no drift.
+          # Readiness follows the settings and not the link, so a pulled cable stops no update.
+          # There is no liveness probe. A restart cures no fault of a NIC or of the fabric, and from
+          # outside, slow firmware looks the same as a stuck daemon.
           readinessProbe:
             exec:
               command: [/usr/sbin/rdma-qosd, --query]
-            periodSeconds: 60
-            timeoutSeconds: 50
             failureThreshold: 2
+            periodSeconds: 10
+            timeoutSeconds: 50
           resources:
-            requests: {cpu: 10m, memory: 32Mi}
-            limits: {memory: 256Mi}
+            limits:
+              memory: 256Mi
+            requests:
+              cpu: 10m
+              memory: 32Mi
           securityContext:
             runAsUser: 0
-            allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
             capabilities:
               drop: [ALL]
               # DAC_OVERRIDE is for bnxt_re, whose writable debugfs files have mode 0400.
@@ -63,9 +76,12 @@ spec:
         # The locks keep out a second daemon, and the memory of failed writes outlives the pod.
         - name: state
           hostPath: {path: /run/rdma-qosd, type: DirectoryOrCreate}
+        # The vendor driver's ecn/ and tc/ files.
         - name: devices
           hostPath: {path: /sys/devices, type: Directory}
+        # rdma_cm's ToS, and the settings of bnxt_re and irdma.
         - name: configfs
           hostPath: {path: /sys/kernel/config, type: Directory}
+        # The congestion settings of inbox mlx5 and bnxt_re.
         - name: debugfs
           hostPath: {path: /sys/kernel/debug, type: Directory}

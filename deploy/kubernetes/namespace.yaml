@@ -1,3 +1,4 @@
+# Generated from the Helm chart by deploy/helm/generate-manifests. Edit the chart, or your own copy.
 apiVersion: v1
 kind: Namespace
 metadata:
