@@ -12,12 +12,8 @@ install(FILES systemd/rdma-qosd.catalog DESTINATION lib/systemd/catalog)
 # The unit lets the daemon keep its metrics here. An installation without root does without it.
 install(CODE [[execute_process(COMMAND install -d -m 755 "$ENV{DESTDIR}/var/lib/rdma-qosd" ERROR_QUIET)]])
 
-install(FILES docs/man/rdma-qosd.8 DESTINATION ${CMAKE_INSTALL_MANDIR}/man8)
-install(FILES docs/man/rdma-qos.yaml.5 DESTINATION ${CMAKE_INSTALL_MANDIR}/man5)
-install(DIRECTORY config/examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
+include(cmake/Manual.cmake)
 install(FILES config/rdma-qos.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/rdma-qosd)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN man EXCLUDE)
 
 install(FILES packaging/bash-completion
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME rdma-qosd)

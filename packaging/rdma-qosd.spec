@@ -11,6 +11,7 @@ BuildRequires:  cli11-devel
 BuildRequires:  cmake >= 3.20
 BuildRequires:  fmt-devel
 BuildRequires:  gcc-c++ >= 11
+BuildRequires:  golang-github-cpuguy83-md2man
 BuildRequires:  json-devel
 BuildRequires:  make
 BuildRequires:  pkgconfig(libibverbs)

@@ -101,13 +101,11 @@ TEST(Reference, NamesEveryKey) {
   for (const SettingInfo& info : setting_table()) {
     EXPECT_THAT(keys, testing::Contains(info.key)) << "no profile can set " << info.name;
   }
-  for (const char* page : {"/docs/profile.md", "/docs/man/rdma-qos.yaml.5"}) {
-    std::ostringstream text;
-    text << std::ifstream(std::string(SOURCE_DIR) + page).rdbuf();
-    const std::vector<std::string> words = split(text.str(), " \n`.");
-    for (const std::string& key : keys) {
-      EXPECT_NE(std::find(words.begin(), words.end(), key), words.end()) << page << ": " << key;
-    }
+  std::ostringstream text;
+  text << std::ifstream(SOURCE_DIR "/docs/profile.md").rdbuf();
+  const std::vector<std::string> words = split(text.str(), " \n`.");
+  for (const std::string& key : keys) {
+    EXPECT_NE(std::find(words.begin(), words.end(), key), words.end()) << key;
   }
 }
 
