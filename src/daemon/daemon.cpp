@@ -152,12 +152,10 @@ void Daemon::scan() {
     return;
   }
   scan_error_.clear();
-  kernel_.listen_to_routing(std::ranges::any_of(assignment->members, [](const Member& member) {
-    return member.desired.has(Setting::kSourceRouting);
-  }));
   log_message(Severity::kDebug, "listed the devices");
   table_.adopt(reconciler_.topology(), *assignment,
                std::max(full_pass_.value_or(Trigger::kDeviceAdded), Trigger::kDeviceAdded), now);
+  kernel_.listen_to(table_.wanted_events());
   table_is_enforced_ = is_writing();
   table_.audit_what_is_lacking(full_pass_.value_or(Trigger::kLinkEvent));
   health_.note_scan(profile_, *assignment, full_pass_.has_value());

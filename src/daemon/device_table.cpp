@@ -75,7 +75,8 @@ void DeviceTable::adopt(const Topology& topology, const Assignment& assignment, 
   }
   watched_.clear();
   for (const Nic& nic : topology.nics) {
-    if (nic.link && nic.link->kind.empty()) {
+    // A virtual link is of no use until Soft-RoCE is added to it, which is an event of its own.
+    if (nic.link && (nic.link->kind.empty() || nic.rdma)) {
       watched_[nic.link->index] = *nic.link;
     }
   }
@@ -93,13 +94,21 @@ void DeviceTable::adopt(const Topology& topology, const Assignment& assignment, 
   lacking_ = {.nics = assignment.absent, .groups = assignment.problems};
 }
 
+OptionalEvents DeviceTable::wanted_events() const {
+  OptionalEvents wanted{.routing = std::ranges::any_of(devices_, [](const auto& entry) {
+                          return entry.second.member.desired.has(Setting::kSourceRouting);
+                        })};
+  for (const auto& [index, link] : watched_) {
+    if (!link.kind.empty() && !is_upper(link)) {
+      wanted.virtual_links.insert(index);
+    }
+  }
+  return wanted;
+}
+
 bool DeviceTable::needs_scan(const KernelEvents& events) const {
-  const auto is_awaited = [&](const std::string& name) {
-    return contains(lacking_.nics, name, &NicReport::name);
-  };
   const auto matters = [&](const Link& link) {
-    return watched_.contains(link.index) || link.kind.empty() || is_upper(link) ||
-           is_awaited(link.name) || std::ranges::any_of(link.altnames, is_awaited);
+    return watched_.contains(link.index) || link.kind.empty() || is_upper(link);
   };
   const auto is_news = [&](const Link& link) {
     return watched_.contains(link.index) ? watched_.at(link.index) != link : matters(link);

@@ -25,6 +25,7 @@ class DeviceTable {
   /// Marks the members that differ from the last scan, and lets go of those that have left.
   void adopt(const Topology& topology, const Assignment& assignment, Trigger arrival, Time now);
 
+  OptionalEvents wanted_events() const;
   /// Whether the host's devices, names or relations may have changed. A pod's veth changes none.
   bool needs_scan(const KernelEvents& events) const;
   /// Marks the members that the events are about.

@@ -5,12 +5,10 @@
 #include <map>
 #include <set>
 
+#include "rdma_qos/base/ranges.hpp"
+
 namespace rdma_qos {
 namespace {
-
-bool is_bond(const Link& link) {
-  return link.kind == "bond" || link.kind == "team";
-}
 
 /// An uplink is "p0"; what stands for a function is "pf0vf1", "pf0sf8", "c1pf0" or "pf0".
 bool is_representor(const Link& link) {
@@ -246,7 +244,7 @@ class TopologyBuilder {
 }  // namespace
 
 bool is_upper(const Link& link) {
-  return is_bond(link) || link.kind == "vlan";
+  return contains(kUpperKinds, link.kind);
 }
 
 Topology build_topology(const Inventory& inventory) {

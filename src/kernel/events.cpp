@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <utility>
 
 #include "kernel/messages.hpp"
 #include "rdma_qos/base/text.hpp"
@@ -33,12 +34,17 @@ std::vector<int> LinuxKernel::subscribe() {
   route_events_ =
       value_or_throw(NetlinkSocket::subscribe(NETLINK_ROUTE, {RTNLGRP_LINK, RTNLGRP_DCB}));
   uevents_ = value_or_throw(NetlinkSocket::subscribe(NETLINK_KOBJECT_UEVENT, {kKernelUevents}));
+  set_filter(uevents_->descriptor(), uevent_filter());
   return {route_events_->descriptor(), uevents_->descriptor()};
 }
 
-void LinuxKernel::listen_to_routing(bool listen) {
+void LinuxKernel::listen_to(const OptionalEvents& wanted) {
+  if (std::exchange(optional_events_, wanted) == wanted) {
+    return;
+  }
+  set_filter(route_events_.value().descriptor(), link_event_filter(wanted.virtual_links));
   for (const int group : {RTNLGRP_IPV4_IFADDR, RTNLGRP_IPV4_ROUTE, RTNLGRP_IPV4_RULE}) {
-    route_events_.value().set_membership(group, listen);
+    route_events_.value().set_membership(group, wanted.routing);
   }
 }
 

@@ -1,7 +1,6 @@
 #include "rdma_qos/kernel/lldp_socket.hpp"
 
 #include <arpa/inet.h>
-#include <linux/filter.h>
 #include <linux/if_ether.h>
 #include <linux/if_packet.h>
 #include <sys/socket.h>
@@ -12,26 +11,20 @@
 #include <cstdint>
 #include <cstring>
 
+#include "kernel/socket_filter.hpp"
+
 namespace rdma_qos {
 namespace {
 
 constexpr std::size_t kLargestLldpFrame = 9216;
-
-constexpr std::uint32_t packet_property(int which) {
-  return static_cast<std::uint32_t>(SKF_AD_OFF + which);
-}
 
 /// The last byte of each address that LLDP goes to: the nearest bridge, the nearest that is no
 /// two-port relay, and the nearest customer bridge.
 constexpr std::array<std::uint8_t, 3> kLldpAddresses{0x0e, 0x03, 0x00};
 
 /// Passes incoming LLDP for those addresses. The kernel has taken off any VLAN tag.
-bool attach_lldp_filter(int socket) {
-  constexpr std::uint16_t kLoadWord = BPF_LD | BPF_W | BPF_ABS;
-  constexpr std::uint16_t kLoadHalf = BPF_LD | BPF_H | BPF_ABS;
-  constexpr std::uint16_t kIfEqual = BPF_JMP | BPF_JEQ | BPF_K;
-  constexpr std::uint16_t kKeepBytes = BPF_RET | BPF_K;
-  std::array<sock_filter, 12> code{{
+SocketFilter lldp_filter() {
+  return {
       {kLoadHalf, 0, 0, 2 * ETH_ALEN},
       {kIfEqual, 0, 9, ETH_P_LLDP},
       {kLoadWord, 0, 0, packet_property(SKF_AD_PKTTYPE)},
@@ -42,11 +35,9 @@ bool attach_lldp_filter(int socket) {
       {kIfEqual, 2, 0, kLldpAddresses[0]},
       {kIfEqual, 1, 0, kLldpAddresses[1]},
       {kIfEqual, 0, 1, kLldpAddresses[2]},
-      {kKeepBytes, 0, 0, UINT32_MAX},
-      {kKeepBytes, 0, 0, 0},
-  }};
-  const sock_fprog program{.len = code.size(), .filter = code.data()};
-  return ::setsockopt(socket, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof(program)) == 0;
+      kKeepPacket,
+      kDropPacket,
+  };
 }
 
 }  // namespace
@@ -70,7 +61,7 @@ Result<LldpSocket> LldpSocket::open(int link_index) {
                             .mr_address = {0x01, 0x80, 0xc2, 0x00, 0x00, last_byte}};
     return ::setsockopt(socket, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &group, sizeof(group)) == 0;
   };
-  if (!attach_lldp_filter(socket) || ::bind(socket, address, size) < 0 ||
+  if (!set_filter(socket, lldp_filter()) || ::bind(socket, address, size) < 0 ||
       ::getsockname(socket, address, &size) < 0 || !std::ranges::all_of(kLldpAddresses, joins)) {
     return system_error(errno, "listening for LLDP");
   }

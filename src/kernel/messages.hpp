@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/socket_filter.hpp"
 #include "rdma_qos/kernel/kernel.hpp"
 #include "rdma_qos/kernel/netlink_socket.hpp"
 
@@ -27,6 +28,10 @@ std::vector<QueuePair> decode_queue_pairs(Bytes payload);
 /// Whether an event is a new or lost IPv4 subnet, or the loss of one of our rules or routes.
 bool concerns_source_routing(const NetlinkMessage& message);
 void add_uevent(Bytes datagram, KernelEvents& events);
+/// Drops the events of virtual links, except bonds, VLANs and those given by index.
+SocketFilter link_event_filter(const std::set<int>& virtual_links);
+/// Drops the uevents of virtual links and their queues.
+SocketFilter uevent_filter();
 
 // These open a socket for each call: an open one pins ib_core, which blocks a driver upgrade.
 Result<std::vector<RdmaDeviceInfo>> list_rdma_devices();

@@ -97,7 +97,7 @@ TEST_F(Events, AStormCostsOneVisitInEachWindow) {
   EXPECT_LE(port.reads, 11 * reads_of_a_visit);
 }
 
-TEST_F(Events, APodsInterfaceCostsNoScanUnlessTheProfileNamesIt) {
+TEST_F(Events, APodsInterfaceCostsNoScan) {
   const FakePort& port = kernel_.plug("eth1");
   start("check_interval: 1h\ngroups: {gpu: {nics: [eth1, wire]}}");
   const int scans = kernel_.scans;
@@ -106,11 +106,17 @@ TEST_F(Events, APodsInterfaceCostsNoScanUnlessTheProfileNamesIt) {
   kernel_.events = {.changed_links = {veth}, .removed_links = {veth}};
   run_for(1s);
   EXPECT_EQ(kernel_.scans, scans);
-  kernel_.events.changed_links = {
-      {.index = 100, .name = "other", .altnames = {"wire"}, .kind = "veth"}};
-  run_for(1s);
-  EXPECT_EQ(kernel_.scans, scans + 1);
   EXPECT_EQ(port.reads, reads);
+}
+
+TEST_F(Events, AVirtualLinkIsListenedToOnceItHasAnRdmaDevice) {
+  kernel_.plug("eth1");
+  start("check_interval: 1h\ngroups: {gpu: {nics: eth1}}");
+  EXPECT_EQ(kernel_.optional_events, OptionalEvents{});
+  FakePort& soft = kernel_.plug("wire");
+  soft.state.link.kind = "veth";
+  run_for(1s);
+  EXPECT_EQ(kernel_.optional_events.virtual_links, std::set{soft.state.link.index});
 }
 
 TEST_F(Events, ReadinessWaitsTenSecondsForAMissingPortWhichIsServedWhenItArrives) {

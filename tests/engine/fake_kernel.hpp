@@ -73,6 +73,7 @@ class FakeKernel : public Kernel {
 
   std::map<std::string, std::string> files{{"/proc/sys/net/ipv4/tcp_ecn", "2"}};
   KernelEvents events;
+  OptionalEvents optional_events;
   int scans = 0;
   std::optional<Error> scan_error;
   /// Runs once, before the next write.
@@ -130,7 +131,7 @@ class FakeKernel : public Kernel {
   void release_link(int /*index*/) override {}
   void release_configfs() override {}
   KernelEvents take_events() override { return std::exchange(events, {}); }
-  void listen_to_routing(bool /*listen*/) override {}
+  void listen_to(const OptionalEvents& wanted) override { optional_events = wanted; }
 
  private:
   template <typename T>

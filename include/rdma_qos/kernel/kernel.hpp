@@ -32,6 +32,15 @@ struct KernelEvents {
   bool overrun = false;
 };
 
+/// A router or a Kubernetes node has thousands of these, so they come only on request.
+struct OptionalEvents {
+  bool routing = false;
+  /// By index. Hardware, bonds and VLANs are always heard.
+  std::set<int> virtual_links;
+
+  bool operator==(const OptionalEvents&) const = default;
+};
+
 struct QueuePair {
   /// False for those that the kernel keeps for its own management.
   bool is_connection = false;
@@ -118,8 +127,7 @@ class Kernel {
   virtual void release_configfs() = 0;
 
   virtual KernelEvents take_events() = 0;
-  /// A router has thousands of these events a second, so they come only on request.
-  virtual void listen_to_routing(bool listen) = 0;
+  virtual void listen_to(const OptionalEvents& wanted) = 0;
 
   /// Runs before each read that may ask the firmware, which can take seconds. Its error becomes
   /// that of the read.

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "rdma_qos/model/qos.hpp"
@@ -25,6 +27,9 @@ struct Link {
 
   bool operator==(const Link&) const = default;
 };
+
+/// The kinds of link that stand on ports.
+inline constexpr std::array<std::string_view, 3> kUpperKinds{"bond", "team", "vlan"};
 
 struct LinkState {
   Link link;

@@ -51,7 +51,7 @@ class LinuxKernel final : public Kernel {
   void release_link(int index) override;
   void release_configfs() override;
   KernelEvents take_events() override;
-  void listen_to_routing(bool listen) override;
+  void listen_to(const OptionalEvents& wanted) override;
 
   /// Starts collecting events, and returns the descriptors to wait on. Throws if it cannot.
   std::vector<int> subscribe();
@@ -80,6 +80,7 @@ class LinuxKernel final : public Kernel {
   NetlinkSocket route_;
   std::optional<NetlinkSocket> route_events_;
   std::optional<NetlinkSocket> uevents_;
+  std::optional<OptionalEvents> optional_events_;
   std::map<int, Interface> interfaces_;
   std::map<std::uint64_t, RdmaDevice> rdma_devices_;
   std::map<int, StatisticPlaces> statistic_places_;

@@ -47,14 +47,22 @@ TEST_F(Cost, EventsReachOnlyTheDeviceThatTheyAreAbout) {
   EXPECT_EQ(commands_beside(vf), others);
 }
 
-TEST_F(Cost, PodsThatComeAndGoCauseNoFirmwareCommand) {
+TEST_F(Cost, PodsThatComeAndGoDoNotWakeTheDaemon) {
   const Nic port = configured_port();
   const long sleeps = usage_of(unit::main_pid()).sleeps;
   port.control("clear");
   churn_veths(20);
+  for (const char* change :
+       {"add cni0 up type bridge", "add pod type veth peer name peer", "set pod name renamed",
+        "set renamed up master cni0", "delete renamed", "delete cni0"}) {
+    must(std::string("ip link ") + change);
+  }
   ASSERT_TRUE(goes_quiet());
-  EXPECT_GT(usage_of(unit::main_pid()).sleeps, sleeps) << "it heard nothing";
+  EXPECT_EQ(usage_of(unit::main_pid()).sleeps, sleeps);
   EXPECT_EQ(port.reads() + port.writes(), 0);
+
+  must("ip link add bond7 type bond");
+  EXPECT_TRUE(eventually([&] { return usage_of(unit::main_pid()).sleeps > sleeps; }));
 }
 
 TEST_F(Cost, AnIdleDaemonDoesNotWake) {

@@ -26,5 +26,20 @@ groups:
   EXPECT_EQ(senders.size(), 2U);
 }
 
+TEST_F(Wire, TheEventsOfAVethWithSoftRoceAreHeard) {
+  write_profile(kNoPeriodicCheck + R"(
+groups:
+  gpu: {nics: wire1, mtu: 4200, optional: [trust, dscp_map, pfc]}
+)");
+  const Process daemon("/usr/sbin/rdma-qosd");
+  ASSERT_TRUE(eventually([&] { return contains(daemon.text_so_far(), "wire1"); }));
+  const SoftRocePair pair;
+  const auto has_its_mtu = [] { return read_file("/sys/class/net/wire1/mtu") == "4200\n"; };
+  ASSERT_TRUE(eventually(has_its_mtu));
+  ASSERT_TRUE(goes_quiet());
+  must("ip link set wire1 mtu 1500");
+  EXPECT_TRUE(eventually(has_its_mtu));
+}
+
 }  // namespace
 }  // namespace lab

@@ -28,7 +28,9 @@ void churn_veths(int pairs) {
         .append(number)
         .append(" up group 7 type veth peer name peer")
         .append(number)
-        .append("\n");
+        .append("\nlink set peer")
+        .append(number)
+        .append(" up\n");
   }
   write_file("/run/veths", batch + "link delete group 7\n");
   must("ip -batch /run/veths");

@@ -20,7 +20,7 @@ Usage usage_of(pid_t pid);
 // How many processes and threads a command starts, as strace sees it.
 long tasks_started_by(const std::string& command);
 
-// Creates so many veth pairs, and then removes them.
+// Creates so many veth pairs, raises them, and then removes them.
 void churn_veths(int pairs);
 
 }  // namespace lab
