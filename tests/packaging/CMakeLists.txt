@@ -40,3 +40,6 @@ add_package_test(rpm-from-source ON_DEMAND NEEDS source-rpm
   COMMAND env RDMA_QOS_PACKAGE_DIR=${work}/from-source ${in_guest} --gtest_filter=Rpm.*)
 add_package_test(install-from-clone ON_DEMAND NEEDS deb
   COMMAND ${here}/install-from-clone ${PROJECT_BINARY_DIR} ${work}/clone ${work}/deb)
+add_package_test(upgrade.build ON_DEMAND MAKES first-deb
+  COMMAND ${here}/build-release ${work}/0.1.0/deb 78a3a3f)
+add_package_test(upgrade ON_DEMAND NEEDS "deb;first-deb" COMMAND ${in_guest} --gtest_filter=Upgrade.*)

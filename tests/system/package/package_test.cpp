@@ -1,20 +1,21 @@
 // The life of each package, in a guest that has never seen the product.
+#include <algorithm>
 #include <cstdlib>
 #include <stdexcept>
 
-#include "support/example_host.hpp"
+#include "support/applying.hpp"
 
 namespace lab {
 namespace {
 
 const std::string kPackagedDropIn = "/etc/rdma-qos.d/team.yaml";
 
-std::string package_file(const std::string& format) {
+std::string package_file(const std::string& format, const std::string& folder = "") {
   const char* packages = std::getenv("RDMA_QOS_PACKAGE_DIR");
   if (packages == nullptr) {
     throw std::runtime_error("RDMA_QOS_PACKAGE_DIR is not set");
   }
-  const std::string directory = packages + ("/" + format) + "/";
+  const std::string directory = packages + ("/" + folder) + "/" + format + "/";
   for (const std::string& name : list_directory(directory)) {
     if (name.ends_with(format) && !name.ends_with(".src.rpm") &&
         name.find("-dbgsym") == std::string::npos && name.find("-debug") == std::string::npos) {
@@ -86,6 +87,7 @@ void expect_whole_life(const PackageCommands& commands) {
 using Deb = LabTest;
 using Rpm = LabTest;
 using Installed = LabTest;
+using Upgrade = LabTest;
 
 TEST_F(Deb, InstallsRunsUpgradesAndPurges) {
   // dpkg takes the upgrade path through the maintainer scripts also for an equal version.
@@ -102,6 +104,95 @@ TEST_F(Rpm, InstallsRunsUpgradesAndErases) {
                      .upgrade = rpm + "--force-debian --reinstall " + file,
                      .remove = rpm + "--force-debian --erase rdma-qosd"});
   EXPECT_EQ(read_file(kProfilePath + ".rpmsave"), kExampleProfile);
+}
+
+std::string pfc_status_of(const std::string& nic) {
+  return Report(qosd("--query --json").out).setting(nic, "pfc", "status");
+}
+
+std::vector<long> times_pfc_was_repaired(const Nic& port) {
+  std::vector<long> seconds;
+  for (const Change& change : port.history()) {
+    if (change.key == "pfc" && change.value != 0) {
+      seconds.push_back(change.time_ns / 1'000'000'000);
+    }
+  }
+  return seconds;
+}
+
+long total_bounces() {
+  long bounces = 0;
+  for (const Nic& nic : plugged_nics()) {
+    bounces += nic.bounces();
+  }
+  return bounces;
+}
+
+void start_job_that_requires_the_wait_unit() {
+  must(
+      "systemd-run --collect --unit=job --property=Requires=rdma-qosd-wait.service "
+      "--property=After=rdma-qosd-wait.service sleep infinity");
+}
+
+// Until the daemon's next try is two minutes away, which leaves time for dpkg.
+void take_pfc_away_again_and_again(const Nic& port) {
+  for (int round = 0; round < 4; ++round) {
+    ASSERT_TRUE(eventually([&] { return port.has("pfc=0x08"); }, 90s));
+    ASSERT_TRUE(goes_quiet());
+    run("dcb pfc set dev " + port.text("netdev") + " prio-pfc all:off");
+  }
+  ASSERT_TRUE(goes_quiet());
+}
+
+TEST_F(Upgrade, FromTheFirstReleaseInTheMiddleOfAFight) {
+  must("dpkg --purge rdma-qosd");
+  const Nic contested = plug("mlx5 vendor=1 netdev=eth1");
+  plug_vf(contested, "vendor=1 netdev=vf0");
+  const std::vector<Nic> ports{contested,
+                               plug("mlx5 netdev=eth2 cnp_dscp=10"),
+                               plug("bnxt vendor=1 netdev=eth3"),
+                               plug("bnxt netdev=eth4"),
+                               plug("ice vendor=1 netdev=eth5"),
+                               plug("ice netdev=eth6"),
+                               plug("generic netdev=eth7")};
+  std::vector<std::string> at_first;
+  std::ranges::transform(ports, std::back_inserter(at_first), settings_of);
+
+  must("dpkg --install " + package_file("deb", "0.1.0"));
+  ASSERT_EQ(qosd("--version").out, "rdma-qosd 0.1.0\n");
+  write_profile("groups: {roce: {nics: all, rdma: {priority: 3, dscp: 26}}}");
+  must("systemctl enable --now rdma-qosd rdma-qosd-wait");
+  start_job_that_requires_the_wait_unit();
+  ASSERT_NO_FATAL_FAILURE(take_pfc_away_again_and_again(contested));
+  ASSERT_EQ(pfc_status_of("eth1"), "contested");
+
+  const std::string show_units = "systemctl show -p InvocationID,ActiveState job rdma-qosd-wait";
+  const std::string units = must(show_units);
+  const pid_t old_daemon = unit::main_pid();
+  const long writes = total_writes();
+  const long bounces = total_bounces();
+  must("dpkg --force-confold --install " + package_file("deb"));
+  ASSERT_TRUE(goes_quiet(3s));
+  EXPECT_NE(qosd("--version").out, "rdma-qosd 0.1.0\n");
+  EXPECT_NE(unit::main_pid(), old_daemon);
+  EXPECT_EQ(unit::active_state(), "active");
+  EXPECT_EQ(total_writes(), writes);
+  EXPECT_EQ(total_bounces(), bounces);
+  EXPECT_EQ(must(show_units), units);
+  EXPECT_FALSE(contains(units, "inactive"));
+  EXPECT_EQ(pfc_status_of("eth1"), "contested");
+
+  ASSERT_TRUE(eventually([&] { return contested.has("pfc=0x08"); }, 150s));
+  const std::vector<long> repairs = times_pfc_was_repaired(contested);
+  EXPECT_GE(repairs.back() - repairs.at(repairs.size() - 2), 119);
+  ASSERT_TRUE(goes_quiet());
+  EXPECT_TRUE(exits(qosd("--query"), 0));
+
+  must("systemctl stop job rdma-qosd");
+  EXPECT_TRUE(exits(qosd("--restore"), 0));
+  for (std::size_t index = 0; index < ports.size(); ++index) {
+    EXPECT_EQ(settings_of(ports[index]), at_first[index]) << ports[index].text("netdev");
+  }
 }
 
 // tests/packaging/install-from-clone runs this after scripts/install.
