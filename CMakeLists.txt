@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(rdma-qosd VERSION 0.1.0 LANGUAGES CXX)
+project(rdma-qosd VERSION 0.2.0 LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the unit tests" ON)
 option(RDMA_QOS_LAB "With BUILD_TESTING, also build the tests that boot a kernel" ON)

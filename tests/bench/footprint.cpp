@@ -1,4 +1,6 @@
 #include <fmt/format.h>
+#include <sys/times.h>
+#include <unistd.h>
 #include <algorithm>
 #include "measuring.hpp"
 
@@ -9,6 +11,18 @@ using Footprint = LabTest;
 
 // The heap's last page or two come and go.
 constexpr long kNoiseKib = 16;
+
+double cpu_ms_of_children_in(const std::function<void()>& work) {
+  const auto so_far = [] {
+    tms used{};
+    times(&used);
+    return 1000.0 * static_cast<double>(used.tms_cutime + used.tms_cstime) /
+           static_cast<double>(sysconf(_SC_CLK_TCK));
+  };
+  const double before = so_far();
+  work();
+  return so_far() - before;
+}
 
 TEST_F(Footprint, Veths) {
   const std::vector<Nic> ports = plug_fleet_ports(8);
@@ -27,7 +41,7 @@ TEST_F(Footprint, Veths) {
   const long commands_before = total_reads() + total_writes();
   const Usage before = usage_of(daemon.pid());
 
-  churn_veths(500);
+  const double ip_ms = cpu_ms_of_children_in([] { churn_veths(500); });
   must("udevadm settle --timeout 600");
   ASSERT_TRUE(goes_quiet(3s));
   const Usage after = usage_of(daemon.pid());
@@ -35,9 +49,13 @@ TEST_F(Footprint, Veths) {
   const long rescans = scans() - scans_before;
   const long growth = after.own_kib - before.own_kib;
   report("500 veth pairs",
-         fmt::format("{} firmware commands, {} rescans, {:+} KiB, {:.0f} ms of CPU", commands,
-                     rescans, growth, after.cpu_ms - before.cpu_ms),
+         fmt::format("{} firmware commands, {} rescans, {:+} KiB", commands, rescans, growth),
          "0 commands, 1 rescan, no growth", commands == 0 && rescans <= 1 && growth <= kNoiseKib);
+  const double daemon_ms = after.cpu_ms - before.cpu_ms;
+  report("their processor time",
+         fmt::format("{:.0f} ms, {:.1f}% of the {:.0f} ms of ip", daemon_ms,
+                     100 * daemon_ms / ip_ms, ip_ms),
+         "under 5%", daemon_ms < 0.05 * ip_ms);
 }
 
 TEST_F(Footprint, Samples) {

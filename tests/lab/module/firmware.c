@@ -39,7 +39,8 @@ static bool fault_strikes(struct lab_function* fn, enum lab_fault_kind kind, con
 int lab_firmware_enter(struct lab_function* fn, const char* reg, enum lab_access access) {
   struct lab_card* card = &fn->card;
   if (card->command_ms && !card->probing) {
-    msleep(card->command_ms);
+    // msleep would round 1 ms up to two ticks.
+    usleep_range(card->command_ms * USEC_PER_MSEC, card->command_ms * USEC_PER_MSEC);
   }
   mutex_lock(&fn->firmware_lock);
   memcpy(card->firmware_before, card->firmware, family_of(fn)->firmware_size);

@@ -1,0 +1,2 @@
+// What it costs to load the libraries of rdma-qosd.
+int main() {}
