@@ -87,6 +87,10 @@ void EventLoop::on_udev(const char* subsystem, std::function<void(const std::str
           "listening to udev");
   require(sd_device_monitor_attach_event(monitor, event_.get()), "listening to udev");
   require(sd_device_monitor_start(monitor, on_device, &handler), "listening to udev");
+  // The library hands over one device at a time. This way one scan follows all that are waiting.
+  require(sd_event_source_set_priority(sd_device_monitor_get_event_source(monitor),
+                                       SD_EVENT_PRIORITY_IMPORTANT),
+          "listening to udev");
 }
 
 void EventLoop::on_timer(Callback callback) {

@@ -49,7 +49,7 @@ ExitCode run_daemon(const std::string& profile_path, bool falls_back) {
   }
   loop.on_udev("infiniband", [&](const std::string& path) {
     daemon.rdma_device_named(path);
-    turn();
+    loop.set_timer(kernel.now());
   });
   loop.on_timer(turn);
   if (const std::optional<int> descriptor = config_map.descriptor()) {

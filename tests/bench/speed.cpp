@@ -128,9 +128,15 @@ TEST_F(Speed, DriverReload) {
   const auto for_all = [&](const std::string& command) {
     std::ranges::for_each(ports, [&](const Nic& port) { port.control(command); });
   };
-  // --once makes only the commands that are needed; the daemon also answers each link event.
   for_all("reload lose");
   must("udevadm settle");
+  for_all("unbind");
+  must("udevadm settle");
+  const double loading = ms_taken_by([&] {
+    for_all("bind");
+    must("udevadm settle");
+  });
+  // --once makes only the commands that are needed; the daemon also answers each link event.
   for_all("clear");
   must("/usr/sbin/rdma-qosd --once");
   const long commands = total_reads() + total_writes();
@@ -156,8 +162,9 @@ TEST_F(Speed, DriverReload) {
   }
   const double ratio = median(samples) / static_cast<double>(kBounceMs + commands);
   report("from loading the driver to 8 lossless links",
-         fmt::format("{:.0f} ms, {:.2f} times one bounce and {} commands", median(samples), ratio,
-                     commands),
+         fmt::format("{:.0f} ms, {:.2f} times one bounce and {} commands; with no daemon, the "
+                     "driver and udev take {:.0f} ms",
+                     median(samples), ratio, commands, loading),
          "1.2 times", ratio <= 1.2);
 }
 
