@@ -29,7 +29,7 @@ LogEntry finding_entry(const HealthFinding& finding, const Health& now, bool has
   for (const auto& [name, rate] : port.rates) {
     all_rates.push_back(fmt::format("{}={}", name, rate));
     if (rate > 0) {
-      moving.push_back(all_rates.back());
+      moving.push_back(fmt::format("{}={:.3g}", name, rate));
     }
   }
   const std::string window = fmt::format("{}", port.window_seconds);

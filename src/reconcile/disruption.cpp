@@ -130,15 +130,18 @@ std::string Disruption::stranded_connections(const SettingValues& path,
     return "";
   }
   const bool is_priority = !dropped.empty();
+  const std::string safe_way =
+      member_.desired.is_original
+          ? "restore"
+          : fmt::format("list both {}, move rdma, and drop the old one",
+                        is_priority ? "priorities in pfc" : "DSCPs in dscp_map");
   return fmt::format(
       "the change {} connections on {}, which is then no longer lossless: the port has {}. A "
-      "connection keeps its class. The safe way is to list both {}, move rdma, and drop the old "
-      "one "
-      "when its connections have ended",
+      "connection keeps its class. The safe way is to {} when its connections have ended",
       loses_class ? "leaves" : "may leave older",
       is_priority ? "priority " + to_string(dropped)
                   : fmt::format("DSCP {}", dscp_of(*tos).value()),
-      describe(connections()), is_priority ? "priorities in pfc" : "DSCPs in dscp_map");
+      describe(connections()), safe_way);
 }
 
 std::vector<std::string> Disruption::cautions(const Plan& plan, const SettingValues& target) {

@@ -83,6 +83,8 @@ TEST_F(Moves, ConnectionsThatAreLeftBehindAreCountedAndTheSafeWayLeavesNone) {
 
   reload(profile_with(kOnThree));
   EXPECT_EQ(logged("2 RDMA connections"), 1);
+  EXPECT_THAT(pass("", {.restore = true}).nics.at(0).settings.cautions,
+              testing::ElementsAre(HasSubstr("to restore when its connections have ended")));
 }
 
 TEST_F(Moves, ALagThatCannotHaveBothClassesMovesOnlyOnDemand) {
