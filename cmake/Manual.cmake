@@ -24,6 +24,5 @@ add_custom_target(man-pages DEPENDS rdma-qosd.8 rdma-qos.yaml.5)
 add_dependencies(rdma-qosd man-pages)
 
 # The pages keep their places relative to each other, so that their links work.
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs config/examples DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -75,7 +75,7 @@ void DeviceTable::adopt(const Topology& topology, const Assignment& assignment, 
   }
   watched_.clear();
   for (const Nic& nic : topology.nics) {
-    // A virtual link is of no use until Soft-RoCE is added to it, which is an event of its own.
+    // A virtual link is of no use until it gets an RDMA device, which is an event of its own.
     if (nic.link && (nic.link->kind.empty() || nic.rdma)) {
       watched_[nic.link->index] = *nic.link;
     }
