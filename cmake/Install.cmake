@@ -19,6 +19,7 @@ install(FILES packaging/bash-completion
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME rdma-qosd)
 install(DIRECTORY deploy/ansible deploy/kubernetes monitoring
   DESTINATION ${CMAKE_INSTALL_DATADIR}/rdma-qosd)
+install(DIRECTORY deploy/helm/rdma-qosd DESTINATION ${CMAKE_INSTALL_DATADIR}/rdma-qosd/helm)
 foreach(gate nhc-check nhc.conf node-problem-detector.json slurm-check slurm.conf)
   configure_file(deploy/gates/${gate} gates/${gate} @ONLY)
 endforeach()

@@ -51,8 +51,11 @@
   X(rx_packets_phy)                \
   X(rx_crc_errors_phy)             \
   X(rx_pcs_symbol_err_phy) X(rx_vport_rdma_unicast_bytes) X(tx_vport_rdma_unicast_bytes)
+// The driver lists these only while global pause is on.
+#define MODEL_GLOBAL_PAUSE_COUNTERS(X) X(rx_global_pause) X(tx_global_pause)
 #define MODEL_COUNTERS(X) \
-  MODEL_HW_COUNTERS(X) MODEL_PORT_COUNTERS(X) X(port_xmit_packets) X(port_rcv_packets)
+  MODEL_HW_COUNTERS(X)    \
+  MODEL_PORT_COUNTERS(X) MODEL_GLOBAL_PAUSE_COUNTERS(X) X(port_xmit_packets) X(port_rcv_packets)
 // X(direction, name, whether the driver lists it only for priorities with PFC).
 #define MODEL_PRIORITY_COUNTERS(X) \
   X(rx, bytes, false)              \

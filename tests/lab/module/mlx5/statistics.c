@@ -22,6 +22,9 @@ static int list_statistics(const struct lab_function* fn, u8* names, u64* values
   }                                                          \
   count++;
   MODEL_PORT_COUNTERS(LIST_PORT)
+  if (firmware->rx_pause || firmware->tx_pause) {
+    MODEL_GLOBAL_PAUSE_COUNTERS(LIST_PORT)
+  }
   for (int priority = 0; model_owns_ethernet_port(fn) && priority < MODEL_PRIORITIES; priority++) {
 #define LIST(direction, name, needs_pfc)                                                    \
   if (!(needs_pfc) || (firmware->pfc & BIT(priority))) {                                    \
