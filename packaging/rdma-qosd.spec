@@ -21,8 +21,6 @@ BuildRequires:  pkgconfig(librdmacm)
 BuildRequires:  pkgconfig(libsystemd) >= 249
 BuildRequires:  pkgconfig(yaml-cpp)
 BuildRequires:  spdlog-devel
-# The unit reloads with it.
-Requires:       /usr/bin/kill
 
 %{!?_vpath_builddir:%global _vpath_builddir build}
 %global systemd_dir %{_prefix}/lib/systemd

@@ -35,11 +35,12 @@ add_package_test(rpm.contents NEEDS rpm COMMAND ${here}/check-rpm ${work}/rpm ${
 add_package_test(rpm NEEDS rpm COMMAND ${in_guest} --gtest_filter=Rpm.*)
 
 add_package_test(rpm-from-source.build ON_DEMAND NEEDS clone MAKES source-rpm
-  COMMAND ${build_afresh} ${work}/clone/packaging/build-rpm ${work}/from-source/rpm --define "optflags -O0")
+  COMMAND ${build_afresh} ${work}/clone/packaging/build-rpm ${work}/from-source/rpm --define "optflags -O0"
+    --define "debug_package %{nil}")
 add_package_test(rpm-from-source ON_DEMAND NEEDS source-rpm
   COMMAND env RDMA_QOS_PACKAGE_DIR=${work}/from-source ${in_guest} --gtest_filter=Rpm.*)
 add_package_test(install-from-clone ON_DEMAND NEEDS deb
   COMMAND ${here}/install-from-clone ${PROJECT_BINARY_DIR} ${work}/clone ${work}/deb)
 add_package_test(upgrade.build ON_DEMAND MAKES first-deb
   COMMAND ${here}/build-release ${work}/0.1.0/deb 78a3a3f)
-add_package_test(upgrade ON_DEMAND NEEDS "deb;first-deb" COMMAND ${in_guest} --gtest_filter=Upgrade.*)
+add_package_test(upgrade ON_DEMAND NEEDS "deb;first-deb" COMMAND ${in_guest} --gtest_filter=*/Upgrade.*)

@@ -87,7 +87,7 @@ void expect_whole_life(const PackageCommands& commands) {
 using Deb = LabTest;
 using Rpm = LabTest;
 using Installed = LabTest;
-using Upgrade = LabTest;
+class Upgrade : public LabTest, public testing::WithParamInterface<const char*> {};
 
 TEST_F(Deb, InstallsRunsUpgradesAndPurges) {
   // dpkg takes the upgrade path through the maintainer scripts also for an equal version.
@@ -144,17 +144,14 @@ void take_pfc_away_again_and_again(const Nic& port) {
   ASSERT_TRUE(goes_quiet());
 }
 
-TEST_F(Upgrade, FromTheFirstReleaseInTheMiddleOfAFight) {
+TEST_P(Upgrade, FromTheFirstReleaseInTheMiddleOfAFight) {
   must("dpkg --purge rdma-qosd");
-  const Nic contested = plug("mlx5 vendor=1 netdev=eth1");
-  plug_vf(contested, "vendor=1 netdev=vf0");
-  const std::vector<Nic> ports{contested,
-                               plug("mlx5 netdev=eth2 cnp_dscp=10"),
-                               plug("bnxt vendor=1 netdev=eth3"),
-                               plug("bnxt netdev=eth4"),
-                               plug("ice vendor=1 netdev=eth5"),
-                               plug("ice netdev=eth6"),
-                               plug("generic netdev=eth7")};
+  const std::string driver = GetParam();
+  const Nic contested = plug("mlx5 netdev=eth1 " + driver);
+  plug_vf(contested, "netdev=vf0 " + driver);
+  const std::vector<Nic> ports{contested, plug("mlx5 netdev=eth2 cnp_dscp=10 " + driver),
+                               plug("bnxt netdev=eth3 " + driver),
+                               plug("ice netdev=eth4 " + driver), plug("generic netdev=eth5")};
   std::vector<std::string> at_first;
   std::ranges::transform(ports, std::back_inserter(at_first), settings_of);
 
@@ -186,14 +183,17 @@ TEST_F(Upgrade, FromTheFirstReleaseInTheMiddleOfAFight) {
   const std::vector<long> repairs = times_pfc_was_repaired(contested);
   EXPECT_GE(repairs.back() - repairs.at(repairs.size() - 2), 119);
   ASSERT_TRUE(goes_quiet());
-  EXPECT_TRUE(exits(qosd("--query"), 0));
+  // On older kernels the inbox irdma picks a priority of its own, which 0.1.0 took for right.
+  EXPECT_TRUE(exits(qosd(driver == "vendor=1" ? "--query" : "--query eth1 eth2 eth3 eth5"), 0));
 
-  must("systemctl stop job rdma-qosd");
+  must("systemctl stop job rdma-qosd-wait rdma-qosd");
   EXPECT_TRUE(exits(qosd("--restore"), 0));
   for (std::size_t index = 0; index < ports.size(); ++index) {
     EXPECT_EQ(settings_of(ports[index]), at_first[index]) << ports[index].text("netdev");
   }
 }
+
+INSTANTIATE_TEST_SUITE_P(Drivers, Upgrade, testing::Values("vendor=1", "vendor=0"));
 
 // tests/packaging/install-from-clone runs this after scripts/install.
 TEST_F(Installed, DoesItsMainJob) {
