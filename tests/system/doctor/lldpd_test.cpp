@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <fstream>
 
 #include "finding_lines.hpp"
 #include "support/lab_test.hpp"
@@ -47,6 +48,9 @@ struct Neighbour {
 };
 
 TEST_F(BesideLldpd, WhatItHearsAndNamesWeDoToo) {
+  if (!std::ifstream("/usr/sbin/lldpcli") && exists("/usr/sbin/lldpcli")) {
+    GTEST_SKIP() << "only root and the group adm can read lldpcli; start the lab as one of them";
+  }
   const std::string mac = "\x04\x02\xaa\xbb\xcc\xdd\xee";
   const std::string named = tlv(5, "leaf7");
   const std::vector<Neighbour> neighbours{

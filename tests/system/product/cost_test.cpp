@@ -48,6 +48,8 @@ TEST_F(Cost, EventsReachOnlyTheDeviceThatTheyAreAbout) {
 }
 
 TEST_F(Cost, PodsThatComeAndGoDoNotWakeTheDaemon) {
+  // Loading a module is an event too.
+  must("modprobe -a veth bridge");
   const Nic port = configured_port();
   const long sleeps = usage_of(unit::main_pid()).sleeps;
   port.control("clear");
