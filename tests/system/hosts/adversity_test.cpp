@@ -11,7 +11,7 @@ using Adversity = LabTest;
 
 TEST_F(Adversity, LostEventsLeadToAFullRescan) {
   const Nic port = configured_port();
-  must("ip link add noise up type dummy");
+  must("ip link add noise up type bond");
   kill(unit::main_pid(), SIGSTOP);
   for (int event = 0; event < 3000; ++event) {
     set_mtu("noise", 1000 + event % 2);
