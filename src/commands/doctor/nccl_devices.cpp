@@ -1,6 +1,7 @@
 #include "commands/doctor/checks.hpp"
 #include "commands/doctor/class_variables.hpp"
 #include "rdma_qos/base/text.hpp"
+#include "rdma_qos/kernel/sysfs.hpp"
 
 namespace rdma_qos {
 namespace {
