@@ -100,9 +100,9 @@ TEST_F(Rpm, InstallsRunsUpgradesAndErases) {
   // dpkg installed the guest's libraries, so rpm does not know of them.
   const std::string rpm = "rpm --dbpath /run/rpmdb --nodeps ";
   const std::string file = package_file("rpm");
-  expect_whole_life({.install = rpm + "--force-debian --install " + file,
-                     .upgrade = rpm + "--force-debian --reinstall " + file,
-                     .remove = rpm + "--force-debian --erase rdma-qosd"});
+  expect_whole_life({.install = rpm + "--install " + file,
+                     .upgrade = rpm + "--reinstall " + file,
+                     .remove = rpm + "--erase rdma-qosd"});
   EXPECT_EQ(read_file(kProfilePath + ".rpmsave"), kExampleProfile);
 }
 
