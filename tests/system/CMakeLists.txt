@@ -1,15 +1,16 @@
-set(RDMA_QOS_LAB_SHARDS 6 CACHE STRING "How many guests share the system tests")
+set(RDMA_QOS_LAB_SHARDS 4 CACHE STRING "How many guests share the system tests")
 
 # Optimising test code costs far more time than it saves.
 add_compile_options(-O0 -U_FORTIFY_SOURCE)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
-add_library(lab_support STATIC ${support_sources})
+add_library(lab_support OBJECT ${support_sources})
 target_include_directories(lab_support PUBLIC .)
 target_link_libraries(lab_support
   PUBLIC GTest::gtest
   PRIVATE PkgConfig::systemd PkgConfig::yaml nlohmann_json::nlohmann_json util)
-# The harness polls inside an emulator, where its speed does show.
+# The harness polls inside an emulator, where its speed does show. As an object it is linked first,
+# so that its optimised copies of library templates are the ones kept.
 target_compile_options(lab_support PRIVATE -O1)
 
 set(RDMA_QOS_LAB_TESTS "*/*_test.cpp" CACHE STRING "Which system tests to build; fewer build faster")

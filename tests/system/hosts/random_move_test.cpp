@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdlib>
+#include <map>
 #include <random>
 
 #include "support/applying.hpp"

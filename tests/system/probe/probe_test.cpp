@@ -1,5 +1,6 @@
 // --probe over Soft-RoCE: the caller is 192.0.2.1 on wire1, and the listener 192.0.2.2 on wire2.
 #include <csignal>
+#include <map>
 #include <optional>
 
 #include "support/lab_test.hpp"

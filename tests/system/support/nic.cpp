@@ -48,14 +48,16 @@ std::pair<std::string, std::string> key_and_value(const std::string& text) {
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-std::string look_up(const std::map<std::string, std::string>& state, const std::string& key) {
+std::string look_up(const std::string& state, const std::string& key) {
   const size_t dot = key.find('.');
-  const auto found = state.find(key.substr(0, dot));
-  if (found == state.end()) {
+  const std::string label = "\n" + key.substr(0, dot) + "=";
+  const size_t line = ("\n" + state).find(label);
+  if (line == std::string::npos) {
     return "(absent)";
   }
-  return dot == std::string::npos ? found->second
-                                  : split(found->second, ',').at(std::stoul(key.substr(dot + 1)));
+  const size_t start = line + label.size() - 1;
+  const std::string value = state.substr(start, state.find('\n', start) - start);
+  return dot == std::string::npos ? value : split(value, ',').at(std::stoul(key.substr(dot + 1)));
 }
 
 }  // namespace
@@ -68,16 +70,8 @@ std::string Nic::raw_state() const {
   return read_file(kFunctions + address_ + "/state");
 }
 
-std::map<std::string, std::string> Nic::state() const {
-  std::map<std::string, std::string> state;
-  for (const std::string& line : split(raw_state(), '\n')) {
-    state.insert(key_and_value(line));
-  }
-  return state;
-}
-
 std::string Nic::text(const std::string& key) const {
-  return look_up(state(), key);
+  return look_up(raw_state(), key);
 }
 
 long Nic::value(const std::string& key) const {
@@ -89,7 +83,7 @@ long Nic::value(const std::string& key) const {
 }
 
 testing::AssertionResult Nic::has(const std::string& values) const {
-  const std::map<std::string, std::string> now = state();
+  const std::string now = raw_state();
   testing::Message differences;
   for (const std::string& item : split(values, ' ')) {
     const auto [key, wanted] = key_and_value(item);

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -42,8 +41,6 @@ class Nic {
   std::string raw_state() const;
 
  private:
-  std::map<std::string, std::string> state() const;
-
   std::string address_;
 };
 

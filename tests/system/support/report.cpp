@@ -7,13 +7,14 @@ namespace {
 
 using nlohmann::json;
 
-json named(const json& parent, const char* list, const std::string& name) {
-  for (const json& item : parent.value(list, json::array())) {
-    if (item.at("name") == name) {
+const json& named(const json& parent, const char* list, std::string_view name) {
+  static const json nothing = json::object();
+  for (const json& item : parent.contains(list) ? parent.at(list) : nothing) {
+    if (item.at("name").get<std::string_view>() == name) {
       return item;
     }
   }
-  return json::object();
+  return nothing;
 }
 
 std::string field_of(const json& object, const std::string& field) {
@@ -26,21 +27,24 @@ std::string field_of(const json& object, const std::string& field) {
 
 }  // namespace
 
+Report::Report(const std::string& json)
+    : document_(std::make_shared<nlohmann::json>(nlohmann::json::parse(json))) {}
+
 std::string Report::top(const std::string& field) const {
-  return field_of(json::parse(json_), field);
+  return field_of(*document_, field);
 }
 
 std::string Report::nic(const std::string& name, const std::string& field) const {
-  return field_of(named(json::parse(json_), "nics", name), field);
+  return field_of(named(*document_, "nics", name), field);
 }
 
 std::string Report::setting(const std::string& nic_name, const std::string& name,
                             const std::string& field) const {
-  return field_of(named(named(json::parse(json_), "nics", nic_name), "settings", name), field);
+  return field_of(named(named(*document_, "nics", nic_name), "settings", name), field);
 }
 
 std::string Report::host_setting(const std::string& name, const std::string& field) const {
-  return field_of(named(json::parse(json_).at("host"), "settings", name), field);
+  return field_of(named(document_->at("host"), "settings", name), field);
 }
 
 }  // namespace lab

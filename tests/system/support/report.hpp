@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 
 namespace lab {
@@ -7,7 +9,7 @@ namespace lab {
 // The document that --json prints. Values come back as compact JSON, and strings without quotes.
 class Report {
  public:
-  explicit Report(std::string json) : json_(std::move(json)) {}
+  explicit Report(const std::string& json);
 
   // Each gives "(absent)" if there is no such NIC, setting or field.
   std::string top(const std::string& field) const;
@@ -17,7 +19,7 @@ class Report {
   std::string host_setting(const std::string& name, const std::string& field) const;
 
  private:
-  std::string json_;
+  std::shared_ptr<const nlohmann::json> document_;
 };
 
 }  // namespace lab

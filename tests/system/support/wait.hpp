@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <chrono>
 
 namespace lab {
@@ -19,11 +20,14 @@ template <typename Condition>
 testing::AssertionResult eventually(Condition condition, Duration patience = kPatience) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
   while (true) {
+    const auto start = std::chrono::steady_clock::now();
     testing::AssertionResult result(condition());
-    if (result || std::chrono::steady_clock::now() > deadline) {
+    const auto end = std::chrono::steady_clock::now();
+    if (result || end > deadline) {
       return result;
     }
-    pause_for(40ms);
+    // A costly condition would otherwise take the guest's one processor from what it waits for.
+    pause_for(std::clamp<Duration>(std::chrono::ceil<Duration>(4 * (end - start)), 40ms, 500ms));
   }
 }
 
