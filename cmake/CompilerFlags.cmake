@@ -3,11 +3,12 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
-option(CMAKE_UNITY_BUILD "Compile each folder as one file, which is several times as fast" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+option(CMAKE_UNITY_BUILD "Compile many files as one, which is several times as fast" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 50 CACHE STRING "How many files are compiled as one; 0 is all")
 
 # Designated initializers leave out the fields that keep their default.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat-security
+  -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 raises these inside std::string and std::optional for correct code.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)

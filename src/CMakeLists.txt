@@ -1,29 +1,13 @@
-# One library for each folder. USES lists the folders and libraries that it may call.
-function(add_component name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  add_library(rdma_qos_${name} STATIC ${sources})
-  add_library(rdma_qos::${name} ALIAS rdma_qos_${name})
-  target_include_directories(rdma_qos_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include .)
-  target_link_libraries(rdma_qos_${name} PUBLIC ${arg_USES})
-endfunction()
-
-add_component(base USES fmt::fmt spdlog::spdlog PkgConfig::systemd)
-add_component(model USES rdma_qos::base nlohmann_json::nlohmann_json)
-add_component(profile USES rdma_qos::model PkgConfig::yaml)
-add_component(kernel USES rdma_qos::model PkgConfig::nl)
-add_component(host USES rdma_qos::kernel rdma_qos::profile)
-add_component(drivers USES rdma_qos::host)
-add_component(counters USES rdma_qos::drivers)
-add_component(reconcile USES rdma_qos::drivers)
-add_component(health USES rdma_qos::reconcile rdma_qos::counters)
-add_component(output USES rdma_qos::model)
-add_component(daemon USES rdma_qos::health rdma_qos::output)
-add_component(commands USES rdma_qos::health rdma_qos::output PkgConfig::verbs)
-add_component(cli USES rdma_qos::daemon rdma_qos::commands CLI11::CLI11)
-target_compile_definitions(rdma_qos_commands PUBLIC RDMA_QOS_VERSION="${PROJECT_VERSION}"
+# tests/check-structure says which folder may use which.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+add_library(rdma_qos STATIC ${sources})
+target_include_directories(rdma_qos PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_link_libraries(rdma_qos PUBLIC PkgConfig::nl PkgConfig::verbs PkgConfig::systemd PkgConfig::yaml
+  fmt::fmt spdlog::spdlog CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(rdma_qos PUBLIC RDMA_QOS_VERSION="${PROJECT_VERSION}"
   RDMA_QOS_DEFAULT_PROFILE="${RDMA_QOS_PROFILE_DIR}/rdma-qos.yaml")
 
 add_executable(rdma-qosd main.cpp)
-target_link_libraries(rdma-qosd PRIVATE rdma_qos::cli)
+target_link_libraries(rdma-qosd PRIVATE rdma_qos)
 set_target_properties(rdma-qosd PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,9 +1,12 @@
 find_package(GTest REQUIRED)
 
+# The headers of GoogleTest cost more than the tests, so each program is one file.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 function(add_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
   add_executable(${name}_tests ${arg_SOURCES})
-  target_link_libraries(${name}_tests PRIVATE ${arg_USES} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name}_tests PRIVATE rdma_qos ${arg_USES} GTest::gmock GTest::gtest_main)
   target_compile_definitions(${name}_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Optimising test code costs far more time than it saves.
   target_compile_options(${name}_tests PRIVATE -O0 -U_FORTIFY_SOURCE)

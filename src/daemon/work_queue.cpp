@@ -10,7 +10,7 @@ using namespace std::chrono_literals;
 /// How long a new device is watched for files that its driver is not known to have.
 constexpr Duration kSettlingTime = 30s;
 
-constexpr Duration kSlowestReread = 1min;
+constexpr Duration kLongestRereadDelay = 1min;
 
 void keep_earlier(Time& time, Time other) {
   time = std::min(time, other);
@@ -85,7 +85,7 @@ std::optional<WorkQueue::Task> WorkQueue::take(
   if (first == nullptr) {
     return std::nullopt;
   }
-  const Task task = first->task;
+  Task task = first->task;
   first->task.reset_scopes.clear();
   first->marked_for = first->retry_at = kNever;
   first->next_poll = kNever;
@@ -105,7 +105,7 @@ void WorkQueue::note(const Task& task, const ReconcileResult& visit, bool writin
     entry.task.reset_scopes.insert(task.reset_scopes.begin(), task.reset_scopes.end());
   }
   entry.reread_delay = visit.worth_rereading
-                           ? std::clamp(entry.reread_delay * 2, kFoldWindow, kSlowestReread)
+                           ? std::clamp(entry.reread_delay * 2, kFoldWindow, kLongestRereadDelay)
                            : Duration();
   if (visit.worth_rereading) {
     keep_earlier(entry.retry_at, now + entry.reread_delay);

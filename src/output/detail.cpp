@@ -11,7 +11,7 @@ using Table = std::vector<std::vector<Cell>>;
 /// A longer value goes on lines of its own.
 constexpr std::size_t kWidestValue = 30;
 
-std::string spelled_out(const Value& value) {
+std::string with_tos_parts(const Value& value) {
   if (const Tos* const tos = std::get_if<Tos>(&value)) {
     return fmt::format("{} (DSCP {}, ECN bits {:02b})", tos->value(), dscp_of(*tos).value(),
                        ecn_bits(*tos));
@@ -26,7 +26,7 @@ std::string settings_table(const SettingsReport& findings, const Pen& pen) {
               {"STATUS", Ink::kBold}}};
   std::string long_values;
   const auto cell = [&](Setting setting, std::string_view which, const Value& value, Ink ink) {
-    const std::string text = spelled_out(value);
+    const std::string text = with_tos_parts(value);
     if (text.size() <= kWidestValue) {
       return Cell{text, ink};
     }

@@ -40,6 +40,7 @@ std::string Reconciler::unready_port(const Member& member, Tos from, Tos to) {
     if (found == members_.end() || !found->is_managed()) {
       continue;
     }
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a read may replace `members_`
     const Member port = *found;
     if (known_paths_[id].port != port) {
       const Plan plan = plan_member(kernel_, port, Depth::kManaged, {});

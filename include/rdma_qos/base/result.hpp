@@ -34,7 +34,7 @@ class [[nodiscard]] Result {
   const T* operator->() const { return &**this; }
   T* operator->() { return &**this; }
   const E& error() const { return std::get<1>(state_); }
-  T value_or(T otherwise) const { return *this ? **this : std::move(otherwise); }
+  T value_or(const T& otherwise) const { return *this ? **this : otherwise; }
 
   /// `convert` of the value, or the same error.
   template <typename Convert>

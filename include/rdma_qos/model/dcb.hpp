@@ -20,6 +20,8 @@ struct Pfc {
   bool operator==(const Pfc&) const = default;
 };
 
+inline constexpr std::uint16_t kRoceUdpPort = 4791;
+
 /// One row of the application priority table.
 struct AppEntry {
   enum class Selector : std::uint8_t { kEtherType = 1, kTcpPort, kUdpPort, kAnyPort, kDscp };

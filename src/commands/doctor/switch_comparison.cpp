@@ -79,7 +79,6 @@ class SwitchComparison {
   void compare_applications() {
     using enum AppEntry::Selector;
     constexpr unsigned kRoceEthertype = 0x8915;
-    constexpr unsigned kRoceUdpPort = 4791;
     std::vector<std::pair<std::string, AppEntry>> wanted;
     if (const std::optional<TrafficMarking> rdma = desired_.rdma) {
       const bool is_v1 = desired_.roce_mode() == RoceMode::kV1;

@@ -31,7 +31,7 @@ Connection::Connection(std::shared_ptr<CmChannel> channel, CmId id, Time deadlin
       buffer_((wire::kKinds + kQueueDepth) * wire::kDataSize),
       domain_(check_rdma(ibv_alloc_pd(id_->verbs), "ibv_alloc_pd")),
       region_(check_rdma(
-          ibv_reg_mr(domain_.get(), buffer_.data(), buffer_.size(), IBV_ACCESS_LOCAL_WRITE),
+          ibv_reg_mr(domain_.get(), buffer_.data(), buffer_.size(), int{IBV_ACCESS_LOCAL_WRITE}),
           "registering the test buffer (see ulimit -l)")),
       notifications_(check_rdma(ibv_create_comp_channel(id_->verbs), "ibv_create_comp_channel")),
       completions_(

@@ -11,7 +11,6 @@
 namespace rdma_qos {
 namespace {
 
-constexpr std::uint16_t kRoceUdpPort = 4791;
 constexpr const char* kRoceEntryKnob = "bnxt.udp_4791_priority";
 constexpr std::uint8_t kRoceClass = 1;
 constexpr std::uint8_t kCnpClass = 2;
@@ -39,7 +38,7 @@ std::optional<TrafficClasses> needed_classes(const Desired& desired, const Readi
       (!desired.pfc() && !desired.trust())) {
     return std::nullopt;
   }
-  const TrafficClasses present = ets ? classes_in(ets->own) : TrafficClasses{};
+  TrafficClasses present = ets ? classes_in(ets->own) : TrafficClasses{};
   if (ets && puts(ets->own, roce, kRoceClass) && puts(ets->own, cnp, kCnpClass)) {
     return present;
   }

@@ -115,6 +115,7 @@ TrafficClasses classes_in(const Ets::Tables& tables, const MaxRates& rates, std:
 
 std::vector<Buffer> buffers_in(const BufferLayout& layout, std::size_t count) {
   std::vector<Buffer> buffers;
+  buffers.reserve(layout.bytes.size());
   for (std::size_t index = 0; index < layout.bytes.size(); ++index) {
     buffers.push_back({priorities_at(layout.buffer_of_priority, index), layout.bytes[index]});
   }

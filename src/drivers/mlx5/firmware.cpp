@@ -5,7 +5,7 @@
 namespace rdma_qos {
 namespace {
 
-constexpr std::size_t kHeaderSize = 16;
+constexpr std::size_t kCommandHeaderSize = 16;
 enum class Role : std::uint8_t { kReaction = 1, kNotification = 2 };
 
 /// The kernel passes a register's write at every scope, and a zero in this one byte makes it one.
@@ -30,19 +30,19 @@ FirmwareQuery read_register(std::uint16_t id, std::size_t size) {
                                     0,
                                     0,
                                     kPort};
-  request.resize(kHeaderSize + size);
+  request.resize(kCommandHeaderSize + size);
   return {request, request.size()};
 }
 
 FirmwareQuery read_ecn_switch(Role role, Priority priority) {
   const auto which =
       static_cast<std::uint8_t>(priority.value() << 4U | static_cast<unsigned>(role));
-  return {{0x08, 0x22, 0, 0, 0, 0, 0, 0, 0, 0, 0, which, 0, 0, 0, 0}, kHeaderSize};
+  return {{0x08, 0x22, 0, 0, 0, 0, 0, 0, 0, 0, 0, which, 0, 0, 0, 0}, kCommandHeaderSize};
 }
 
 FirmwareQuery read_notification_parameters() {
   constexpr auto kRole = static_cast<std::uint8_t>(Role::kNotification);
-  return {{0x08, 0x24, 0, 0, 0, 0, 0, 0, 0, 0, 0, kRole, 0, 0, 0, 0}, kHeaderSize + 256};
+  return {{0x08, 0x24, 0, 0, 0, 0, 0, 0, 0, 0, 0, kRole, 0, 0, 0, 0}, kCommandHeaderSize + 256};
 }
 
 /// Empty without fwctl, and if the firmware refuses, which only an answer's first byte shows.
@@ -63,9 +63,9 @@ std::optional<Mlx5Trust> read_mlx5_trust(const ReadContext& context) {
   if (answers.empty()) {
     return std::nullopt;
   }
-  Mlx5Trust found{(answers[0][kHeaderSize + 7] & 7U) == 2 ? Trust::kDscp : Trust::kPcp};
+  Mlx5Trust found{(answers[0][kCommandHeaderSize + 7] & 7U) == 2 ? Trust::kDscp : Trust::kPcp};
   for (std::size_t dscp = 0; found.trust == Trust::kDscp && dscp < found.map.size(); ++dscp) {
-    found.map[dscp] = Priority::from(answers[1][kHeaderSize + 5 + 2 * dscp] & 0xfU);
+    found.map[dscp] = Priority::from(answers[1][kCommandHeaderSize + 5 + 2 * dscp] & 0xfU);
   }
   return found;
 }

@@ -79,7 +79,7 @@ void expect_judged_alike(const std::vector<SchemaCase>& cases) {
     command += fmt::format(" -i {}", index);
   }
   command += fmt::format(" '{}' >verdicts 2>&1", kSchemaPath);
-  ASSERT_NE(std::system(command.c_str()), -1);  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
+  ASSERT_NE(std::system(command.c_str()), -1);  // NOLINT(bugprone-command-processor)
   const std::string verdicts = content_of(folder.path("verdicts"));
   ASSERT_NE(verdicts.find("===[SUCCESS]"), std::string::npos)
       << "is python3-jsonschema installed?\n"
