@@ -22,18 +22,21 @@ add_package_test(clone MAKES clone COMMAND ${here}/clone ${work}/clone)
 set(build_afresh sh -c [[rm -rf "$1" && exec "$0" "$@"]])
 set(in_guest ${PROJECT_BINARY_DIR}/lab-run $<TARGET_FILE:package_tests>)
 
-# The lab runs an optimised build already, and a second one would take minutes.
+# Compiling once more would take minutes, so both packages get this build's code unless that is asked for.
 add_package_test(deb.build NEEDS clone MAKES deb
-  COMMAND env DEB_BUILD_OPTIONS=noopt DEB_CXXFLAGS_STRIP=-g ${build_afresh} ${work}/clone/packaging/build-deb ${work}/deb)
+  COMMAND ${build_afresh} ${here}/pack-deb ${work}/deb ${work}/clone ${PROJECT_BINARY_DIR})
 add_package_test(deb.lintian NEEDS deb
   COMMAND sh -c [[lintian --allow-root --fail-on error,warning "$0"/rdma-qosd_*.deb]] ${work}/deb)
 add_package_test(deb NEEDS deb COMMAND ${in_guest} --gtest_filter=Deb.*)
 
-# Compiling once more would take minutes, so the spec packs this build unless that is asked for.
 add_package_test(rpm.pack MAKES rpm COMMAND ${build_afresh} ${here}/pack-rpm ${work}/rpm ${PROJECT_BINARY_DIR})
 add_package_test(rpm.contents NEEDS rpm COMMAND ${here}/check-rpm ${work}/rpm ${PROJECT_VERSION})
 add_package_test(rpm NEEDS rpm COMMAND ${in_guest} --gtest_filter=Rpm.*)
 
+add_package_test(deb-from-source.build ON_DEMAND NEEDS clone MAKES source-deb
+  COMMAND ${build_afresh} ${work}/clone/packaging/build-deb ${work}/from-source/deb)
+add_package_test(deb-from-source ON_DEMAND NEEDS source-deb
+  COMMAND env RDMA_QOS_PACKAGE_DIR=${work}/from-source ${in_guest} --gtest_filter=Deb.*)
 add_package_test(rpm-from-source.build ON_DEMAND NEEDS clone MAKES source-rpm
   COMMAND ${build_afresh} ${work}/clone/packaging/build-rpm ${work}/from-source/rpm --define "optflags -O0"
     --define "debug_package %{nil}")
