@@ -34,7 +34,7 @@ class Property {
   template <typename T>
   T read(char type) {
     T value{};
-    checked_bus(sd_bus_message_read_basic(reply_.get(), type, &value));
+    checked_bus(sd_bus_message_read_basic(reply_.get(), type, static_cast<void*>(&value)));
     return value;
   }
 

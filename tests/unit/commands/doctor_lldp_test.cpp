@@ -115,7 +115,7 @@ TEST(Lldp, ASwitchThatListsAnotherDscpAsLosslessIsNamed) {
 }
 
 TEST(Lldp, SurvivesMutations) {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
+  std::mt19937 random(1);  // A failure must repeat.
   for (const char* name : {"ieee", "cee"}) {
     const LldpFrame seed = lldp_seed(name);
     int parsed = 0;

@@ -149,8 +149,7 @@ TEST(Import, ReadsAssignmentsAsBashDoes) {
         "bash " +
         folder.write("script",
                      "trap '[[ $(echo $GPU_NIC_LIST) == \"a b\" ]]; exit $?' EXIT\n" + script);
-    EXPECT_EQ(std::system(command.c_str()), 0)
-        << script;  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
+    EXPECT_EQ(std::system(command.c_str()), 0) << script;  // NOLINT(bugprone-command-processor)
   }
 }
 
@@ -230,7 +229,7 @@ TEST(Import, HasLimits) {
 
 TEST(Import, MutatedScriptsGiveAnErrorOrASoundProfile) {
   const std::string signs = "\"'`\\$(){}<>&|;#=:-, \n\t0178a";
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
+  std::mt19937 random(1);  // A failure must repeat.
   for (const std::string& seed : {fixture("two-groups.txt"), fixture("all-nics.txt")}) {
     for (int round = 0; round < 400; ++round) {
       std::string script = seed;

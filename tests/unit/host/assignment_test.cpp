@@ -44,6 +44,7 @@ class Host : public testing::Test {
         assign(build_topology(inventory_),
                parse_profile("groups: {" + groups + "}", "f", dcqcn_tables()).profile.value());
     std::vector<std::string> lines;
+    lines.reserve(assignment_.members.size() + assignment_.absent.size());
     for (const Member& member : assignment_.members) {
       lines.push_back(
           member.nic.name() + ":" +

@@ -128,7 +128,7 @@ std::optional<T> maybe(T value) {
 }
 
 template <typename T>
-Keepable<T> any_use_of(T value) {
+Keepable<T> any_use_of(const T& value) {
   return any_below(4) == 0 ? Keepable<T>{.keep = true} : Keepable<T>{.value = maybe(value)};
 }
 
