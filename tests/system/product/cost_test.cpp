@@ -8,6 +8,12 @@ namespace {
 
 using Cost = LabTest;
 
+// The daemon may look at a link once more 2 s after bouncing it, which no firmware command shows.
+long sleeps_after_the_start() {
+  pause_for(2s);
+  return usage_of(unit::main_pid()).sleeps;
+}
+
 TEST_F(Cost, AFirstApplyAndAPassOverACorrectPort) {
   const ExampleHost host;
   write_profile(kExampleProfile);
@@ -51,7 +57,7 @@ TEST_F(Cost, PodsThatComeAndGoDoNotWakeTheDaemon) {
   // Loading a module is an event too.
   must("modprobe -a veth bridge");
   const Nic port = configured_port();
-  const long sleeps = usage_of(unit::main_pid()).sleeps;
+  const long sleeps = sleeps_after_the_start();
   port.control("clear");
   churn_veths(20);
   for (const char* change :
@@ -69,7 +75,7 @@ TEST_F(Cost, PodsThatComeAndGoDoNotWakeTheDaemon) {
 
 TEST_F(Cost, AnIdleDaemonDoesNotWake) {
   configured_port();
-  const long sleeps = usage_of(unit::main_pid()).sleeps;
+  const long sleeps = sleeps_after_the_start();
   pause_for(3s);
   EXPECT_EQ(usage_of(unit::main_pid()).sleeps, sleeps);
 }
