@@ -27,11 +27,12 @@ target_compile_definitions(system_tests PRIVATE
 add_executable(package_tests package/package_test.cpp)
 target_link_libraries(package_tests PRIVATE lab_support)
 
-# GoogleTest deals the tests out in turn, which makes the shards about equally long.
+# GoogleTest deals the tests out in turn, which makes the shards about equally long. Their
+# cost starts them first, so that short tests fill the end of the run.
 foreach(shard RANGE 1 ${RDMA_QOS_LAB_SHARDS})
   math(EXPR index "${shard} - 1")
   add_test(NAME lab.system.${shard} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR})
-  set_tests_properties(lab.system.${shard} PROPERTIES LABELS lab TIMEOUT 1800
+  set_tests_properties(lab.system.${shard} PROPERTIES LABELS lab TIMEOUT 1800 COST 1000
     ENVIRONMENT "GTEST_TOTAL_SHARDS=${RDMA_QOS_LAB_SHARDS};GTEST_SHARD_INDEX=${index}")
 endforeach()
 
