@@ -191,11 +191,9 @@ std::optional<Move> move_begun_by(const Plan& plan, const Schedule& schedule, co
   move->may_interrupt = may_interrupt;
   // A driver's own knobs have a dot in their names. Of a link's, only its egress map is moved.
   for (const auto& [name, number] : plan.knobs) {
-    const auto has = [&name = name](const char* part) {
-      return name.find(part) != std::string::npos;
-    };
-    if (name.starts_with("link.") ? has("egress")
-                                  : has(".") || name == name_of(Setting::kVlanPriority)) {
+    if (name.starts_with("link.")
+            ? name.find("egress") != std::string::npos
+            : name.find('.') != std::string::npos || name == name_of(Setting::kVlanPriority)) {
       move->from[name] = number;
     }
   }
