@@ -46,7 +46,7 @@ Result<std::string> read_regular_file(const std::string& path, std::size_t most_
                                       std::string_view what) {
   const std::string operation = fmt::format("cannot read {}", what);
   // Look before opening: merely opening some devices has an effect.
-  struct stat status {};
+  struct stat status{};
   if (::stat(path.c_str(), &status) != 0) {
     return system_error(errno, operation);
   }

@@ -46,7 +46,7 @@ void start_command_log(Severity least) {
 
 void start_daemon_log(Severity least) {
   // Where there is no journal, sending to it succeeds too.
-  struct stat status {};
+  struct stat status{};
   const bool is_journal =
       ::fstat(STDERR_FILENO, &status) == 0 &&
       environment_variable("JOURNAL_STREAM") == fmt::format("{}:{}", status.st_dev, status.st_ino);

@@ -70,7 +70,7 @@ std::string advice_on_metrics_error(const std::string& path, const Error& error)
 
 /// The daemon is root, so a slip in the profile must not cost a device node or someone's file.
 Result<> check_metrics_target(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (::lstat(path.c_str(), &status) < 0) {
     return {};
   }

@@ -8,12 +8,15 @@ namespace rdma_qos {
 namespace {
 
 bool is_shared(Ipv4Prefix prefix, int own_index, const AddressTable& addresses) {
-  return prefix.length < 32 && std::ranges::any_of(addresses, [&](const auto& other) {
-           return other.first != own_index &&
-                  std::ranges::any_of(other.second.ipv4, [&](Ipv4Prefix theirs) {
-                    return theirs.length < 32 && theirs.overlaps(prefix);
-                  });
-         });
+  return prefix.length < 32 &&
+         std::ranges::any_of(
+             addresses,
+             [&](const auto& other) {
+               return other.first != own_index &&
+                      std::ranges::any_of(other.second.ipv4, [&](Ipv4Prefix theirs) {
+                        return theirs.length < 32 && theirs.overlaps(prefix);
+                      });
+             });
 }
 
 std::vector<Link> candidates_of(const Member& member) {

@@ -78,7 +78,7 @@ Result<std::string> LinuxKernel::read_file(const std::string& path) {
 }
 
 Result<> LinuxKernel::look_up(const std::string& path) {
-  struct stat ignored {};
+  struct stat ignored{};
   return ::lstat(path.c_str(), &ignored) == 0 ? Result<>() : system_error(errno, path);
 }
 

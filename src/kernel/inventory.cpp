@@ -106,7 +106,7 @@ void add_devices_in_pods(std::vector<RdmaDevice>& devices) {
     }
     const std::string path = follow_sysfs_link(nodes + node);
     const Function function = read_function(path);
-    struct stat status {};
+    struct stat status{};
     if (!function.parent_path.empty() && list_directory(function.path + "/infiniband").empty() &&
         ::stat(path.c_str(), &status) == 0) {
       // Every move makes a new node. The high bit keeps its number apart from nldev's indices.

@@ -75,8 +75,7 @@ std::string priority_table(const SettingsReport& findings, const Pen& pen) {
       row.push_back({text_of(priority), ink});
     }
   };
-  add(
-      "PRIORITY", [](Priority priority) { return std::to_string(priority.value()); }, Ink::kBold);
+  add("PRIORITY", [](Priority priority) { return std::to_string(priority.value()); }, Ink::kBold);
   if (const auto pfc = value_as<PrioritySet>(findings.actual(Setting::kPfc))) {
     add("pfc", [&](Priority priority) { return pfc->contains(priority) ? "on" : "-"; });
   }

@@ -8,7 +8,7 @@ namespace {
 
 /// A key whose value is a list, which is empty when the key is absent.
 template <typename T, typename Read, typename Name>
-Key<Group> list_key(std::string name, T Group::*member, Read read, Name name_of_item) {
+Key<Group> list_key(std::string name, T Group::* member, Read read, Name name_of_item) {
   const auto show = [=](const Group& group) {
     return Json(transformed(group.*member, name_of_item));
   };
@@ -18,7 +18,7 @@ Key<Group> list_key(std::string name, T Group::*member, Read read, Name name_of_
 
 /// `rdma`, `cnp` or `ecn`. `resolve` gives its effective value, as JSON and in words.
 template <typename T, typename Read, typename Show, typename Resolve>
-Key<Group> compound_key(std::string name, Keepable<T> Group::*member, Read read, Show show,
+Key<Group> compound_key(std::string name, Keepable<T> Group::* member, Read read, Show show,
                         Resolve resolve) {
   return {std::move(name),
           [=](const Field& field, Group& group) {
@@ -186,15 +186,11 @@ std::vector<Key<Group>> make_group_keys() {
                        }),
       compound_key(
           "rdma", &Group::rdma,
-          [](const Field& field) {
-            return read_marking(field, {"priority", "dscp", "tos"});
-          },
+          [](const Field& field) { return read_marking(field, {"priority", "dscp", "tos"}); },
           show_marking, resolve_rdma),
       compound_key(
           "cnp", &Group::cnp,
-          [](const Field& field) {
-            return read_marking(field, {"priority", "dscp"});
-          },
+          [](const Field& field) { return read_marking(field, {"priority", "dscp"}); },
           show_marking, [](const Desired& desired) { return resolve_marking(desired.cnp); })};
   for (const SettingInfo& info : setting_table()) {
     // These two stay in their places, since the metrics' hash of a profile depends on the order.

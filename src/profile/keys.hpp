@@ -25,7 +25,7 @@ struct Key {
 
 /// A key that is `when_absent` unless it is written.
 template <typename Owner, typename T, typename Read, typename Show = std::identity>
-Key<Owner> key_with_default(std::string name, std::optional<T> Owner::*member, Read read,
+Key<Owner> key_with_default(std::string name, std::optional<T> Owner::* member, Read read,
                             const Json& when_absent, Show show = {}) {
   const auto written = [=](const Owner& owner) {
     const std::optional<T>& value = owner.*member;

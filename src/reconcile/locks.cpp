@@ -52,7 +52,7 @@ bool is_marked_by_daemon(const Descriptor& parent) {
     return false;
   }
   const std::string process = "/proc/" + std::to_string(lock.l_pid);
-  struct stat status {};
+  struct stat status{};
   std::error_code error;
   return ::stat(process.c_str(), &status) == 0 && status.st_uid == 0 &&
          std::filesystem::read_symlink(process + "/exe", error)

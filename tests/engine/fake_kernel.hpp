@@ -135,7 +135,7 @@ class FakeKernel : public Kernel {
 
  private:
   template <typename T>
-  Result<T> read(const Link& link, T FakePort::*part) {
+  Result<T> read(const Link& link, T FakePort::* part) {
     if (const Result<> allowed = before_read(); !allowed) {
       return allowed.error();
     }

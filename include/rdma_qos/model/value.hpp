@@ -37,8 +37,6 @@ template <typename... Cases>
 Overloaded(Cases...) -> Overloaded<Cases...>;
 
 template <typename T>
-concept BoundedNumber = requires {
-  T::kCount;
-};
+concept BoundedNumber = requires { T::kCount; };
 
 }  // namespace rdma_qos

@@ -76,9 +76,8 @@ class SwitchListener {
 Result<> take_frames(std::vector<SwitchListener>& listeners, Time deadline) {
   using std::chrono::milliseconds;
   while (std::ranges::any_of(listeners, &SwitchListener::is_listening) && Clock::now() < deadline) {
-    std::vector<pollfd> waits = transformed(listeners, [](const SwitchListener& each) {
-      return pollfd{each.descriptor(), POLLIN};
-    });
+    std::vector<pollfd> waits = transformed(
+        listeners, [](const SwitchListener& each) { return pollfd{each.descriptor(), POLLIN}; });
     const milliseconds wait = std::clamp(std::chrono::ceil<milliseconds>(deadline - Clock::now()),
                                          milliseconds(0), milliseconds(60'000));
     if (::poll(waits.data(), waits.size(), static_cast<int>(wait.count())) < 0 && errno != EINTR) {

@@ -36,7 +36,7 @@ std::string subjects_of_findings(const LikeFindings& findings) {
 }
 
 /// Each different text once, with its subjects where it is not true of all.
-std::string finding_field_lines(const LikeFindings& findings, std::string Finding::*field,
+std::string finding_field_lines(const LikeFindings& findings, std::string Finding::* field,
                                 std::string_view label) {
   std::string lines;
   for (LikeFindings rest = findings; !rest.empty();) {

@@ -50,9 +50,8 @@ std::string starting_profile(const std::vector<ListedPort>& ports) {
 template <typename Describe>
 std::string table_of(const std::vector<ListedPort>& ports, const std::string& titles,
                      Describe describe) {
-  std::vector<std::vector<Cell>> rows{transformed(split(titles, " "), [](const std::string& title) {
-    return Cell{title, Ink::kBold};
-  })};
+  std::vector<std::vector<Cell>> rows{transformed(
+      split(titles, " "), [](const std::string& title) { return Cell{title, Ink::kBold}; })};
   for (const ListedPort& port : ports) {
     const std::vector<std::string> texts = describe(port);
     rows.push_back(transformed(

@@ -119,7 +119,7 @@ class LiveView {
   }
 
   std::string heading(const std::string& name, const std::string& group,
-                      const std::string& priority, std::string_view RateColumn::*part,
+                      const std::string& priority, std::string_view RateColumn::* part,
                       Ink ink) const {
     std::string line = std::string(kMarkWidth, ' ') + label(name, group, priority);
     const std::size_t width = kNumberWidth + bar_space();

@@ -56,9 +56,8 @@ RoutingTable wanted_for(const Rail& rail) {
 Result<RoutingTable> read_table(Kernel& kernel, std::uint32_t number,
                                 std::vector<SourceRule> our_rules) {
   std::erase_if(our_rules, [&](const SourceRule& rule) { return rule.table != number; });
-  return kernel.routes(number).transform([&](const std::vector<SubnetRoute>& routes) {
-    return RoutingTable{our_rules, routes};
-  });
+  return kernel.routes(number).transform(
+      [&](const std::vector<SubnetRoute>& routes) { return RoutingTable{our_rules, routes}; });
 }
 
 Result<RailSnapshot> read_rail(Kernel& kernel, const Rail& rail,

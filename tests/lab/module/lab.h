@@ -22,7 +22,7 @@ struct lab_value {
   size_t count;
 };
 #define LAB_VALUE(name, type, member) \
-  { name, offsetof(type, member), sizeof_field(type, member) / sizeof(long) }
+  {name, offsetof(type, member), sizeof_field(type, member) / sizeof(long)}
 
 // Something that a driver adds after its netdev, and that a test can hold back.
 struct lab_part {

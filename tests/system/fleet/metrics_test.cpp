@@ -30,7 +30,7 @@ testing::AssertionResult gets_sample(const std::string& line,
 }
 
 std::pair<long, long> time_of_metrics() {
-  struct stat status {};
+  struct stat status{};
   checked(stat(kOwnMetrics.c_str(), &status), "stat");
   return {status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
 }

@@ -40,7 +40,7 @@ void write_file(const std::string& path, const std::string& content) {
 }
 
 bool exists(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   return lstat(path.c_str(), &status) == 0;
 }
 

@@ -16,7 +16,7 @@ struct PortSnapshot {
       .transient = true};
 
   template <typename T>
-  Reading<T> part(std::optional<T> DcbState::*member) const {
+  Reading<T> part(std::optional<T> DcbState::* member) const {
     if (!dcb) {
       return dcb.error();
     }

@@ -199,12 +199,15 @@ static int probe(struct lab_function* fn) {
   return lab_netdevs_register(fn);
 }
 
-#define PLAIN_FAMILY(driver_name, family_values, ...)                                \
-  {                                                                                  \
-    .driver.name = (driver_name), .values = (family_values), .registers = registers, \
-    .parts = parts, .firmware_size = sizeof(struct plain_firmware),                  \
-    .factory_settings = factory_settings, .probe = probe, __VA_ARGS__                \
-  }
+#define PLAIN_FAMILY(driver_name, family_values, ...) \
+  {.driver.name = (driver_name),                      \
+   .values = (family_values),                         \
+   .registers = registers,                            \
+   .parts = parts,                                    \
+   .firmware_size = sizeof(struct plain_firmware),    \
+   .factory_settings = factory_settings,              \
+   .probe = probe,                                    \
+   __VA_ARGS__}
 
 struct lab_family lab_mlx4_family = PLAIN_FAMILY("mlx4_core", two_port_values);
 struct lab_family lab_ionic_family = PLAIN_FAMILY(
