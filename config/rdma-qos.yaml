@@ -7,17 +7,12 @@
 #   systemctl enable --now rdma-qosd    (after later edits: systemctl reload rdma-qosd)
 #   rdma-qosd --query
 #
-# The priorities and DSCPs must be those for which the switch is configured: see
-# rdma-qosd --fabric. Priority 5 is lossy under every switch preset that we know,
-# and rdma: {priority: 3, dscp: 26} suits most.
+# rdma must be the class that the switches keep lossless: see rdma-qosd --fabric.
+# On a host that is tuned already, rdma-qosd --capture prints its profile.
 # Further groups can go in /etc/rdma-qos.d/*.yaml.
 
 #groups:
 #  gpu:
 #    nics: [eth1, eth2]
-#    rdma: {priority: 5}      # DSCP 40, ToS 160, PFC and ECN on priority 5
-#    cnp: {priority: 6}       # DSCP 48
-#  storage:
-#    nics: [eno1, eno2]
-#    rdma: {priority: 2}      # DSCP 16, ToS 64, PFC and ECN on priority 2
-#    cnp: {priority: 3}       # DSCP 24
+#    rdma: {priority: 3, dscp: 26}    # ToS 104, PFC and ECN on priority 3
+#    cnp: {priority: 6, dscp: 48}

@@ -4,17 +4,19 @@ namespace rdma_qos {
 
 namespace {
 
-constexpr Priority kDefaultRdmaPriority{5};
 constexpr Priority kDefaultCnpPriority{6};
 
-std::optional<TrafficMarking> resolve_marking(const Keepable<Marking>& key, Priority when_absent) {
-  if (key.keep) {
-    return std::nullopt;
-  }
+std::optional<TrafficMarking> resolve_marking(const Keepable<Marking>& key,
+                                              std::optional<Priority> when_absent = {}) {
   const Marking marking = key.value.value_or(Marking{});
   const std::optional<Dscp> dscp = marking.tos ? dscp_of(*marking.tos) : marking.dscp;
-  const Priority priority = marking.priority.value_or(dscp ? default_priority(*dscp) : when_absent);
-  return TrafficMarking{priority, dscp.value_or(default_dscp(priority))};
+  const std::optional<Priority> priority = marking.priority ? marking.priority
+                                           : dscp           ? default_priority(*dscp)
+                                                            : when_absent;
+  if (key.keep || !priority) {
+    return std::nullopt;
+  }
+  return TrafficMarking{*priority, dscp.value_or(default_dscp(*priority))};
 }
 
 /// Completes what a key says in short. Unknown if it asks for nothing.
@@ -32,7 +34,7 @@ Value spelled_out(const Value& written) {
 
 void add_markings(const Group& group, Desired& desired) {
   SettingValues& values = desired.values;
-  desired.rdma = resolve_marking(group.rdma, kDefaultRdmaPriority);
+  desired.rdma = resolve_marking(group.rdma);
   desired.cnp = resolve_marking(group.cnp, kDefaultCnpPriority);
   if (desired.rdma) {
     const std::optional<Tos> tos = group.rdma.value.value_or(Marking{}).tos;

@@ -179,18 +179,25 @@ std::vector<Key<Group>> make_group_keys() {
       key_with_default("expect_nics", &Group::expect_nics, read_port_count, "at least one"),
       list_key("optional", &Group::optional, read_setting_names,
                [](Setting setting) { return name_of(setting); }),
-      key_with_default("disruptive_changes", &Group::disruptive_changes, read_moment, "now",
+      key_with_default("disruptive_changes", &Group::disruptive_changes, read_moment, "when_idle",
                        [](DisruptiveChanges when) {
                          return name_among<DisruptiveChanges::kWhenIdle>(when, "now", "when_down",
                                                                          "when_idle");
                        }),
       compound_key(
           "rdma", &Group::rdma,
-          [](const Field& field) { return read_marking(field, {"priority", "dscp", "tos"}); },
+          [](const Field& field) {
+            // Validation says what to write in place of no value.
+            return field.node.IsNull() ? Marking{}
+                                       : read_marking(field, {"priority", "dscp", "tos"},
+                                                      "{priority: 3, dscp: 26}");
+          },
           show_marking, resolve_rdma),
       compound_key(
           "cnp", &Group::cnp,
-          [](const Field& field) { return read_marking(field, {"priority", "dscp"}); },
+          [](const Field& field) {
+            return read_marking(field, {"priority", "dscp"}, "{priority: 6, dscp: 48}");
+          },
           show_marking, [](const Desired& desired) { return resolve_marking(desired.cnp); })};
   for (const SettingInfo& info : setting_table()) {
     // These two stay in their places, since the metrics' hash of a profile depends on the order.

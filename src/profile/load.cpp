@@ -116,7 +116,8 @@ class ProfileReader {
 
   void read_groups(const Field& field) {
     if (field.node.IsNull() ||
-        !expect_map(field, "a map of named groups such as {gpu: {nics: [eth1]}}")) {
+        !expect_map(field,
+                    "a map of named groups such as {gpu: {nics: [eth1], rdma: {dscp: 26}}}")) {
       return;
     }
     for (auto& [name, body] :

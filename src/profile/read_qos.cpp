@@ -212,8 +212,9 @@ SettingSet read_setting_names(const Field& field) {
   return settings;
 }
 
-std::optional<Marking> read_marking(const Field& field, const std::vector<std::string>& names) {
-  if (!expect_map(field, "a map such as {priority: 5}, or keep")) {
+std::optional<Marking> read_marking(const Field& field, const std::vector<std::string>& names,
+                                    std::string_view example) {
+  if (!expect_map(field, fmt::format("a map such as {}, or keep", example))) {
     return std::nullopt;
   }
   Marking marking;

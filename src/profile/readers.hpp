@@ -43,7 +43,8 @@ std::optional<std::uint64_t> read_in_range(const Field& field, const NumberRange
 std::optional<StormTimeout> read_storm_timeout(const Field& field);
 
 /// `names` are those of priority, dscp and tos that it may have.
-std::optional<Marking> read_marking(const Field& field, const std::vector<std::string>& names);
+std::optional<Marking> read_marking(const Field& field, const std::vector<std::string>& names,
+                                    std::string_view example);
 std::optional<Priority> read_priority(const Field& field);
 std::optional<Dscp> read_dscp(const Field& field);
 std::optional<Tos> read_tos(const Field& field);

@@ -59,6 +59,16 @@ void check_nics(const Subject& subject) {
   }
 }
 
+void check_rdma(const Subject& subject) {
+  if (!subject.desired.rdma && !subject.group.rdma.keep) {
+    subject.error({"rdma"},
+                  fmt::format("rdma is {}; give the class that the switches keep lossless, such as "
+                              "\"rdma: {{priority: 3, dscp: 26}}\". On a host that is tuned "
+                              "already, rdma-qosd --capture prints its class",
+                              subject.has("rdma") ? "empty" : "missing"));
+  }
+}
+
 void check_tos(const Subject& subject) {
   const Marking rdma = subject.group.rdma.value.value_or(Marking{});
   if (rdma.tos && rdma.dscp && dscp_of(*rdma.tos) != *rdma.dscp) {
@@ -233,6 +243,7 @@ void validate(const std::vector<LocatedGroup>& groups) {
     const Subject subject{located, located.group, desired_of(located.group), *located.diagnostics};
     check_nics(subject);
     check_claims(subject, claims);
+    check_rdma(subject);
     check_tos(subject);
     check_kept_rdma(subject);
     check_trust(subject);

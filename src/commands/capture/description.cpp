@@ -105,10 +105,7 @@ class Describer {
       group_.rdma.keep = true;
       return;
     }
-    const Marking marking = shortest_marking(priority_for(dscp_of(*tos)), *tos);
-    if (marking != Marking{.priority = desired_of({}).rdma->priority}) {
-      group_.rdma.value = marking;
-    }
+    group_.rdma.value = shortest_marking(priority_for(dscp_of(*tos)), *tos);
     if (read<bool>(Setting::kForceTos)) {
       group_.settings[Setting::kForceTos] = false;
     } else if (readings_.unread.contains(Setting::kForceTos) || (forced && forced != tos)) {

@@ -26,7 +26,7 @@ TEST_F(DoctorAdapters, ABondMustStayOnOneAdapter) {
 
 TEST_F(DoctorAdapters, AnOlderConnectXIsAdviceAndItsVersionIsNotCompared) {
   plug("mlx4 netdev=old1 netdev2=old2 firmware_version=2.42");
-  write_profile("groups: {gpu: {nics: [eth1, old1]}}");
+  write_profile("groups: {gpu: {nics: [eth1, old1], rdma: {priority: 5}}}");
   const Examined doctor;
   EXPECT_TRUE(doctor.finds("advice adapter_generation old1:", "ConnectX-3 Pro"));
   EXPECT_FALSE(doctor.finds("advice adapter_generation eth1:"));
@@ -38,7 +38,7 @@ TEST_F(DoctorAdapters, OmniPathMattersOnlyBesideMellanox) {
   plug("generic netdev=other");
   add_pci_device("0x8086", "0x24f0", "0x020800");
   EXPECT_TRUE(Examined().finds("warning omni_path 0000:af:00.0:"));
-  write_profile("groups: {gpu: {nics: other}}");
+  write_profile("groups: {gpu: {nics: other, rdma: {priority: 5}}}");
   EXPECT_TRUE(Examined().passes("omni_path"));
 }
 
@@ -53,7 +53,8 @@ TEST_F(DoctorAdapters, VersionsArePrintedEscapedAndComparedWithinAGroup) {
   EXPECT_TRUE(contains(text, "22.41\\x1b[2J (model)"));
   EXPECT_FALSE(contains(text + doctor.outcome.out, "\x1b"));
 
-  write_profile("groups: {one: {nics: eth1}, two: {nics: eth2}}");
+  write_profile(
+      "groups: {one: {nics: eth1, rdma: {priority: 5}}, two: {nics: eth2, rdma: {priority: 5}}}");
   EXPECT_TRUE(Examined().passes("versions"));
 }
 

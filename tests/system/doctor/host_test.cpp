@@ -31,7 +31,8 @@ TEST_F(DoctorHost, WhatQueryFindsWrongIsAnErrorAndNothingIsWritten) {
   }
   write_profile(
       "tcp_ecn: true\n"
-      "groups: {gpu: {nics: [eth1, eth2, eth7], mtu: 4200}, none: {nics: 'x*'}}");
+      "groups: {gpu: {nics: [eth1, eth2, eth7], mtu: 4200, rdma: {priority: 5}}, none: {nics: "
+      "'x*', rdma: {priority: 5}}}");
   const std::string addresses = must("ip -brief address");
   const std::string sysctls = must("grep -r . /proc/sys/net/ipv4/conf/eth1 " + kTcpEcn);
   const Examined doctor;
@@ -66,7 +67,9 @@ TEST_F(DoctorHost, WhatCannotBeReadIsNotCalledFine) {
 
 TEST_F(DoctorHost, AVfWhosePortWouldDropItsTrafficIsWarnedOf) {
   plug_vf(eth1_, "netdev=v1");
-  write_profile("groups: {gpu: {nics: [eth1, eth2]}, vm: {nics: v1, rdma: {priority: 2}}}");
+  write_profile(
+      "groups: {gpu: {nics: [eth1, eth2], rdma: {priority: 5}}, vm: {nics: v1, rdma: {priority: "
+      "2}}}");
   EXPECT_TRUE(Examined().finds("warning profile v1:"));
 }
 
@@ -81,7 +84,7 @@ TEST_F(DoctorHost, RdmaCmAndConfigfsAreNamed) {
 
 TEST_F(DoctorHost, OtherOwnersOfDcbAreNamedBeforeAnyFight) {
   plug("mlx5 vendor=1 netdev=eth3 firmware_dcbx=1");
-  write_profile("groups: {gpu: {nics: [eth1, eth3]}}");
+  write_profile("groups: {gpu: {nics: [eth1, eth3], rdma: {priority: 5}}}");
   must("systemd-run --collect --unit=rdma-qos.service sleep 600");
   const Examined doctor;
   must("systemctl stop rdma-qos.service");

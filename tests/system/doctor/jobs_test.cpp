@@ -9,7 +9,8 @@ class DoctorJobs : public ExaminedHost {
   // With a daemon's window to go by, the doctor does not wait for counters.
   void SetUp() override {
     ExaminedHost::SetUp();
-    write_profile("check_interval: 2s\ngroups: {gpu: {nics: [eth1, eth2], mtu: 9000}}");
+    write_profile(
+        "check_interval: 2s\ngroups: {gpu: {nics: [eth1, eth2], mtu: 9000, rdma: {priority: 5}}}");
     unit::start();
   }
 

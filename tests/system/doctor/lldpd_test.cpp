@@ -72,7 +72,8 @@ TEST_F(BesideLldpd, WhatItHearsAndNamesWeDoToo) {
     must("ip link set far" + number + " up");
     nics += "wire" + number + ", ";
   }
-  write_profile("groups: {g: {nics: [" + nics + "], optional: [trust, dscp_map, pfc]}}");
+  write_profile("groups: {g: {nics: [" + nics +
+                "], optional: [trust, dscp_map, pfc], rdma: {priority: 5}}}");
   const Process lldpd("/usr/sbin/lldpd -d -r -I wire* -u /run/lldpd.socket");
   const auto announce = [&] {
     for (size_t index = 0; index < neighbours.size(); ++index) {

@@ -122,7 +122,7 @@ TEST_F(Remedies, ThoseForSeveralPortsCure) {
   }
   must("ip link set eth2 mtu 4200");
   const auto examined_with = [](const std::string& keys) {
-    write_profile("groups: {g: {nics: [eth1, eth2], " + keys + "}}");
+    write_profile("groups: {g: {<<: {rdma: {priority: 5}}, nics: [eth1, eth2], " + keys + "}}");
     must("/usr/sbin/rdma-qosd --once");
     return Examined();
   };

@@ -32,7 +32,8 @@ TEST_F(DayOne, LikePortsShareADryRunAndAGroupCanBeNamed) {
     plug("mlx5 vendor=1 netdev=eth" + std::to_string(number));
   }
   write_profile(
-      "groups: {gpu: {nics: 'eth*'}, storage: {nics: [eth7, eth9], rdma: {priority: 5}}}");
+      "groups: {gpu: {nics: 'eth*', rdma: {priority: 5}}, storage: {nics: [eth7, eth9], rdma: "
+      "{priority: 5}}}");
   const std::string dry_run = qosd("--dry-run").out;
   EXPECT_TRUE(dry_run.starts_with("eth0, eth1, eth2, eth3, eth4, eth5, eth6, eth7:\n  would "));
   EXPECT_LT(split(dry_run, '\n').size(), 15U) << dry_run;

@@ -33,7 +33,7 @@ class Health : public LabTest {
 TEST_F(Health, AnyUserGetsTheDaemonsVerdictWithoutAFirmwareCommand) {
   plug_busy("eth1");
   const Nic eth3 = plug_busy("eth3");
-  write_profile(kNoPeriodicCheck + "groups: {gpu: {nics: all}}");
+  write_profile(kNoPeriodicCheck + "groups: {gpu: {nics: all, rdma: {priority: 5}}}");
   start_and_settle();
   const long reads = total_reads();
   EXPECT_TRUE(exits(qosd("--health --strict", {.as_nobody = true}), 0));
@@ -67,7 +67,8 @@ TEST_F(Health, AnyUserGetsTheDaemonsVerdictWithoutAFirmwareCommand) {
 TEST_F(Health, TheLineTheDoctorTheWatchTheJournalAndTheMetricsAgree) {
   const Nic port = plug_busy("eth1");
   const std::string metrics = "/var/lib/rdma-qosd/health.prom";
-  write_profile("check_interval: 1s\nmetrics_file: " + metrics + "\ngroups: {gpu: {nics: all}}");
+  write_profile("check_interval: 1s\nmetrics_file: " + metrics +
+                "\ngroups: {gpu: {nics: all, rdma: {priority: 5}}}");
   unit::start();
   ASSERT_TRUE(comes_to_say("OK 1 port, no finding in the last"));
   EXPECT_TRUE(contains(qosd("--health --verbose").out, "\neth1: not available: pcie\n"));
@@ -98,7 +99,7 @@ TEST_F(Health, TheLineTheDoctorTheWatchTheJournalAndTheMetricsAgree) {
 
 TEST_F(Health, WithoutALiveDaemonItSamplesAndNeverHangs) {
   const Nic port = plug_busy("eth1");
-  write_profile("check_interval: 1s\ngroups: {gpu: {nics: all}}");
+  write_profile("check_interval: 1s\ngroups: {gpu: {nics: all, rdma: {priority: 5}}}");
   EXPECT_TRUE(comes_to_say("FAIL eth1: drift: "));
   unit::start();
   ASSERT_TRUE(comes_to_say("OK"));

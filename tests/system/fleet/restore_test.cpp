@@ -109,7 +109,8 @@ TEST_F(Restore, PutsBackABondItsSharedDeviceAndItsRouting) {
     return text;
   };
   const std::string before = state();
-  write_profile("groups: {gpu: {nics: bond7.5, mtu: 9000, source_routing: true}}");
+  write_profile(
+      "groups: {gpu: {nics: bond7.5, mtu: 9000, source_routing: true, rdma: {priority: 5}}}");
   ASSERT_TRUE(exits(qosd("--once"), 0));
   ASSERT_TRUE(contains(must("ip rule"), "192.0.2.1"));
   EXPECT_TRUE(exits(qosd("--restore"), 0));
@@ -120,7 +121,7 @@ TEST_F(Restore, KeepsWhatItCouldNotPutBackForAnotherTry) {
   const Nic first = plug("mlx5 vendor=1 netdev=eth1");
   const Nic second = plug("mlx5 vendor=1 netdev=eth2");
   const std::string before = settings_of(first);
-  write_profile("groups: {gpu: {nics: all}}");
+  write_profile("groups: {gpu: {nics: all, rdma: {priority: 5}}}");
   ASSERT_TRUE(exits(qosd("--once"), 0));
 
   first.control("refuse register=PFCC");

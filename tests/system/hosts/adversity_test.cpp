@@ -35,7 +35,7 @@ TEST_F(Adversity, SlowFirmwareDoesNotTripTheWatchdog) {
   for (const Nic& port : ports) {
     port.control("set command_ms=100");
   }
-  write_profile(kNoPeriodicCheck + "groups: {gpu: {nics: all}}");
+  write_profile(kNoPeriodicCheck + "groups: {gpu: {nics: all, rdma: {priority: 5}}}");
   kill(daemon, SIGHUP);
   for (const Nic& port : ports) {
     EXPECT_TRUE(port.reaches("pfc=0x20 trust_dscp=1"));
@@ -57,7 +57,7 @@ TEST_F(Adversity, ASecondDaemonRefusesToStart) {
 TEST_F(Adversity, OnceAndQueryBesideTheDaemonRepeatNoWrite) {
   const Nic port = plug_wrong_port("eth1", "mlx5_0");
   const Nic twin = plug_wrong_port("eth2", "mlx5_1");
-  write_profile("groups: {gpu: {nics: eth2}}");
+  write_profile("groups: {gpu: {nics: eth2, rdma: {priority: 5}}}");
   ASSERT_TRUE(exits(qosd("--once"), 0));
 
   write_profile(gpu_profile());

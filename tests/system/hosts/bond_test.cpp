@@ -39,7 +39,7 @@ class Bonds : public LabTest {
       port.control("set bounce_ms=2500");
       port.control("clear");
     }
-    write_profile(kNoPeriodicCheck + "groups: {gpu: {nics: bond7}}");
+    write_profile(kNoPeriodicCheck + "groups: {gpu: {nics: bond7, rdma: {priority: 5}}}");
     apply();
     ASSERT_TRUE(first_.reaches("pfc=0x20 trust_dscp=1 carrier=1 bounces=1"));
     ASSERT_TRUE(second_.reaches("pfc=0x20 trust_dscp=1 carrier=1 bounces=1"));
@@ -55,7 +55,8 @@ const std::string kPortValues = kDscpTrust + "pfc=0x20 cnp_dscp=48 ecn_np=0x21 "
 
 TEST_F(Bonds, MembersJoinAndLeaveWhileTheDaemonRuns) {
   must("ip link add link bond7 name bond7.100 type vlan id 100");
-  write_profile(kNoPeriodicCheck + "groups: {gpu: {nics: bond7.100, expect_nics: 0}}");
+  write_profile(kNoPeriodicCheck +
+                "groups: {gpu: {nics: bond7.100, expect_nics: 0, rdma: {priority: 5}}}");
   start_and_settle();
   EXPECT_EQ(total_writes(), 0);
 
@@ -86,7 +87,8 @@ TEST_F(Bonds, SoDoesOnce) {
 
 TEST_F(Bonds, GroupsThatDisagreeAboutTheSharedDeviceAreReported) {
   form_lag();
-  write_profile("groups: {a: {nics: eth1}, b: {nics: eth2, rdma: {priority: 2}}}");
+  write_profile(
+      "groups: {a: {nics: eth1, rdma: {priority: 5}}, b: {nics: eth2, rdma: {priority: 2}}}");
   const Outcome outcome = qosd("--once --json");
   EXPECT_TRUE(exits(outcome, 1));
   EXPECT_TRUE(

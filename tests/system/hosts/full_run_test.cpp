@@ -35,7 +35,7 @@ class UnwritableRun : public LabTest {
     EXPECT_EQ(log.find(cause), log.rfind(cause)) << log;
 
     const Nic other = plug_wrong_port("eth2", "mlx5_1");
-    write_file("/run/other.yaml", "groups: {gpu: {nics: eth2}}");
+    write_file("/run/other.yaml", "groups: {gpu: {nics: eth2, rdma: {priority: 5}}}");
     EXPECT_TRUE(contains(qosd("--once --config /run/other.yaml").err, cause));
     EXPECT_TRUE(other.has(kGpuValues));
   }

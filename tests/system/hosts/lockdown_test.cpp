@@ -22,7 +22,7 @@ TEST_F(Lockdown, MakesDebugfsUnreadableWithThatCause) {
   EXPECT_TRUE(exits(qosd("--query"), 0));
   EXPECT_TRUE(Examined().passes("lockdown"));
 
-  write_profile("groups: {gpu: {nics: eth2}}");
+  write_profile("groups: {gpu: {nics: eth2, rdma: {priority: 5}}}");
   EXPECT_EQ(Report(qosd("--query --json").out).setting("eth2", "cnp_dscp", "actual"),
             has_fwctl() ? "10" : "null");
 }

@@ -15,7 +15,7 @@ class NothingStops : public LabTest {
     LabTest::SetUp();
     first_ = plug_wrong_port("eth1", "mlx5_0");
     second_ = plug_wrong_port("eth2", "mlx5_1");
-    write_profile(kNoPeriodicCheck + "groups: {gpu: {nics: [eth1, eth2]}}");
+    write_profile(kNoPeriodicCheck + "groups: {gpu: {nics: [eth1, eth2], rdma: {priority: 5}}}");
   }
 
   void TearDown() override {

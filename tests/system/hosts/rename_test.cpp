@@ -40,7 +40,8 @@ TEST_F(Renames, NorByOnce) {
 TEST_F(Renames, NorWhileItIsNamingTheRdmaDevice) {
   write_file("/run/slow-rename", "sleep 1; rdma dev set mlx5_0 name disks");
   add_udev_rule(R"(SUBSYSTEM=="infiniband", ACTION=="add", PROGRAM="/bin/sh /run/slow-rename")");
-  write_profile(kNoPeriodicCheck + "groups: {gpu: {nics: mlx5_0, expect_nics: 0}, " + kStorage +
+  write_profile(kNoPeriodicCheck +
+                "groups: {gpu: {nics: mlx5_0, expect_nics: 0, rdma: {priority: 5}}, " + kStorage +
                 "disks}}");
   start_and_settle();
   expect_only_storage_values(plug_wrong_port("eth1", "mlx5_0"));
@@ -67,8 +68,8 @@ TEST_F(Renames, RdmaDevicesSwapNamesBetweenTheReadAndTheWrite) {
 TEST_F(Renames, InterfacesThatKeepSwappingNamesNeverGetEachOthersValues) {
   const Nic gpu = plug("mlx5 vendor=1 netdev=one up=0" + kWrongValues);
   const Nic storage = plug("mlx5 vendor=1 netdev=two up=0" + kWrongValues);
-  write_profile(kNoPeriodicCheck + "groups: {gpu: {nics: " + gpu.address() + "}, " + kStorage +
-                storage.address() + "}}");
+  write_profile(kNoPeriodicCheck + "groups: {gpu: {nics: " + gpu.address() +
+                ", rdma: {priority: 5}}, " + kStorage + storage.address() + "}}");
   for (const Nic& port : {gpu, storage}) {
     port.control("set command_ms=2");
   }

@@ -23,7 +23,9 @@ TEST_F(Selection, EveryKindOfItemAndTheirPrecedence) {
 
 TEST_F(Selection, ATieLeavesThePortUntouched) {
   const Nic port = plug_wrong_port("eth1", "mlx5_0");
-  write_profile("groups: {a: {nics: 'eth*'}, b: {nics: 'driver:mlx5_core'}}");
+  write_profile(
+      "groups: {a: {nics: 'eth*', rdma: {priority: 5}}, b: {nics: 'driver:mlx5_core', rdma: "
+      "{priority: 5}}}");
   const Outcome outcome = qosd("--once --json");
   EXPECT_TRUE(exits(outcome, 1));
   EXPECT_EQ(Report(outcome.out).nic("eth1", "status"), "failed");
@@ -32,16 +34,17 @@ TEST_F(Selection, ATieLeavesThePortUntouched) {
 
 TEST_F(Selection, TooFewPortsAndAMistypedName) {
   plug_wrong_port("ens1f0", "mlx5_0");
-  write_profile("groups: {a: {nics: all, expect_nics: 2}}");
+  write_profile("groups: {a: {nics: all, expect_nics: 2, rdma: {priority: 5}}}");
   const Outcome few = qosd("--once");
   EXPECT_TRUE(exits(few, 1));
   EXPECT_TRUE(contains(few.out, "1 of the 2 ports"));
-  write_profile("groups: {a: {nics: esn1f0}}");
+  write_profile("groups: {a: {nics: esn1f0, rdma: {priority: 5}}}");
   EXPECT_TRUE(contains(qosd("--query").out, "did you mean ens1f0?"));
 }
 
 TEST_F(Selection, TenPortsArriveInAnyOrder) {
-  write_profile(kNoPeriodicCheck + "groups: {gpu: {nics: p0 p1 p2 p3 p4 p5 p6 p7 p8 p9}}");
+  write_profile(kNoPeriodicCheck +
+                "groups: {gpu: {nics: p0 p1 p2 p3 p4 p5 p6 p7 p8 p9, rdma: {priority: 5}}}");
   unit::start_without_waiting();
   for (const char* card : {"p4", "p8 cable=0", "p0", "p7", "p2", "p5", "p1", "p6", "p3"}) {
     plug(std::string("mlx5 vendor=1 netdev=") + card + kWrongValues);
@@ -58,7 +61,8 @@ TEST_F(Selection, RepresentorsAndInfiniBandAreSkipped) {
   const Nic uplink = plug("mlx5_switchdev netdev=rail1 netdev2=eth1");
   const Nic infiniband = plug("mlx5_infiniband netdev=ib0");
   for (const char* nics : {"all", "[rail1, eth1, ib0]"}) {
-    write_profile(std::string("groups: {gpu: {expect_nics: 1, nics: ") + nics + "}}");
+    write_profile(std::string("groups: {gpu: {expect_nics: 1, nics: ") + nics +
+                  ", rdma: {priority: 5}}}");
     EXPECT_TRUE(exits(qosd("--once"), 0));
   }
   EXPECT_TRUE(uplink.has("pfc=0x20"));
@@ -67,7 +71,8 @@ TEST_F(Selection, RepresentorsAndInfiniBandAreSkipped) {
 
 TEST_F(Selection, TwoPortsOfOneFunctionAreToldApart) {
   const Nic card = plug("mlx4 netdev=eth1 netdev2=eth2");
-  write_profile("groups: {a: {nics: eth1}, b: {nics: eth2, rdma: {priority: 2}}}");
+  write_profile(
+      "groups: {a: {nics: eth1, rdma: {priority: 5}}, b: {nics: eth2, rdma: {priority: 2}}}");
   qosd("--once");
   EXPECT_TRUE(card.has("cm_tos=160 port2_cm_tos=64"));
 }

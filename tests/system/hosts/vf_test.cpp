@@ -87,7 +87,7 @@ TEST_F(Vfs, OneWhoseRdmaDeviceMovesGetsItsTosBackEachTime) {
 
 TEST_F(Vfs, InAVirtualMachineThePortIsTheHypervisors) {
   const Nic vf = plug("mlx5_vf vendor=1 netdev=eth1");
-  write_profile("groups: {gpu: {nics: all, cnp: {priority: 6}}}");
+  write_profile("groups: {gpu: {nics: all, cnp: {priority: 6}, rdma: {priority: 5}}}");
   const Outcome outcome = qosd("--once --json");
   EXPECT_TRUE(exits(outcome, 0));
   EXPECT_TRUE(vf.has(kGpuVf));

@@ -59,7 +59,8 @@ TEST_F(Audit, TheTriggerSaysWhy) {
   };
   const auto driver_reload = [&] { port.control("reload lose"); };
   const auto new_profile = [] {
-    write_profile("check_interval: 3s\ngroups: {gpu: {nics: eth1, cnp: {dscp: 50}}}");
+    write_profile(
+        "check_interval: 3s\ngroups: {gpu: {nics: eth1, cnp: {dscp: 50}, rdma: {priority: 5}}}");
     must("systemctl reload rdma-qosd");
   };
   const auto silent_loss = [&] { port.control("set cnp_dscp=10"); };

@@ -15,7 +15,7 @@ TEST_F(OddNames, StayTextInEveryOutput) {
   rename_link("eth1", interface);
   write_profile(R"(
 metrics_file: /run/rdma-qosd/odd.prom
-groups: {"g\"\nforged 1\e[31m": {nics: all}}
+groups: {"g\"\nforged 1\e[31m": {nics: all, rdma: {priority: 5}}}
 )");
   const auto is_text = [](const std::string& output) {
     return testing::AssertionResult(output.find("forged") != std::string::npos &&

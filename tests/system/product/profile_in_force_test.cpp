@@ -5,7 +5,7 @@ namespace {
 
 using ProfileInForce = LabTest;
 
-const std::string kTypo = "groups: {gpu: {nics: eth1, pcf: 3}}";
+const std::string kTypo = "groups: {gpu: {nics: eth1, pcf: 3, rdma: {priority: 5}}}";
 
 TEST_F(ProfileInForce, TheUnitStartsOnTheLastGoodProfile) {
   const Nic port = configured_port();
@@ -64,7 +64,7 @@ TEST_F(ProfileInForce, QueryAndWatchSayWhenTheDaemonHoldsOtherValues) {
 TEST_F(ProfileInForce, AReloadReturnsWhenEveryPortHasChanged) {
   const std::vector ports{plug_wrong_port("eth1", "mlx5_0"), plug_wrong_port("eth2", "mlx5_1"),
                           plug_wrong_port("eth3", "mlx5_2")};
-  write_profile("groups: {gpu: {nics: 'eth*'}}");
+  write_profile("groups: {gpu: {nics: 'eth*', rdma: {priority: 5}}}");
   unit::start();
   pause_for(10s);
   for (const Nic& port : ports) {

@@ -50,7 +50,7 @@ TEST_F(ProfileKeys, KeepLeavesASettingAlone) {
   write_profile(R"(
 groups:
   gpu: {nics: eth1, cnp: keep, trust: keep, dscp_map: keep, pfc: keep, ecn: keep, force_tos: keep,
-        global_pause: keep}
+        global_pause: keep, rdma: {priority: 5}}
 )");
   ASSERT_TRUE(exits(qosd("--once"), 0));
   EXPECT_TRUE(port.has(kWrongValues + "cm_tos=160 writes=1"));
@@ -59,7 +59,7 @@ groups:
 TEST_F(ProfileKeys, AnExcludedPortIsNotWrittenTo) {
   const Nic wanted = plug_wrong_port("eth1", "mlx5_0");
   const Nic excluded = plug_wrong_port("eth2", "mlx5_1");
-  write_profile("groups: {gpu: {nics: all, exclude: eth2}}");
+  write_profile("groups: {gpu: {nics: all, exclude: eth2, rdma: {priority: 5}}}");
   ASSERT_TRUE(exits(qosd("--once"), 0));
   EXPECT_TRUE(wanted.has(kGpuValues));
   EXPECT_EQ(excluded.writes(), 0);

@@ -49,7 +49,7 @@ TEST_F(RefusedWrite, AWriteThatDoesNotStickIsFailedToo) {
 TEST_F(RefusedWrite, AfterARefusedDscpEntryTheDaemonEndsTrustingDscp) {
   const Nic port = plug_wrong_port("eth1", "mlx5_0");
   port.control("refuse register=QPDPM skip=2 count=1");
-  write_profile("check_interval: 2s\ngroups: {gpu: {nics: eth1}}");
+  write_profile("check_interval: 2s\ngroups: {gpu: {nics: eth1, rdma: {priority: 5}}}");
   unit::start();
   EXPECT_TRUE(port.reaches(kGpuValues + " faults=1"));
 }

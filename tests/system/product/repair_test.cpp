@@ -86,7 +86,7 @@ TEST_F(Repair, ChangeAnnouncedByADcbNotification) {
 
 TEST_F(Repair, SilentLossesOnThePeriodicCheck) {
   const Nic port = plug_wrong_port("eth1", "mlx5_0");
-  write_profile("check_interval: 3s\ngroups: {gpu: {nics: eth1}}");
+  write_profile("check_interval: 3s\ngroups: {gpu: {nics: eth1, rdma: {priority: 5}}}");
   unit::start();
   ASSERT_TRUE(port.reaches(kGpuValues));
   for (const char* loss : {"set ecn_np=0x01 ecn_rp=0x80", "set cnp_dscp=10", "set pfc=0"}) {

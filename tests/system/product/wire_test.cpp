@@ -29,7 +29,7 @@ groups:
 TEST_F(Wire, TheEventsOfAVethWithSoftRoceAreHeard) {
   write_profile(kNoPeriodicCheck + R"(
 groups:
-  gpu: {nics: wire1, mtu: 4200, optional: [trust, dscp_map, pfc]}
+  gpu: {nics: wire1, mtu: 4200, optional: [trust, dscp_map, pfc], rdma: {priority: 5}}
 )");
   const Process daemon("/usr/sbin/rdma-qosd");
   ASSERT_TRUE(eventually([&] { return contains(daemon.text_so_far(), "wire1"); }));

@@ -30,7 +30,7 @@ class SourceRouting : public LabTest {
 
   static void use_profile(const std::string& value) {
     write_profile(kNoPeriodicCheck + "groups: {gpu: {nics: 'eth*', source_routing: " + value +
-                  "}}");
+                  ", rdma: {priority: 5}}}");
   }
 
   static testing::AssertionResult leaves_by(const std::string& address, const std::string& link) {

@@ -30,7 +30,7 @@ testing::AssertionResult once_says(const std::string& setting, const std::string
 }
 
 std::string profile_with(const std::string& keys) {
-  return kNoPeriodicCheck + "groups: {roce: {nics: eth1, " + keys + "}}";
+  return kNoPeriodicCheck + "groups: {roce: {<<: {rdma: {priority: 5}}, nics: eth1, " + keys + "}}";
 }
 
 std::string settings_of(const Nic& nic) {

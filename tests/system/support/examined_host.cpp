@@ -86,7 +86,8 @@ void ExaminedHost::TearDown() {
 }
 
 void ExaminedHost::configure(const std::string& keys, const std::string& nics) {
-  write_profile("groups: {gpu: {nics: [" + nics + "]" + (keys.empty() ? "" : ", " + keys) + "}}");
+  write_profile("groups: {gpu: {<<: {rdma: {priority: 5}}, nics: [" + nics + "]" +
+                (keys.empty() ? "" : ", " + keys) + "}}");
   must("/usr/sbin/rdma-qosd --once");
 }
 

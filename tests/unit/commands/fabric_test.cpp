@@ -9,7 +9,8 @@ namespace {
 using testing::HasSubstr;
 
 LoadedProfile group_with(const std::string& keys) {
-  return parse_profile("groups: {gpu: {nics: all, " + keys + "}}", "f", dcqcn_tables());
+  return parse_profile("groups: {gpu: {<<: {rdma: {priority: 5}}, nics: all, " + keys + "}}", "f",
+                       dcqcn_tables());
 }
 
 std::string fabric_for(const std::string& keys, bool json = false) {

@@ -12,7 +12,9 @@ namespace rdma_qos {
 /// A port in a group with these further keys, such as "pfc: off".
 inline Member member_with(const std::string& keys) {
   const Profile profile =
-      parse_profile("groups: {g: {nics: eth1, " + keys + "}}", "f", dcqcn_tables()).profile.value();
+      parse_profile("groups: {g: {<<: {rdma: {priority: 5}}, nics: eth1, " + keys + "}}", "f",
+                    dcqcn_tables())
+          .profile.value();
   return {.nic = {.link = Link{.name = "eth1"}, .rdma = RdmaPort{.device = "rdma1"}},
           .desired = desired_of(profile.groups.at(0))};
 }

@@ -70,30 +70,35 @@ TEST_F(Host, ExactBeatsGlobWhichBeatsAll) {
   add_port("eth2", "02:00.0").altnames = {"rail2"};
   add_port("eno1", "03:00.0");
   add_link("eth3", function_at("04:00.0"));
-  EXPECT_THAT(outcome("a: {nics: all}, b: {nics: 'eth*'}, c: {nics: rail2}"),
+  EXPECT_THAT(outcome("a: {nics: all, rdma: {priority: 5}}, b: {nics: 'eth*', rdma: {priority: "
+                      "5}}, c: {nics: rail2, rdma: {priority: 5}}"),
               ElementsAre("eth1:b", "eth2:c", "eno1:a"));
-  EXPECT_THAT(outcome("a: {nics: [r_eth1, '04:00.0']}"),
+  EXPECT_THAT(outcome("a: {nics: [r_eth1, '04:00.0'], rdma: {priority: 5}}"),
               ElementsAre("eth1:a", "eth2:unmanaged", "eno1:unmanaged", "eth3:a"));
 }
 
 TEST_F(Host, ATieFailsUnlessOneGroupExcludesThePort) {
   add_port("eth1", "01:00.0");
   add_port("eno1", "02:00.0");
-  EXPECT_THAT(outcome("a: {nics: 'eth*'}, b: {nics: driver:mlx5_core}"),
+  EXPECT_THAT(outcome("a: {nics: 'eth*', rdma: {priority: 5}}, b: {nics: driver:mlx5_core, rdma: "
+                      "{priority: 5}}"),
               ElementsAre("eth1:failed", "eno1:b"));
-  EXPECT_THAT(outcome("a: {nics: 'eth*'}, b: {nics: driver:mlx5_core, exclude: eth1}"),
+  EXPECT_THAT(outcome("a: {nics: 'eth*', rdma: {priority: 5}}, b: {nics: driver:mlx5_core, "
+                      "exclude: eth1, rdma: {priority: 5}}"),
               ElementsAre("eth1:a", "eno1:b"));
 }
 
 TEST_F(Host, WhatIsLacking) {
   add_port("ens1f0", "01:00.0");
-  EXPECT_THAT(outcome("a: {nics: ens1fO}"), ElementsAre("ens1f0:unmanaged", "ens1fO missing"));
+  EXPECT_THAT(outcome("a: {nics: ens1fO, rdma: {priority: 5}}"),
+              ElementsAre("ens1f0:unmanaged", "ens1fO missing"));
   EXPECT_THAT(assignment_.absent.at(0).condition.remedy, HasSubstr("did you mean ens1f0?"));
   EXPECT_THAT(
-      outcome("a: {nics: 'x*'}, b: {nics: y, expect_nics: 0}, c: {nics: all, expect_nics: 2}"),
+      outcome("a: {nics: 'x*', rdma: {priority: 5}}, b: {nics: y, expect_nics: 0, rdma: {priority: "
+              "5}}, c: {nics: all, expect_nics: 2, rdma: {priority: 5}}"),
       ElementsAre("ens1f0:c", "y missing harmlessly", "group a missing", "group c missing"));
   add_port("ens2f0", "02:00.0");
-  EXPECT_THAT(outcome("a: {nics: all, expect_nics: 1}"),
+  EXPECT_THAT(outcome("a: {nics: all, expect_nics: 1, rdma: {priority: 5}}"),
               ElementsAre("ens1f0:a", "ens2f0:a", "group a failed"));
 }
 
@@ -106,13 +111,14 @@ TEST_F(Host, VfsAndSubfunctionsInheritOnlyTheRdmaSettings) {
   sf.subfunction = "sf8";
   add_link("sf8", sf);
   add_rdma("r_sf8", sf);
-  EXPECT_THAT(outcome("a: {nics: all, expect_nics: 1}"),
+  EXPECT_THAT(outcome("a: {nics: all, expect_nics: 1, rdma: {priority: 5}}"),
               ElementsAre("eth1:a", "sf8:a", "vf1:a", "in_pod:a"));
   EXPECT_EQ(assignment_.members.at(2).desired.tos(), assignment_.members.at(0).desired.tos());
   EXPECT_EQ(assignment_.members.at(2).desired.pfc(), std::nullopt);
-  EXPECT_THAT(outcome("a: {nics: '01:00.0', vfs: keep}"),
+  EXPECT_THAT(outcome("a: {nics: '01:00.0', vfs: keep, rdma: {priority: 5}}"),
               ElementsAre("eth1:a", "sf8:unmanaged", "vf1:unmanaged", "in_pod:unmanaged"));
-  EXPECT_THAT(outcome("a: {nics: eth1, exclude: 'sf*'}, b: {nics: vf1, rdma: {priority: 2}}"),
+  EXPECT_THAT(outcome("a: {nics: eth1, exclude: 'sf*', rdma: {priority: 5}}, b: {nics: vf1, rdma: "
+                      "{priority: 2}}"),
               ElementsAre("eth1:a", "sf8:unmanaged", "vf1:b", "in_pod:a"));
   EXPECT_THAT(assignment_.members.at(2).warning, HasSubstr("DSCP 16 is not lossless"));
 }
@@ -123,11 +129,12 @@ TEST_F(Host, AVlanOnABondStandsForItsPortsWhichShareTheLagDevice) {
   add_link("eth1", function_at("01:00.0")).master = bond;
   add_link("eth2", function_at("01:00.1")).master = bond;
   add_rdma("rocep1s0f0", function_at("01:00.0"));
-  EXPECT_THAT(outcome("a: {nics: bond0.100}"), ElementsAre("eth1:a", "eth2:a"));
+  EXPECT_THAT(outcome("a: {nics: bond0.100, rdma: {priority: 5}}"),
+              ElementsAre("eth1:a", "eth2:a"));
   EXPECT_EQ(assignment_.members.at(1).nic.rdma, assignment_.members.at(0).nic.rdma);
   EXPECT_THAT(assignment_.members.at(1).bond_peers, ElementsAre("0000:01:00.0"));
   EXPECT_EQ(assignment_.members.at(0).rdma_conflict, "");
-  outcome("a: {nics: eth1}, b: {nics: eth2, rdma: {priority: 2}}");
+  outcome("a: {nics: eth1, rdma: {priority: 5}}, b: {nics: eth2, rdma: {priority: 2}}");
   EXPECT_THAT(assignment_.members.at(0).rdma_conflict, HasSubstr("shared with eth2"));
 }
 
@@ -135,7 +142,7 @@ TEST_F(Host, AMemberOnAnotherCardDoesNotBorrowItsPeersDevice) {
   const int bond = add_link("bond0", {}, "bond").index;
   add_port("eth1", "01:00.0").master = bond;
   add_link("eth2", function_at("02:00.0")).master = bond;
-  outcome("a: {nics: bond0}");
+  outcome("a: {nics: bond0, rdma: {priority: 5}}");
   EXPECT_FALSE(assignment_.members.at(1).nic.rdma);
 }
 
@@ -147,7 +154,7 @@ TEST_F(Host, EveryNamedVlanOfAPortCarriesItsAddresses) {
     vlan.lower = port;
     addresses[vlan.index].ipv4.emplace_back();
   }
-  outcome("a: {nics: [one, two]}");
+  outcome("a: {nics: [one, two], rdma: {priority: 5}}");
   EXPECT_THAT(ip_interfaces_of(assignment_.members.at(0), addresses),
               ElementsAre(testing::Field(&Link::name, "one"), testing::Field(&Link::name, "two")));
 }
@@ -156,8 +163,8 @@ TEST_F(Host, RepresentorsAndInfiniBandAreSkipped) {
   add_link("rep", function_at("01:00.0")).physical_port_name = "pf0vf0";
   add_port("uplink", "01:00.0").physical_port_name = "p0";
   add_rdma("ib", function_at("02:00.0")).roce_ports = {false};
-  EXPECT_THAT(outcome("a: {nics: all}"), ElementsAre("uplink:a"));
-  EXPECT_THAT(outcome("a: {nics: [rep, ib, uplink]}"),
+  EXPECT_THAT(outcome("a: {nics: all, rdma: {priority: 5}}"), ElementsAre("uplink:a"));
+  EXPECT_THAT(outcome("a: {nics: [rep, ib, uplink], rdma: {priority: 5}}"),
               ElementsAre("uplink:a", "rep unmanaged", "ib unmanaged"));
 }
 

@@ -28,7 +28,8 @@ class DropIns : public testing::Test {
   }
 
   ScratchFolder folder_;
-  std::string main_ = folder_.write("p.yaml", "mode: observe\ngroups:\n  gpu: {nics: eth1}\n");
+  std::string main_ =
+      folder_.write("p.yaml", "mode: observe\ngroups:\n  gpu: {nics: eth1, rdma: {priority: 5}}\n");
 };
 
 TEST_F(DropIns, AreBesideTheProfile) {
@@ -38,13 +39,16 @@ TEST_F(DropIns, AreBesideTheProfile) {
 }
 
 TEST_F(DropIns, EqualOneFileWithAllOfThemInByteOrder) {
-  const std::string last = drop_in("9.yaml", "\xef\xbb\xbfx-a: 1\r\ngroups: {c: {nics: eth3}}\r\n");
+  const std::string last =
+      drop_in("9.yaml", "\xef\xbb\xbfx-a: 1\r\ngroups: {c: {nics: eth3, rdma: {priority: 5}}}\r\n");
   const std::string empty = drop_in("20.yaml", "# nothing yet\n");
-  const std::string first = drop_in("10.yaml", "x-a: 1\ntcp_ecn: true\ngroups: {z: {nics: eth2}}");
+  const std::string first =
+      drop_in("10.yaml", "x-a: 1\ntcp_ecn: true\ngroups: {z: {nics: eth2, rdma: {priority: 5}}}");
   const LoadedProfile loaded = load_profile(main_, dcqcn_tables());
   const LoadedProfile whole = parse_profile(
-      "{mode: observe, tcp_ecn: true, groups: {gpu: {nics: eth1}, z: {nics: eth2}, c: {nics: "
-      "eth3}}}",
+      "{mode: observe, tcp_ecn: true, groups: {gpu: {nics: eth1, rdma: {priority: 5}}, z: {nics: "
+      "eth2, rdma: {priority: 5}}, c: {nics: "
+      "eth3, rdma: {priority: 5}}}}",
       "f", dcqcn_tables());
   EXPECT_EQ(profile_as_yaml(loaded.profile.value()), profile_as_yaml(whole.profile.value()));
   EXPECT_THAT(loaded.drop_ins, testing::ElementsAre(first, empty, last));
@@ -52,7 +56,7 @@ TEST_F(DropIns, EqualOneFileWithAllOfThemInByteOrder) {
 }
 
 TEST_F(DropIns, AGroupInTwoFilesNamesBoth) {
-  const std::string path = drop_in("a.yaml", "groups:\n  gpu: {nics: eth1}");
+  const std::string path = drop_in("a.yaml", "groups:\n  gpu: {nics: eth1, rdma: {priority: 5}}");
   EXPECT_EQ(refusal(), path + ":2:3: error: group \"gpu\" is also defined in " + main_ +
                            ":3; keep it in one file");
 }
@@ -65,18 +69,20 @@ TEST_F(DropIns, AKeyInTwoFilesNamesBothHoweverItIsSpelled) {
 }
 
 TEST_F(DropIns, ANicInTwoFilesNamesBoth) {
-  const std::string path = drop_in("a.yaml", "groups: {storage: {nics: eth1}}");
+  const std::string path =
+      drop_in("a.yaml", "groups: {storage: {nics: eth1, rdma: {priority: 5}}}");
   EXPECT_THAT(refusal(), testing::AllOf(testing::StartsWith(path + ":1:"),
                                         testing::HasSubstr("\"gpu\" on line 3 of " + main_)));
 }
 
 TEST_F(DropIns, AnErrorInOneRefusesAll) {
-  const std::string path = drop_in("a.yaml", "groups: {storage: {nics: eth2, pfc: [9]}}");
+  const std::string path =
+      drop_in("a.yaml", "groups: {storage: {nics: eth2, pfc: [9], rdma: {priority: 5}}}");
   EXPECT_THAT(refusal(), testing::StartsWith(path + ":1:"));
 }
 
 TEST_F(DropIns, DoNotStandInForTheMainFile) {
-  drop_in("a.yaml", "groups: {storage: {nics: eth2}}");
+  drop_in("a.yaml", "groups: {storage: {nics: eth2, rdma: {priority: 5}}}");
   std::filesystem::remove(main_);
   EXPECT_THAT(refusal(), testing::StartsWith(main_ + ": error: cannot read the profile"));
 }

@@ -36,10 +36,10 @@ std::string as_is(const std::string& text) {
   return text;
 }
 std::string with_nics(const std::string& nics) {
-  return "groups:\n  g:\n    nics: " + nics + "\n";
+  return "groups:\n  g:\n    nics: " + nics + "\n    rdma: {priority: 5}\n";
 }
 std::string with_keys(const std::string& keys) {
-  return "groups: {g: {nics: eth1,\n" + keys + "}}\n";
+  return "groups: {g: {<<: {rdma: {priority: 5}}, nics: eth1,\n" + keys + "}}\n";
 }
 std::string with_rate(const std::string& rate) {
   return with_keys("traffic_classes: {strict: true, max_rate: " + rate + "}");
@@ -137,7 +137,9 @@ TEST(Load, ReadsWhatEditorsSave) {
     EXPECT_TRUE(valid(text) == valid(plain)) << text;
   }
   const std::string surrogate_pair = widen("groups: {", "", "\0"s) + "\x3d\xd8\x80\xde";
-  EXPECT_EQ(valid(surrogate_pair + widen(": {nics: a}}", "", "\0"s)).groups.at(0).name,
+  EXPECT_EQ(valid(surrogate_pair + widen(": {nics: a, rdma: {priority: 5}}}", "", "\0"s))
+                .groups.at(0)
+                .name,
             "\U0001f680");
 }
 
@@ -198,7 +200,7 @@ TEST(Load, ClassifiesSelectors) {
 TEST(Load, WrittenKeysBeatMergedOnesAndEarlierMergesBeatLater) {
   expect_same(as_is, {{"x-a: &a {PFC: [5], ecn: all}\n"
                        "X-b: &b {<<: *a, ecn: off, trust: keep}\n"
-                       "groups: {g: {pfc: off, <<: [*a, *b], nics: eth1}}",
+                       "groups: {g: {pfc: off, <<: [*a, *b], nics: eth1, rdma: {priority: 5}}}",
                        with_keys("pfc: off, ecn: all, trust: keep")}});
 }
 
@@ -247,13 +249,31 @@ TEST(Load, RefusesBadTopLevelKeys) {
           {"gpu: {nics: eth1}", "a group belongs directly under groups"},
           {"groups: [gpu]", "a map of named groups"},
           {"groups: {gpu: }", "indented under its name"},
-          {"groups: {gpu: {}}", "nics is missing"},
-          {"groups: {'': {nics: a}}", "a name for the group"},
-          {"groups: {null: {nics: a}}", "null needs quotes"},
-          {"groups: {\u201cg\u201d: {nics: a}}", "curly quotes"},
-          {"groups: {a: {nics: 3b:00.0}, b: {nics: 0000:3B:00.0}}", "is also in group \"a\""},
-          {"x-a: &a {pfc: 9}\ngroups: {a: {<<: *a, nics: a}, b: {<<: *a, nics: b}}", "f:1:15: "},
+          {"groups: {gpu: {rdma: {priority: 5}}}", "nics is missing"},
+          {"groups: {'': {nics: a, rdma: {priority: 5}}}", "a name for the group"},
+          {"groups: {null: {nics: a, rdma: {priority: 5}}}", "null needs quotes"},
+          {"groups: {\u201cg\u201d: {nics: a, rdma: {priority: 5}}}", "curly quotes"},
+          {"groups: {a: {nics: 3b:00.0, rdma: {priority: 5}}, b: {nics: 0000:3B:00.0, rdma: "
+           "{priority: 5}}}",
+           "is also in group \"a\""},
+          {"x-a: &a {pfc: 9, rdma: {priority: 5}}\ngroups: {a: {<<: *a, nics: a}, b: {<<: *a, "
+           "nics: b}}",
+           "f:1:15: "},
       });
+}
+
+TEST(Load, AsksForTheClassOfEachGroup) {
+  const std::string advice =
+      "; give the class that the switches keep lossless, such as \"rdma: {priority: 3, dscp: "
+      "26}\". "
+      "On a host that is tuned already, rdma-qosd --capture prints its class";
+  const std::string group = "groups:\n  g:\n    nics: all\n";
+  expect_errors(as_is,
+                {{group, "f:2:3: error: group \"g\": rdma is missing" + advice},
+                 {group + "    rdma: {}", "f:4:5: error: group \"g\": rdma is empty" + advice},
+                 {group + "    rdma:", "f:4:5: error: group \"g\": rdma is empty" + advice},
+                 {group + "    pfc: [3]", "rdma is missing"},
+                 {group + "    rdma: {priority: }", "a priority from 0 to 7"}});
 }
 
 TEST(Load, RefusesImpossibleSelectors) {
@@ -288,7 +308,7 @@ TEST(Load, RefusesBadValuesWithTheLikelyIntent) {
                                {"rdma: {tos: AF31}", "its ToS is 104"},
                                {"rdma: {priorty: 5}", "did you mean priority?"},
                                {"rdma: {priority:5}", "put a space after the colon"},
-                               {"rdma: 5", "such as {priority: 5}"},
+                               {"rdma: 5", "such as {priority: 3, dscp: 26}"},
                                {"rdma.priority: 5", "nest it"},
                                {"priority: 5", "under rdma or cnp"},
                                {"cnp: {tos: 192}", "the keys here are priority, dscp"},
@@ -326,7 +346,7 @@ TEST(Load, RefusesKeysThatContradictEachOther) {
           {"rdma: {priority: 3, dscp: 48}", "cnp is by default priority 6, DSCP 48"},
           {"rdma: {priority: 3}, dscp_map: {24: 1}", "rdma.dscp is by default priority x 8"},
           {"cnp: {dscp: 56}, dscp_map: {56: 1}", "cnp.priority is by default DSCP / 8"},
-          // No conclusion is drawn from the default that stands in for a bad value.
+          // No conclusion is drawn from a bad value.
           {"rdma: {priority: 9}, pfc: [3], dscp_map: {40: 1}", "a priority from 0 to 7"},
       });
 }
@@ -473,7 +493,7 @@ TEST(Load, ReportsAllErrorsInTheOrderOfTheFile) {
   for (const Diagnostic& diagnostic : loaded.diagnostics) {
     lines.push_back(diagnostic.line);
   }
-  EXPECT_EQ(lines, (std::vector{2, 3, 4, 5}));
+  EXPECT_EQ(lines, (std::vector{2, 2, 3, 4, 5}));
 }
 
 TEST(Limits, ManyErrorsAreCutShort) {
@@ -532,8 +552,8 @@ TEST(InstalledProfile, IsEmptyUntilItsExampleIsUncommented) {
   }
   EXPECT_EQ(messages(parse_profile(example, "f", dcqcn_tables())), "");
   const Profile profile = valid(example);
-  EXPECT_EQ(desired_of(profile.groups.at(0)).rdma, marking(5, 40));
-  EXPECT_EQ(desired_of(profile.groups.at(1)).cnp, marking(3, 24));
+  EXPECT_EQ(desired_of(profile.groups.at(0)).rdma, marking(3, 26));
+  EXPECT_EQ(desired_of(profile.groups.at(0)).cnp, marking(6, 48));
 }
 
 TEST(Examples, LoadWithNoWarningButTheOneAboutPcp) {

@@ -31,7 +31,7 @@ groups:
     # exclude: []
     # expect_nics: at least one
     # optional: []
-    # disruptive_changes: now
+    # disruptive_changes: when_idle
     rdma: {dscp: 26}  # priority 3, DSCP 26, ToS 104 with any ECN bits
     # cnp: priority 6, DSCP 48
     # trust: dscp
@@ -61,7 +61,7 @@ TEST(PrintJson, GivesEffectiveValues) {
       R"({"schema":1,"valid":true,"diagnostics":[],"drop_ins":[],)"
       R"("profile":{"version":1,"mode":"enforce",)"
       R"("check_interval":"10s","tcp_ecn":false,"metrics_file":"none","groups":{"g":{"nics":["all"],"exclude":[],)"
-      R"("expect_nics":"atleastone","optional":[],"disruptive_changes":"now",)"
+      R"("expect_nics":"atleastone","optional":[],"disruptive_changes":"when_idle",)"
       R"("rdma":{"priority":3,"dscp":26,"tos":106,"tos_exact":true},)"
       R"("cnp":"keep","trust":"dscp","dscp_map":{"26":3},"pfc":[],"ecn":{"on":[3],"off":[]},)"
       R"("force_tos":true,"roce_mode":"v2","global_pause":"keep",)"
@@ -76,13 +76,14 @@ TEST(PrintJson, GivesTuningInPlainNumbersWithEveryPriorityPlaced) {
       compact_json(
           "groups: {g: {nics: all, cable_length: 30m, mtu: 9000,"
           " traffic_classes: [{share: 100%}, {priorities: 7, strict: yes, max_rate: 10 Gbps}],"
-          " buffers: {size: 256K}, dcqcn: {bnxt_re: {g: 4}}, pfc_storm_timeout: 2s}}"),
+          " buffers: {size: 256K}, dcqcn: {bnxt_re: {g: 4}}, pfc_storm_timeout: 2s, rdma: "
+          "{priority: 5}}}"),
       testing::HasSubstr(
           R"("cable_length":30,"traffic_classes":[{"priorities":[0,1,2,3,4,5,6],)"
           R"("share":100},{"priorities":[7],"strict":true,"max_rate":"10Gbit"}],)"
           R"("buffers":[{"priorities":[0,1,2,3,4,5,6,7],"size":262144}],)"
           R"("dcqcn":{"bnxt":{"run_avg_weight_g":4}},"pfc_storm_timeout":"2000ms","mtu":9000,"source_routing":false,"vlan_priority":false,)"));
-  EXPECT_THAT(compact_json("groups: {g: {nics: all, traffic_classes: keep}}"),
+  EXPECT_THAT(compact_json("groups: {g: {nics: all, traffic_classes: keep, rdma: {priority: 5}}}"),
               testing::HasSubstr(R"("traffic_classes":"keep")"));
 }
 

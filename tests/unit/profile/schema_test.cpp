@@ -122,9 +122,9 @@ const std::vector<KeyValues> kGroupValues{
      "{loss: 1}"},
     {"disruptive_changes", "now; when_down", "never; keep"},
     {"rdma",
-     "{}; {priority: 0}; {priority: 7}; {dscp: 63}; {dscp: AF31}; {dscp: ef}; {tos: 255}; keep, "
+     "{priority: 0}; {priority: 7}; {dscp: 63}; {dscp: AF31}; {dscp: ef}; {tos: 255}; keep, "
      "pfc: off, ecn: off",
-     "5; keep; {priority: 8}; {dscp: 64}; {dscp: AF51}; {tos: 256}; {prio: 1}"},
+     "{}; null; 5; keep; {priority: 8}; {dscp: 64}; {dscp: AF51}; {tos: 256}; {prio: 1}"},
     {"cnp", "keep; {priority: 7, dscp: CS6}", "{tos: 192}; {priority: -1}; 6"},
     {"trust", "dscp; pcp; keep", "both; true"},
     {"dscp_map", "keep; {}; {0: 1, 63: 7, EF: 6, default: 0}", "{64: 1}; {1: 8}; {rest: 0}; [1]"},
@@ -155,7 +155,7 @@ const std::vector<KeyValues> kGroupValues{
 };
 
 std::string in_schema_group(const std::string& key, const std::string& value) {
-  return fmt::format("groups: {{g: {{{}{}: {}}}}}", key == "nics" ? "" : "nics: eth1, ", key,
+  return fmt::format("groups: {{g: {{<<: {{nics: eth1, rdma: {{priority: 5}}}}, {}: {}}}}}", key,
                      value);
 }
 
@@ -222,13 +222,14 @@ TEST(Schema, JudgesWholeDocumentsAsTheParserDoes) {
   std::vector<SchemaCase> cases{
       {content_of(SOURCE_DIR "/config/rdma-qos.yaml"), true},
       {"groups:", true},
-      {"x-base: &base {pfc: [3]}\ngroups: {g: {<<: *base, nics: all}}", true},
+      {"x-base: &base {rdma: {priority: 3}}\ngroups: {g: {<<: *base, nics: all}}", true},
       {"[]", false},
       {"group: {}", false},
       {"groups: [gpu]", false},
       {"groups: {g: {}}", false},
-      {"groups: {'': {nics: all}}", false},
-      {"groups: {g: {nics: all, priority: 5}}", false},
+      {"groups: {g: {nics: all}}", false},
+      {"groups: {'': {nics: all, rdma: {dscp: 26}}}", false},
+      {"groups: {g: {nics: all, rdma: {dscp: 26}, priority: 5}}", false},
   };
   for (const auto& file : std::filesystem::directory_iterator(SOURCE_DIR "/config/examples")) {
     cases.push_back({content_of(file.path()), true});
