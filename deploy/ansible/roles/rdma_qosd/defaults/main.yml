@@ -6,7 +6,9 @@ rdma_qosd_profile: null
 # team's play can own one file. They are validated together with the other teams' files.
 rdma_qosd_drop_ins: {}
 
-# The host fails unless its NICs are in sync within so many seconds. 0 does not look.
+# The host fails unless its NICs are in sync within so many seconds. 0 does not look, and nor does
+# "mode: observe". After the first host, a held change counts as success: the host keeps the files, is
+# listed at the end, and has the holder in its fact rdma_qosd_held, which is otherwise empty.
 # When building an image, "--skip-tags rdma_qosd_service" leaves out both the unit and this wait.
 # "changed" counts files and the unit; what the daemon changed on the NICs is in the journal.
 rdma_qosd_wait: 60

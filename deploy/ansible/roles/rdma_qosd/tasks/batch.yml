@@ -48,16 +48,30 @@
         state: "{{ 'reloaded' if _rdma_qosd_written is changed or _rdma_qosd_removed is changed else 'started' }}"
       tags: rdma_qosd_service
 
-    - name: Wait until the NICs are in sync
-      ansible.builtin.command:
-        argv: ["{{ rdma_qosd_program }}", --wait, "{{ rdma_qosd_wait }}"]
+    - name: Wait until the NICs are in sync, or hold the change
+      ansible.builtin.shell:
+        cmd: "{{ lookup('ansible.builtin.file', 'await-nics') }}"
+      environment:
+        PROGRAM: "{{ rdma_qosd_program }}"
+        WAIT: "{{ rdma_qosd_wait }}"
+        WAIT_FOR_HOLD: "{{ 'yes' if _rdma_qosd_goes_first | bool else 'no' }}"
       changed_when: false
       when: rdma_qosd_wait | int > 0
+      register: _rdma_qosd_waited
       tags: rdma_qosd_service
+
+    # Left in place, a change that no host has tried would land later, with nobody watching.
+    - name: Stop if the first host only holds the change
+      ansible.builtin.fail:
+        msg: >-
+          The first host must show that the change works, but it is busy: {{ _rdma_qosd_holders }}.
+          Drain it, raise rdma_qosd_wait, or put an idle host first, as with "hosts: IDLE_HOST,GROUP".
+      when: _rdma_qosd_goes_first | bool and _rdma_qosd_holders is truthy
 
     - name: Let the next batch begin
       ansible.builtin.set_fact:
         _rdma_qosd_done: true
+        rdma_qosd_held: "{{ _rdma_qosd_holders or '' }}"
 
   rescue:
     - name: Put the previous files back

@@ -38,6 +38,7 @@
   ansible.builtin.set_fact:
     _rdma_qosd_hosts: "{{ ansible_play_batch }}"
     _rdma_qosd_done: false
+    rdma_qosd_held: ''
 
 # Every host includes every batch, which keeps the batches in order.
 - name: Roll out
@@ -46,3 +47,9 @@
   loop_control:
     loop_var: _rdma_qosd_batch_hosts
     label: "{{ _rdma_qosd_batch_hosts | length }} from {{ _rdma_qosd_batch_hosts[0] }}"
+
+- name: List the hosts that hold the change, and will apply it by themselves
+  ansible.builtin.debug:
+    msg: "{{ _rdma_qosd_holding | items2dict }}"
+  run_once: true
+  when: _rdma_qosd_holding | length > 0
