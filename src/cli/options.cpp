@@ -43,6 +43,7 @@ Modes:
   --import [FILE]    print the profile equal to a Spiderpool rdma-qos.sh set-up
   --capture [NIC...] print the profile of what this host has now
   --restore [NIC...] put back what was there before the first change since boot
+    --now              also what disruptive_changes holds back
 
 Options:
   --config FILE      the profile (default {})
@@ -80,8 +81,8 @@ std::string_view stray_option(const Options& options) {
   if (options.dry_run && mode != "--once" && mode != "--restore") {
     return "--dry-run goes with --once or --restore";
   }
-  if (options.now && mode != "--once") {
-    return "--now goes with --once";
+  if (options.now && mode != "--once" && mode != "--restore") {
+    return "--now goes with --once or --restore";
   }
   if (options.falls_back && !mode.empty()) {
     return "--fall-back goes with no mode: it is for the daemon";

@@ -88,6 +88,7 @@ void Daemon::reload() {
   contain([&] {
     if (const std::optional<Profile> profile = source_.reload()) {
       profile_ = *profile;
+      is_from_before_boot_ = reconciler_.state().was_in_force_before_boot(profile_);
       metrics_.note_profile(profile_);
       status_.note_profile(profile_);
       start_full_pass(Trigger::kReload);
@@ -208,10 +209,12 @@ void Daemon::visit(const WorkQueue::Task& task) {
   };
   visits_.push_back({member, kernel_.now()});
   may_pause_ = !member.is_host();
-  const ReconcileResult result = reconciler_.visit(member, {.write = writes,
-                                                            .names_connections = false,
-                                                            .reset_scopes = task.reset_scopes,
-                                                            .announce = announce});
+  const ReconcileResult result =
+      reconciler_.visit(member, {.write = writes,
+                                 .gives_all_cautions = false,
+                                 .is_from_before_boot = is_from_before_boot_,
+                                 .reset_scopes = task.reset_scopes,
+                                 .announce = announce});
   may_pause_ = false;
   visits_.pop_back();
   log_message(Severity::kDebug, fmt::format("visited {} ({}): {}", task.id, name_of(task.trigger),

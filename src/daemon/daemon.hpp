@@ -54,6 +54,7 @@ class Daemon {
   const Kernel::Operation before_read_ = kernel_.before_read;
   ProfileSource source_;
   Profile profile_;
+  bool is_from_before_boot_ = reconciler_.state().was_in_force_before_boot(profile_);
   UdevWait udev_{kernel_, true};
   WorkQueue queue_;
   DeviceTable table_{queue_};

@@ -182,9 +182,12 @@ void DeviceTable::note(Device& device, const ReconcileResult& visit, Trigger tri
     return;
   }
   std::ranges::for_each(device.audit.entries_for(report, trigger), log_entry);
-  device.report = device.member.nic.is_vf()
-                      ? NicReport{.parent = report.parent, .condition = {report.status()}}
-                      : report;
+  device.report =
+      device.member.nic.is_vf()
+          ? NicReport{.parent = report.parent,
+                      .condition = {report.status()},
+                      .settings = {.held_by = report.is_held() ? report.settings.held_by : ""}}
+          : report;
   device.contested_settings = static_cast<unsigned>(
       std::ranges::count(report.settings.rows, Status::kContested, &Row::status));
 }

@@ -116,6 +116,7 @@ Metrics MetricsKeeper::gather() const {
     if (device.member.nic.is_vf() && is_in_group(device) && device.report && port != ports.end()) {
       ++port->second.vfs;
       port->second.vfs_in_sync += device.report->status() == Status::kOk ? 1 : 0;
+      port->second.vfs_held += device.report->is_held() ? 1 : 0;
       port->second.contested_settings += device.contested_settings;
     }
   }

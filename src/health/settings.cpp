@@ -12,6 +12,13 @@ HealthFinding judge_settings(const Member& member, const NicReport& report) {
   if (status <= Status::kOk) {
     return finding(kOk, "");
   }
+  if (report.is_held()) {
+    // The one line of --health may have no shell syntax.
+    std::string holder = report.settings.held_by;
+    std::erase_if(holder, [](char byte) { return byte == '(' || byte == ')'; });
+    const bool is_lossy = member.desired.is_lossless() && report.settings.is_lossless == false;
+    return finding(kWarn, fmt::format("{}change held by {}", is_lossy ? "lossy, " : "", holder));
+  }
   if (report.condition.status == status) {
     const bool is_unread = status == Status::kUnreadable || status == Status::kPending;
     return finding(is_unread ? kUnknown : kFail, report.condition.reason);
@@ -31,7 +38,7 @@ HealthFinding judge_settings(const Member& member, const NicReport& report) {
   if (!all_wait || is_lossless == false) {
     return finding(kFail, reason);
   }
-  // A held change does no harm while the port is lossless on its old values.
+  // A change that waits a moment does no harm while the port is lossless on its old values.
   const bool all_read =
       std::ranges::all_of(wrong, [](const Row& row) { return is_known(row.actual); });
   return finding(is_lossless && all_read ? kOk : kWarn, reason);

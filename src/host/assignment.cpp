@@ -162,7 +162,7 @@ class Assigner {
       member.group = groups_[*groups.begin()].name;
       member.desired = nic.is_vf() ? rdma_part_of(desired) : desired;
       member.disruptive_changes =
-          groups_[*groups.begin()].disruptive_changes.value_or(DisruptiveChanges::kNow);
+          groups_[*groups.begin()].disruptive_changes.value_or(member.disruptive_changes);
       member.health = groups_[*groups.begin()].health.value_or(HealthLimits{});
       member.named_uppers = uppers_named_by(groups_[*groups.begin()].nics, nic);
     }

@@ -25,12 +25,8 @@ std::string id_of(const Function& function, unsigned port) {
 }
 
 RdmaPort port_of(const RdmaDevice& device, unsigned index) {
-  return {device.name,          index + 1,        device.generation,
-          device.function.path, device.name_file, device.is_raw};
-}
-
-std::string slot_of(const Nic& nic) {
-  return nic.function.pci.substr(0, nic.function.pci.rfind('.'));
+  return {device.name,      index + 1,     device.generation, device.function.path,
+          device.name_file, device.is_raw, device.card};
 }
 
 class TopologyBuilder {
@@ -180,7 +176,7 @@ class TopologyBuilder {
         const Nic& owner = *entry->second;
         // udev may have renamed the device, and a hypervisor may have split the card's functions.
         const bool is_lag = owner.rdma->device.find("bond") != std::string::npos ||
-                            (!nic.function.pci.empty() && slot_of(owner) == slot_of(nic));
+                            (!nic.function.pci.empty() && owner.slot() == nic.slot());
         if (is_lag && owner.function.driver == nic.function.driver) {
           nic.rdma = owner.rdma;
         }
@@ -193,11 +189,11 @@ class TopologyBuilder {
     std::map<std::string, RdmaPort> raw_by_slot;
     for (const auto& [id, nic] : nics_) {
       if (nic.rdma && nic.rdma->is_raw && !nic.is_vf()) {
-        raw_by_slot.emplace(slot_of(nic), *nic.rdma);
+        raw_by_slot.emplace(nic.slot(), *nic.rdma);
       }
     }
     for (auto& [id, nic] : nics_) {
-      const auto raw = raw_by_slot.find(slot_of(nic));
+      const auto raw = raw_by_slot.find(nic.slot());
       if (!nic.rdma && nic.link && !nic.is_vf() && !nic.link->physical_port_name.empty() &&
           raw != raw_by_slot.end()) {
         nic.rdma = raw->second;

@@ -24,7 +24,8 @@ DcbState decode_dcb_state(Bytes payload);
 /// The interface that a DCB notification is about.
 std::string decode_dcb_interface(Bytes payload);
 std::optional<RdmaDeviceInfo> decode_rdma_device(Bytes payload);
-std::vector<QueuePair> decode_queue_pairs(Bytes payload);
+/// Those that a list of protection domains, rdma_cm IDs or queue pairs shows on a port.
+RdmaUsers decode_rdma_users(Bytes payload, unsigned port);
 /// Whether an event is a new or lost IPv4 subnet, or the loss of one of our rules or routes.
 bool concerns_source_routing(const NetlinkMessage& message);
 void add_uevent(Bytes datagram, KernelEvents& events);

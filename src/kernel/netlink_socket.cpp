@@ -79,7 +79,8 @@ int NetlinkSocket::receive(const std::function<void(Bytes)>& on_datagram) {
 }
 
 Result<> NetlinkSocket::request(const NetlinkRequest& request, std::string_view operation,
-                                const MessageHandler& on_reply) {
+                                const MessageHandler& on_reply,
+                                const std::function<bool()>& has_enough) {
   // libnl would keep the number of a request that was sent before.
   nlmsg_hdr(request.get())->nlmsg_seq = NL_AUTO_SEQ;
   if (nl_send_auto(socket_.get(), request.get()) < 0) {
@@ -106,6 +107,8 @@ Result<> NetlinkSocket::request(const NetlinkRequest& request, std::string_view 
   while (!outcome) {
     if (const int error = receive(on_datagram); error != 0) {
       outcome = error;
+    } else if (has_enough && has_enough()) {
+      return {};
     }
   }
   if (*outcome != 0 || interrupted) {

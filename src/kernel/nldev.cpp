@@ -1,4 +1,5 @@
 #include <linux/netlink.h>
+#include <netinet/in.h>
 #include <rdma/ib_user_ioctl_verbs.h>
 #include <rdma/rdma_netlink.h>
 
@@ -10,15 +11,65 @@ namespace rdma_qos {
 namespace {
 
 Result<> ask_nldev(const NetlinkRequest& request, std::string_view operation,
-                   const NetlinkSocket::MessageHandler& on_reply) {
+                   const NetlinkSocket::MessageHandler& on_reply,
+                   const std::function<bool()>& has_enough = {}) {
   Result<NetlinkSocket> socket = NetlinkSocket::open(NETLINK_RDMA);
-  return socket ? socket->request(request, operation, on_reply) : socket.error();
+  return socket ? socket->request(request, operation, on_reply, has_enough) : socket.error();
 }
 
 /// The attributes of each entry of a table in a reply.
 std::vector<std::vector<Attribute>> entries_in(Bytes payload, int table) {
   return transformed(attributes_in(attribute_of_type(attributes_in(payload), table).payload),
                      [](const Attribute& entry) { return attributes_in(entry.payload); });
+}
+
+/// A listener on all addresses is listed on every device, and uses none of them.
+bool is_bound(const std::vector<Attribute>& cm_id) {
+  const Attribute source = attribute_of_type(cm_id, RDMA_NLDEV_ATTR_RES_SRC_ADDR);
+  const sockaddr_in ipv4 = source.as<sockaddr_in>().value_or(sockaddr_in{});
+  const sockaddr_in6 ipv6 = source.as<sockaddr_in6>().value_or(sockaddr_in6{});
+  return ipv4.sin_family == AF_INET
+             ? ipv4.sin_addr.s_addr != INADDR_ANY
+             : ipv6.sin6_family == AF_INET6 && !IN6_IS_ADDR_UNSPECIFIED(&ipv6.sin6_addr);
+}
+
+/// The kernel's management uses datagrams and drivers' own types. Its storage clients connect.
+bool is_connected(const std::vector<Attribute>& queue_pair) {
+  constexpr std::array kConnected{IB_UVERBS_QPT_RC, IB_UVERBS_QPT_UC, IB_UVERBS_QPT_XRC_INI,
+                                  IB_UVERBS_QPT_XRC_TGT};
+  const Attribute type = attribute_of_type(queue_pair, RDMA_NLDEV_ATTR_RES_TYPE);
+  return contains(kConnected, type.as<std::uint8_t>().value_or(0));
+}
+
+/// Stops at the first part of the list that shows a user.
+Result<RdmaUsers> list_rdma_users(int command, std::uint32_t device, unsigned port) {
+  NetlinkRequest request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command), NLM_F_DUMP);
+  request.put(RDMA_NLDEV_ATTR_DEV_INDEX, device);
+  RdmaUsers users;
+  const Result<> done = ask_nldev(
+      request, "listing its users",
+      [&](const NetlinkMessage& reply) { users.merge(decode_rdma_users(reply.payload, port)); },
+      [&] { return !users.empty(); });
+  return done.with_value(users);
+}
+
+Result<std::uint64_t> count_queue_pairs(std::uint32_t device) {
+  NetlinkRequest request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_RES_GET), 0);
+  request.put(RDMA_NLDEV_ATTR_DEV_INDEX, device);
+  Result<std::uint64_t> count = Error{EPROTO, "nldev gave no count of queue pairs"};
+  const Result<> done =
+      ask_nldev(request, "counting queue pairs", [&](const NetlinkMessage& reply) {
+        for (const std::vector<Attribute>& entry :
+             entries_in(reply.payload, RDMA_NLDEV_ATTR_RES_SUMMARY)) {
+          const auto number =
+              attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR).as<std::uint64_t>();
+          if (number &&
+              attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME).text() == "qp") {
+            count = *number;
+          }
+        }
+      });
+  return done ? count : done.error();
 }
 
 }  // namespace
@@ -64,46 +115,46 @@ int link_behind(const RdmaDeviceInfo& device, std::uint32_t port) {
   return done ? index : 0;
 }
 
-std::vector<QueuePair> decode_queue_pairs(Bytes payload) {
-  // Storage clients in the kernel connect too. Management uses datagrams and drivers' own types.
-  constexpr std::array kConnected{IB_UVERBS_QPT_RC, IB_UVERBS_QPT_UC, IB_UVERBS_QPT_XRC_INI,
-                                  IB_UVERBS_QPT_XRC_TGT};
-  return transformed(entries_in(payload, RDMA_NLDEV_ATTR_RES_QP), [&](const auto& entry) {
-    const Attribute type = attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_TYPE);
-    const std::string module = attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_KERN_NAME).text();
-    return QueuePair{module.empty() || contains(kConnected, type.as<std::uint8_t>().value_or(0)),
-                     attribute_of_type(entry, RDMA_NLDEV_ATTR_PORT_INDEX).number(),
-                     attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_PID).number(), module};
-  });
+RdmaUsers decode_rdma_users(Bytes payload, unsigned port) {
+  RdmaUsers users;
+  for (const int table :
+       {RDMA_NLDEV_ATTR_RES_PD, RDMA_NLDEV_ATTR_RES_CM_ID, RDMA_NLDEV_ATTR_RES_QP}) {
+    for (const std::vector<Attribute>& entry : entries_in(payload, table)) {
+      const RdmaUser user{attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_PID).number(),
+                          attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_KERN_NAME).text()};
+      const unsigned its_port = attribute_of_type(entry, RDMA_NLDEV_ATTR_PORT_INDEX).number();
+      const bool is_in_use = table == RDMA_NLDEV_ATTR_RES_CM_ID
+                                 ? is_bound(entry)
+                                 : user.kernel_module.empty() ||
+                                       (table == RDMA_NLDEV_ATTR_RES_QP && is_connected(entry));
+      if (is_in_use && (port == 0 || its_port == 0 || its_port == port)) {
+        users.insert(user);
+      }
+    }
+  }
+  return users;
 }
 
-Result<std::vector<QueuePair>> LinuxKernel::queue_pairs(std::uint32_t device) {
-  NetlinkRequest request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_RES_QP_GET), NLM_F_DUMP);
-  request.put(RDMA_NLDEV_ATTR_DEV_INDEX, device);
-  std::vector<QueuePair> pairs;
-  const Result<> done = ask_nldev(request, "listing queue pairs", [&](const NetlinkMessage& reply) {
-    append(pairs, decode_queue_pairs(reply.payload));
-  });
-  return done.with_value(std::move(pairs));
-}
-
-Result<std::uint64_t> LinuxKernel::count_queue_pairs(std::uint32_t device) {
-  NetlinkRequest request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_RES_GET), 0);
-  request.put(RDMA_NLDEV_ATTR_DEV_INDEX, device);
-  Result<std::uint64_t> count = Error{EPROTO, "nldev gave no count of queue pairs"};
-  const Result<> done =
-      ask_nldev(request, "counting queue pairs", [&](const NetlinkMessage& reply) {
-        for (const std::vector<Attribute>& entry :
-             entries_in(reply.payload, RDMA_NLDEV_ATTR_RES_SUMMARY)) {
-          const auto number =
-              attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR).as<std::uint64_t>();
-          if (number &&
-              attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME).text() == "qp") {
-            count = *number;
-          }
-        }
-      });
-  return done ? count : done.error();
+Result<RdmaUsers> LinuxKernel::rdma_users(std::uint32_t device, unsigned port) {
+  // A process shows by its protection domain. That covers DevX queue pairs, which are never
+  // listed, and DC ones, which newer kernels leave out.
+  for (const int command : {RDMA_NLDEV_CMD_RES_PD_GET, RDMA_NLDEV_CMD_RES_CM_ID_GET}) {
+    if (Result<RdmaUsers> users = list_rdma_users(command, device, port);
+        !users || !users->empty()) {
+      return users;
+    }
+  }
+  // Each listed queue pair costs a firmware command, and counting them costs none.
+  const Result<std::uint64_t> count = count_queue_pairs(device);
+  auto& [count_then, users_then] = connected_[{device, port}];
+  if (count && *count == count_then && !users_then.empty()) {
+    return users_then;
+  }
+  Result<RdmaUsers> users = list_rdma_users(RDMA_NLDEV_CMD_RES_QP_GET, device, port);
+  count_then = count.value_or(0);
+  users_then = users.value_or({});
+  std::erase_if(connected_, [](const auto& entry) { return entry.second.second.empty(); });
+  return users;
 }
 
 }  // namespace rdma_qos

@@ -26,6 +26,20 @@ Status NicReport::status() const {
                                                 : std::max(condition.status, status_of(settings));
 }
 
+bool NicReport::is_held() const {
+  return status() == Status::kPending && !settings.held_by.empty() &&
+         std::ranges::all_of(settings.rows, [](const Row& row) {
+           return !row.counts || row.status() <= Status::kUnreadable ||
+                  row.condition.cause == Cause::kHeld;
+         });
+}
+
+bool is_held(const Report& report) {
+  Report rest = report;
+  return std::erase_if(rest.nics, std::mem_fn(&NicReport::is_held)) > 0 &&
+         verdict_of(rest) != Verdict::kWrong;
+}
+
 Verdict verdict_of(Status status) {
   if (status <= Status::kOk) {
     return Verdict::kInSync;

@@ -119,7 +119,10 @@ std::vector<LogEntry> AuditTrail::entries_for(const NicReport& nic, Trigger trig
       }
     } else if (row.counts || nic.parent.empty()) {
       // What does no harm is said once for a port, and not again for each of its VFs.
-      if (std::exchange(problems_[row.setting], row.condition) != row.condition) {
+      // Nor is it news when one job follows another in holding a change.
+      const Condition before = std::exchange(problems_[row.setting], row.condition);
+      if (before != row.condition &&
+          (before.cause != Cause::kHeld || row.condition.cause != Cause::kHeld)) {
         entries.push_back(row_entry(nic, trigger, row));
       }
     }

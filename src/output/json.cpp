@@ -80,6 +80,7 @@ Json nic_json(const NicReport& nic) {
   object["pci"] = text_or_null(nic.pci);
   object["rdma_device"] = text_or_null(nic.rdma_device);
   object["parent"] = text_or_null(nic.parent);
+  object["held_by"] = text_or_null(nic.settings.held_by);
   add_findings(object, nic.settings);
   return object;
 }
@@ -90,6 +91,7 @@ Json report_as_json(const Report& report, bool dry_run) {
   Json document{
       {"schema", 1},
       {"in_sync", verdict_of(report) == Verdict::kInSync},
+      {"held", is_held(report)},
       {"changed", dry_run ? has_steps(report) && !report.observing : has_changes(report)},
       {"mode", report.observing ? "observe" : "enforce"},
       {"daemon_running", report.daemon_running ? Json(*report.daemon_running) : Json(nullptr)}};

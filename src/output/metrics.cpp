@@ -97,6 +97,8 @@ class MetricsWriter {
         with_label(labels, "status", std::string(name_of(nic.status()))), 1);
     add({"rdma_qos_port_in_sync", "Whether the port is as the profile says."}, labels,
         verdict_of(nic.status()));
+    add({"rdma_qos_port_held", "Whether the port is out of sync only because a change is held."},
+        labels, nic.is_held() ? 1 : 0);
     labels.insert(
         labels.end(),
         {{"driver", nic.driver},
@@ -122,6 +124,8 @@ class MetricsWriter {
     add({"rdma_qos_vfs", "The port's managed VFs."}, labels, port.vfs);
     add({"rdma_qos_vfs_in_sync", "The port's VFs that were read to be as the profile says."},
         labels, port.vfs_in_sync);
+    add({"rdma_qos_vfs_held", "The port's VFs that are out of sync only because a change is held."},
+        labels, port.vfs_held);
     add({"rdma_qos_changes_total", "Settings that the daemon changed."}, labels,
         port.writes.changes);
     add({"rdma_qos_repairs_total", "Settings that had been right and were put right again."},

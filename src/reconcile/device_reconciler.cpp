@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/reconcile/other_owners.hpp"
 #include "reconcile/backoff.hpp"
 #include "reconcile/disruption.hpp"
@@ -23,6 +24,14 @@ bool is_lossless_core(Setting setting) {
          setting == Setting::kPfc;
 }
 
+/// What the profile asks of a setting. Drivers derive those that it leaves out from the classes.
+std::string goal_of(const Desired& desired, Setting setting) {
+  return desired.has(setting)
+             ? to_string(desired.value(setting))
+             : join(std::array{Setting::kDscpMap, Setting::kPfc, Setting::kCnpPriority}, "; ",
+                    [&](Setting basis) { return to_string(desired.value(basis)); });
+}
+
 class DeviceReconciler {
  public:
   DeviceReconciler(const VisitContext& context, const Member& member,
@@ -31,6 +40,11 @@ class DeviceReconciler {
 
   ReconcileResult run() {
     visit_.report.warning = kept_.damage();
+    if (options_.is_from_before_boot && saved_ == SavedState{} && kept_.damage().empty()) {
+      for (const SettingInfo& info : setting_table()) {
+        saved_.reached[info.id] = goal_of(member_.desired, info.id);
+      }
+    }
     forget_what_was_reset();
     plan_ = read_and_plan();
     note_readings();
@@ -46,6 +60,9 @@ class DeviceReconciler {
         roll_back(*earlier);
       }
       note_if_configured();
+      if (!plan_.stale && !saved_.move && !way_back({saved_.standing}, plan_, member_)) {
+        saved_.standing = snapshot_of(plan_);
+      }
       kept_.save();
     }
     return conclude();
@@ -59,7 +76,8 @@ class DeviceReconciler {
       saved_ = {.link_index = nic.link->index,
                 .rdma_generation = saved_.rdma_generation,
                 .repairs = saved_.repairs,
-                .settings = saved_.settings};
+                .settings = saved_.settings,
+                .reached = saved_.reached};
       scopes.insert(Scope::kPort);
     }
     if (nic.rdma && nic.rdma->generation != saved_.rdma_generation) {
@@ -82,6 +100,14 @@ class DeviceReconciler {
 
   Plan read_and_plan() {
     Plan plan = plan_for(member_.desired);
+    std::erase_if(saved_.reached, [&](const auto& entry) {
+      return entry.second != goal_of(member_.desired, entry.first);
+    });
+    for (const Row& row : plan.rows) {
+      if (row.status() == Status::kOk && !plan.stale && !member_.desired.is_original) {
+        saved_.reached[row.setting] = goal_of(member_.desired, row.setting);
+      }
+    }
     visit_.path = path_of(plan);
     visit_.target_path = path_of(plan, path_settings());
     whole_way_ = {};
@@ -166,7 +192,7 @@ class DeviceReconciler {
     bool has_interrupted = false;
     for (int round = 0; round < kMostRounds; ++round) {
       const Plan back = plan_for(earlier);
-      const Schedule schedule = schedule_steps(back.steps, tried, std::nullopt);
+      const Schedule schedule = schedule_steps(back.steps, tried, nullptr);
       if (back.stale || !contains(schedule.runnable, true)) {
         break;
       }
@@ -231,16 +257,30 @@ class DeviceReconciler {
   std::map<Setting, Wait> waits_for_other_ports() {
     const std::optional<Tos> from = class_of(visit_.path);
     const std::optional<Tos> to = class_of(visit_.target_path);
-    const std::string port = from && to && from != to ? context_.unready_port(*from, *to) : "";
-    if (port.empty() || (lacks_waypoint_ && options_.now)) {
+    const UnreadyPort port = from && to && visit_.path != visit_.target_path
+                                 ? context_.unready_port(*from, *to)
+                                 : UnreadyPort{};
+    if (port.name.empty() || (lacks_waypoint_ && options_.now)) {
       return {};
     }
-    const Wait wait{{Status::kPending,
-                     fmt::format("it waits until {} is lossless for the new class", port),
-                     lacks_waypoint_ ? "this driver cannot be lossless for both classes; on a "
-                                       "drained node, rdma-qosd --once --now"
-                                     : fmt::format("see pfc and dscp_map of {}", port)}};
-    return {{Setting::kCmaRoceTos, wait}, {Setting::kForceTos, wait}};
+    Wait wait{{Status::kPending,
+               fmt::format("it waits until {} is lossless for the new class", port.name),
+               lacks_waypoint_ ? "this driver cannot be lossless for both classes; on a "
+                                 "drained node, rdma-qosd --once --now"
+                               : fmt::format("see pfc and dscp_map of {}", port.name),
+               port.held_by.empty() ? Cause::kOther : Cause::kHeld}};
+    wait.held_by = port.held_by;
+    std::map<Setting, Wait> waits{{Setting::kForceTos, wait}};
+    if (port.is_worth_waiting_for) {
+      waits.emplace(Setting::kCmaRoceTos, wait);
+    }
+    return waits;
+  }
+
+  bool is_repair(const Step& step) {
+    return !member_.desired.is_original && std::ranges::all_of(step.serves, [&](Setting setting) {
+      return saved_.reached.contains(setting) && !is_contested(saved_.settings[setting]);
+    });
   }
 
   void schedule() {
@@ -252,17 +292,21 @@ class DeviceReconciler {
     }
     review_move();
     Disruption disruption(context_, member_, options_);
-    std::optional<Wait> unsafe;
     if (!contains(plan_.steps, true, &Step::may_interrupt)) {
       saved_.bond_wait_began.reset();
-    } else if (!saved_.move || !saved_.move->may_interrupt) {
-      unsafe = disruption.reason_to_wait(saved_);
     }
+    const auto gate = [&](const Step& step) {
+      const bool finishes_move = saved_.move && saved_.move->may_interrupt &&
+                                 !saved_.move->from.empty() && changes_path(step);
+      return disturbs(step, plan_, member_) && !finishes_move
+                 ? disruption.reason_to_wait(step, is_repair(step), saved_)
+                 : std::nullopt;
+    };
     std::map<Setting, Wait> waits = waits_for_other_ports();
-    schedule_ = schedule_steps(plan_.steps, backing_off_, unsafe, waits);
+    schedule_ = schedule_steps(plan_.steps, backing_off_, gate, waits);
     waits.merge(waits_within_move(plan_, schedule_, member_));
-    schedule_ = schedule_steps(plan_.steps, backing_off_, unsafe, waits);
-    const bool is_wanted = options_.names_connections || contains(schedule_.runnable, true);
+    schedule_ = schedule_steps(plan_.steps, backing_off_, gate, waits);
+    const bool is_wanted = options_.gives_all_cautions || contains(schedule_.runnable, true);
     cautions_ =
         is_wanted ? disruption.cautions(plan_, visit_.target_path) : std::vector<std::string>();
   }
@@ -325,6 +369,9 @@ class DeviceReconciler {
     } else if (row.condition.reason.empty()) {
       row.condition.reason = "it differs from the profile";
     }
+    if (waits_for_another && !wait->second.held_by.empty()) {
+      visit_.report.settings.held_by = wait->second.held_by;
+    }
     if (waits_for_another && wait->second.may_be_over) {
       visit_.wait_may_be_over = wait->second.may_be_over;
       visit_.waits_briefly = wait->second.is_brief;
@@ -340,7 +387,8 @@ class DeviceReconciler {
         beyond_waypoint.insert(row.setting);
         if (row.status() == Status::kOk) {
           row.condition = {Status::kPending,
-                           "it keeps the old class lossless until the ToS has changed"};
+                           "it keeps the old class lossless until the ToS has changed", "",
+                           visit_.report.settings.held_by.empty() ? Cause::kOther : Cause::kHeld};
         }
       }
     }

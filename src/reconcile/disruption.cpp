@@ -5,7 +5,10 @@
 namespace rdma_qos {
 namespace {
 
-constexpr const char* kRunNow = "rdma-qosd --once --now applies it at once";
+std::string run_now(const Member& member) {
+  return fmt::format("rdma-qosd {} --now applies it at once",
+                     member.desired.is_original ? "--restore" : "--once");
+}
 
 /// A link that cannot be read may be in use.
 bool may_have_carrier(const Nic& nic, Kernel& kernel) {
@@ -38,44 +41,56 @@ BondPeers look_at(const std::vector<Nic>& peers, Kernel& kernel, const StateDire
 
 }  // namespace
 
-const Connections& Disruption::connections() {
-  if (!connections_) {
-    connections_ = connections_of(member_.nic, context_.topology, context_.kernel);
+const Holder& Disruption::wire_holder() {
+  if (!wire_holder_) {
+    wire_holder_ = holder_of_wire(member_.nic, context_.topology, context_.kernel);
   }
-  return *connections_;
+  return *wire_holder_;
 }
 
-std::optional<Wait> Disruption::reason_to_wait(SavedState& saved) {
-  const bool is_careful = member_.disruptive_changes != DisruptiveChanges::kNow && !options_.now;
-  if ((!is_careful && member_.nic.bond == 0) || !may_have_carrier(member_.nic, context_.kernel)) {
-    return std::nullopt;
+std::optional<Wait> Disruption::reason_to_wait(const Step& step, bool is_repair,
+                                               SavedState& saved) {
+  const DisruptiveChanges policy =
+      options_.now ? DisruptiveChanges::kNow : member_.disruptive_changes;
+  const bool is_down = member_.nic.link && !may_have_carrier(member_.nic, context_.kernel);
+  const bool is_careful = policy == DisruptiveChanges::kWhenDown
+                              ? !is_down
+                              : policy == DisruptiveChanges::kWhenIdle && !is_repair;
+  const std::optional<Wait> held =
+      is_careful ? wait_for_operator(step, saved.configured) : std::nullopt;
+  if (held || !step.may_interrupt || is_down) {
+    return held;
   }
-  const std::optional<Wait> held = is_careful ? wait_for_operator(saved.configured) : std::nullopt;
   // A host that boots with one cable pulled must still become lossless.
-  return held ? held : wait_for_bond(saved, is_careful && saved.configured);
+  return wait_for_bond(saved, is_careful && saved.configured);
 }
 
-std::optional<Wait> Disruption::wait_for_operator(bool is_configured) {
+std::optional<Wait> Disruption::wait_for_operator(const Step& step, bool is_configured) {
   const bool is_when_down = member_.disruptive_changes == DisruptiveChanges::kWhenDown;
-  Wait wait{{Status::kPending,
-             fmt::format("the change may interrupt traffic, and disruptive_changes is {}",
-                         is_when_down ? "when_down" : "when_idle"),
-             fmt::format(
-                 "{}, and it is applied; {}",
-                 is_when_down ? "take the link down when it suits you" : "let the connections end",
-                 kRunNow)}};
-  if (is_when_down && is_configured) {
-    return wait;
-  }
-  if (!connections().may_exist()) {
+  // The override concerns only the connections of its own RDMA device.
+  const bool is_of_port = !step.serves.contains(Setting::kForceTos);
+  const bool waits_for_carrier = is_when_down && is_configured && is_of_port;
+  const Holder holder =
+      waits_for_carrier ? Holder{member_.nic.id, "its carrier"}
+      : is_of_port      ? wire_holder()
+                        : holder_of_function(member_.nic.id, context_.topology, context_.kernel);
+  if (!holder) {
     return std::nullopt;
   }
-  wait.condition.reason +=
-      "; it is held by " +
-      (options_.names_connections ? describe(connections()) : "RDMA connections");
-  wait.may_be_over = [&kernel = context_.kernel, held_by = connections()] {
-    return may_have_ended(held_by, kernel);
-  };
+  Wait wait{{Status::kPending,
+             fmt::format("the change would disturb traffic, so {} holds it for {}",
+                         is_when_down ? "when_down" : "when_idle", holder.description),
+             fmt::format("{} when {}; {}",
+                         member_.desired.is_original ? "repeat this" : "the daemon applies it",
+                         waits_for_carrier ? "you take the link down" : "the port is idle",
+                         run_now(member_)),
+             Cause::kHeld}};
+  wait.held_by = holder.description;
+  if (!waits_for_carrier) {
+    wait.may_be_over = [&kernel = context_.kernel, &topology = context_.topology, holder] {
+      return !holder_of_function(holder.function, topology, kernel);
+    };
+  }
   return wait;
 }
 
@@ -108,7 +123,9 @@ std::optional<Wait> Disruption::wait_for_bond(SavedState& saved, bool spares_bon
       !is_held};
   if (is_held) {
     wait.condition.reason += ", because the whole bond would go down";
-    wait.condition.remedy = fmt::format("repair that link; {}", kRunNow);
+    wait.condition.remedy = fmt::format("repair that link; {}", run_now(member_));
+    wait.condition.cause = Cause::kHeld;
+    wait.held_by = "its bond, which has no other link";
   } else if (found.recovering.empty()) {
     falling_bond_ = std::ranges::find(nic.uppers, nic.bond, &Link::index)->name;
     wait.condition.reason += ", or for 30 s; then the whole bond goes down";
@@ -126,7 +143,7 @@ std::string Disruption::stranded_connections(const SettingValues& path,
                            losslessness_of(with_class(target, *tos), path, member_) != kLossless;
   // Connections follow a DSCP that is given another priority.
   const bool takes_class_along = !loses_class && priority && dropped.contains(*priority);
-  if ((!loses_class && dropped.empty()) || takes_class_along || !connections().may_exist()) {
+  if ((!loses_class && dropped.empty()) || takes_class_along || !wire_holder()) {
     return "";
   }
   const bool is_priority = !dropped.empty();
@@ -136,12 +153,13 @@ std::string Disruption::stranded_connections(const SettingValues& path,
           : fmt::format("list both {}, move rdma, and drop the old one",
                         is_priority ? "priorities in pfc" : "DSCPs in dscp_map");
   return fmt::format(
-      "the change {} connections on {}, which is then no longer lossless: the port has {}. A "
+      "the change {} connections on {}, which is then no longer lossless: the port is in use by "
+      "{}. A "
       "connection keeps its class. The safe way is to {} when its connections have ended",
       loses_class ? "leaves" : "may leave older",
       is_priority ? "priority " + to_string(dropped)
                   : fmt::format("DSCP {}", dscp_of(*tos).value()),
-      describe(connections()), safe_way);
+      wire_holder().description, safe_way);
 }
 
 std::vector<std::string> Disruption::cautions(const Plan& plan, const SettingValues& target) {

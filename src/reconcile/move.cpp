@@ -24,8 +24,7 @@ Losslessness losslessness_now(const Plan& plan, const Member& port) {
   return losslessness_of(path, path, port);
 }
 
-/// --restore to values that were not lossless is neither held nor taken back for making a port
-/// lossy.
+/// --restore to values that were not lossless does not stop at a refusal, and is not taken back.
 bool gives_up_losslessness(const Plan& plan, const Member& port) {
   return port.desired.is_original &&
          losslessness_of(path_of(plan, path_settings()), path_of(plan), port) != kLossless;
@@ -85,19 +84,67 @@ bool changes_path(const Step& step) {
                              [](Setting setting) { return path_settings().contains(setting); });
 }
 
+bool disturbs(const Step& step, const Plan& plan, const Member& port) {
+  const SettingValues path = path_of(plan);
+  const SettingValues after = path_of(plan, step.serves);
+  if (step.may_interrupt || (is_paused(path) && !is_paused(after)) ||
+      (lossless_dscps(path) & ~lossless_dscps(after)).any()) {
+    return true;
+  }
+  SettingSet planned;
+  for (const Step& each : plan.steps) {
+    planned.insert(each.serves.begin(), each.serves.end());
+  }
+  // Clearing the override leaves live connections as they are.
+  return step.serves.contains(Setting::kForceTos) && port.desired.get<Tos>(Setting::kForceTos) &&
+         losslessness_of(path_of(plan, planned), path, port) != kLossless;
+}
+
+Originals snapshot_of(const Plan& plan) {
+  Originals snapshot;
+  // A driver's own knobs have a dot in their names. Of a link's, only its egress map is moved.
+  for (const auto& [name, number] : plan.knobs) {
+    if (name.starts_with("link.")
+            ? name.find("egress") != std::string::npos
+            : name.find('.') != std::string::npos || name == name_of(Setting::kVlanPriority)) {
+      snapshot[name] = number;
+    }
+  }
+  const SettingValues path = path_of(plan);
+  for (const Setting setting : settings_moved_by(plan)) {
+    const Row* const row = find_row(plan.rows, setting);
+    add_original(snapshot, setting, row != nullptr ? row->actual : value_in(path, setting));
+  }
+  return snapshot;
+}
+
+SettingValues path_in(const Originals& snapshot) {
+  SettingValues path{{Setting::kTrust, Trust::kPcp}};
+  for (const SettingInfo& info : setting_table()) {
+    if (const Value value = original_value(snapshot, info.id); is_known(value)) {
+      path[info.id] = value;
+    }
+  }
+  return path;
+}
+
 void order_move(Plan& plan, const Member& port) {
   std::vector<Step>& steps = plan.steps;
-  if (steps.empty() || losslessness_now(plan, port) == kLossy) {
-    return;
-  }
+  const bool is_lossy = losslessness_now(plan, port) == kLossy;
+  const auto forces = std::ranges::find(steps, SettingSet{Setting::kForceTos}, &Step::serves);
   std::size_t first = 0;
   for (std::size_t index = steps.size(); index-- > 0;) {
     Step& step = steps[index];
-    step.is_part_of_move = step.is_part_of_move || changes_path(step);
+    step.is_part_of_move = step.is_part_of_move || (!is_lossy && changes_path(step));
     for (const std::size_t need : step.needs) {
       steps[need].is_part_of_move = steps[need].is_part_of_move || step.is_part_of_move;
     }
     first = step.is_part_of_move && !sets_class(step) ? index : first;
+    // The override re-marks live connections, so even a lossy port gets it only after its PFC.
+    if (is_lossy && forces != steps.end() && port.desired.is_lossless() && changes_path(step) &&
+        !sets_class(step) && !step.serves.contains(Setting::kGlobalPause)) {
+      forces->needs.push_back(index);
+    }
   }
   std::vector<std::size_t> order(steps.size());
   std::iota(order.begin(), order.end(), 0);
@@ -105,7 +152,7 @@ void order_move(Plan& plan, const Member& port) {
     if (steps[index].is_part_of_move) {
       return sets_class(steps[index]) ? 2 : 1;
     }
-    return index < first ? 0 : 3;
+    return index < first ? 0 : steps[index].serves.contains(Setting::kForceTos) ? 4 : 3;
   });
   steps = transformed(order, [&](std::size_t index) {
     Step step = steps[index];
@@ -152,15 +199,16 @@ std::map<Setting, Wait> waits_within_move(const Plan& plan, const Schedule& sche
   }
   const SettingSet undone = left_undone(plan, written);
   const Harm harm = harm_between(path_of(plan), path_of(plan, written), undone, port);
-  if (harm == Harm::kNone || gives_up_losslessness(plan, port)) {
+  if (harm == Harm::kNone) {
     return {};
   }
   const Setting cause = undone.contains(Setting::kPfc) ? Setting::kPfc : *undone.begin();
-  const Wait wait{
-      {Status::kPending,
-       fmt::format("it waits for {}, because by itself it would make traffic lossy",
-                   name_of(cause)),
-       schedule.waits.contains(cause) ? schedule.waits.at(cause).condition.remedy : ""}};
+  Wait wait = schedule.waits.contains(cause) ? schedule.waits.at(cause) : Wait{{Status::kPending}};
+  if (wait.condition.cause != Cause::kHeld && gives_up_losslessness(plan, port)) {
+    return {};
+  }
+  wait.condition.reason =
+      fmt::format("it waits for {}, because by itself it would make traffic lossy", name_of(cause));
   std::map<Setting, Wait> waits;
   for (const Setting setting :
        harm == Harm::kLossy ? settings_moved_by(plan) : SettingSet{Setting::kGlobalPause}) {
@@ -189,28 +237,12 @@ std::optional<Move> move_begun_by(const Plan& plan, const Schedule& schedule, co
     return std::nullopt;
   }
   move->may_interrupt = may_interrupt;
-  // A driver's own knobs have a dot in their names. Of a link's, only its egress map is moved.
-  for (const auto& [name, number] : plan.knobs) {
-    if (name.starts_with("link.")
-            ? name.find("egress") != std::string::npos
-            : name.find('.') != std::string::npos || name == name_of(Setting::kVlanPriority)) {
-      move->from[name] = number;
-    }
-  }
-  for (const Setting setting : settings_moved_by(plan)) {
-    const Row* const row = find_row(plan.rows, setting);
-    add_original(move->from, setting, row != nullptr ? row->actual : value_in(path, setting));
-  }
+  move->from = snapshot_of(plan);
   return move;
 }
 
 std::optional<Desired> way_back(const Move& move, const Plan& plan, const Member& port) {
-  SettingValues before{{Setting::kTrust, Trust::kPcp}};
-  for (const SettingInfo& info : setting_table()) {
-    if (const Value value = original_value(move.from, info.id); is_known(value)) {
-      before[info.id] = value;
-    }
-  }
+  SettingValues before = path_in(move.from);
   SettingValues now = path_of(plan);
   if (const Row* const vlan = find_row(plan.rows, Setting::kVlanPriority); vlan != nullptr) {
     // The move began on a lossless port, so its tag was one of these.

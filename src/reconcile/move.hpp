@@ -12,6 +12,14 @@ namespace rdma_qos {
 /// Whether a step changes the path of new connections.
 bool changes_path(const Step& step);
 
+/// Whether a step may interrupt the link, takes losslessness from a class, or re-marks live
+/// connections to a class that the port will not protect.
+bool disturbs(const Step& step, const Plan& plan, const Member& port);
+
+/// What has to be known of a port to put its path back.
+Originals snapshot_of(const Plan& plan);
+SettingValues path_in(const Originals& snapshot);
+
 /// Unless the port is lossy already, puts the steps of the move in one run, with the class last.
 void order_move(Plan& plan, const Member& port);
 

@@ -6,7 +6,6 @@
 
 #include "rdma_qos/host/selection.hpp"
 #include "rdma_qos/reconcile/locks.hpp"
-#include "reconcile/restoration.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -141,7 +140,7 @@ class Pass {
   Result<Assignment> scan() {
     Result<Assignment> assignment = reconciler_.scan(profile_, write_ ? &udev_ : nullptr);
     if (assignment && options_.restore) {
-      assignment = assign_originals(reconciler_.topology(), reconciler_.state(), kernel_);
+      assignment = reconciler_.aim_at_originals();
     }
     if (assignment && !options_.only.empty()) {
       narrow(*assignment, reconciler_.topology(), options_.only, options_.restore);
@@ -188,6 +187,7 @@ class Pass {
                  .now = options_.now,
                  .ignore_writer = progress.locked_since &&
                                   kernel_.now() - *progress.locked_since >= kPatienceWithWriter,
+                 .is_from_before_boot = is_from_before_boot_,
                  .announce = options_.announce});
     if (options_.on_visit) {
       options_.on_visit(result.report);
@@ -235,7 +235,7 @@ class Pass {
 
   Report report_on(const Assignment& assignment) {
     Report report{.daemon_running = DaemonLock::is_taken(reconciler_.state().path()),
-                  .observing = profile_.mode == Mode::kObserve,
+                  .observing = !options_.restore && profile_.mode == Mode::kObserve,
                   .restoring = options_.restore};
     const auto concluded = [&](const Member& member) {
       NicReport nic = progress_[member.nic.id].report;
@@ -257,7 +257,9 @@ class Pass {
   const PassOptions& options_;
   Kernel& kernel_ = reconciler_.kernel();
   const Kernel::Operation before_read_ = kernel_.before_read;
-  const bool write_ = options_.write && profile_.mode != Mode::kObserve;
+  const bool write_ = options_.write && (options_.restore || profile_.mode != Mode::kObserve);
+  const bool is_from_before_boot_ =
+      !options_.restore && reconciler_.state().was_in_force_before_boot(profile_);
   const Time began_ = kernel_.now();
   UdevWait udev_{kernel_, false};
   std::map<std::string, Progress> progress_;

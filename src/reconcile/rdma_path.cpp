@@ -82,6 +82,19 @@ PrioritySet pfc_of(const SettingValues& path) {
   return part_of<PrioritySet>(path, Setting::kPfc).value_or(PrioritySet());
 }
 
+std::bitset<Dscp::kCount> lossless_dscps(const SettingValues& path) {
+  std::bitset<Dscp::kCount> lossless;
+  const std::optional<DscpMap> map = part_of<DscpMap>(path, Setting::kDscpMap);
+  if (map && part_of<Trust>(path, Setting::kTrust) != Trust::kPcp) {
+    const PrioritySet pfc = pfc_of(path);
+    for (std::size_t dscp = 0; dscp < map->size(); ++dscp) {
+      const std::optional<Priority> priority = (*map)[dscp];
+      lossless[dscp] = priority && pfc.contains(*priority);
+    }
+  }
+  return lossless;
+}
+
 Losslessness losslessness_of(const SettingValues& path, const SettingValues& before,
                              const Member& port) {
   using enum Losslessness;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bitset>
+
 #include "rdma_qos/host/assignment.hpp"
 
 namespace rdma_qos {
@@ -21,6 +23,9 @@ SettingValues with_class(SettingValues path, Tos tos);
 std::optional<Priority> priority_of_class(const SettingValues& path);
 /// Empty also if it was not read.
 PrioritySet pfc_of(const SettingValues& path);
+
+/// The listed DSCPs that go to a priority with PFC.
+std::bitset<Dscp::kCount> lossless_dscps(const SettingValues& path);
 
 enum class Losslessness { kLossy, kUnknown, kLossless };
 

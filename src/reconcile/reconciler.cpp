@@ -3,6 +3,7 @@
 #include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/reconcile/locks.hpp"
 #include "reconcile/rdma_path.hpp"
+#include "reconcile/restoration.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -33,7 +34,20 @@ Result<Assignment> Reconciler::scan(const Profile& profile, UdevWait* udev) {
   });
 }
 
-std::string Reconciler::unready_port(const Member& member, Tos from, Tos to) {
+Assignment Reconciler::aim_at_originals() {
+  Assignment assignment = assign_originals(topology_, state_, kernel_);
+  for (Member& member : assignment.members) {
+    const auto in_profile = std::ranges::find(members_, member.nic, &Member::nic);
+    if (in_profile != members_.end()) {
+      member.disruptive_changes = in_profile->disruptive_changes;
+      member.other_ports = member.nic.is_vf() ? in_profile->other_ports : member.other_ports;
+    }
+  }
+  members_ = assignment.members;
+  return assignment;
+}
+
+UnreadyPort Reconciler::unready_port(const Member& member, Tos from, Tos to) {
   for (const std::string& id : member.other_ports) {
     const auto found =
         std::ranges::find(members_, id, [](const Member& other) { return other.nic.id; });
@@ -50,13 +64,14 @@ std::string Reconciler::unready_port(const Member& member, Tos from, Tos to) {
     const auto judged = [&](const SettingValues& path, Tos tos) {
       return losslessness_of(with_class(path, tos), known.path, port);
     };
-    if (judged(known.path, from) != Losslessness::kLossy &&
-        judged(known.path, to) != Losslessness::kLossless &&
-        judged(known.target, to) == Losslessness::kLossless) {
-      return port.nic.name();
+    const bool protects_present = judged(known.path, from) != Losslessness::kLossy;
+    if (judged(known.path, to) != Losslessness::kLossless &&
+        (judged(known.target, to) == Losslessness::kLossless ||
+         (protects_present && !known.held_by.empty()))) {
+      return {port.nic.name(), protects_present, known.held_by};
     }
   }
-  return "";
+  return {};
 }
 
 ReconcileResult Reconciler::visit_under_lock(const Member& member,
@@ -95,8 +110,9 @@ ReconcileResult Reconciler::visit_under_lock(const Member& member,
                        member, options);
   if (!nic.is_vf() && !result.stale) {
     KnownPath& known = known_paths_[nic.id];
-    result.path_is_news = known.path != result.path;
-    known = {member, result.path, result.target_path};
+    result.path_is_news = known.path != result.path ||
+                          known.held_by.empty() != result.report.settings.held_by.empty();
+    known = {member, result.path, result.target_path, result.report.settings.held_by};
   }
   return result;
 }

@@ -78,6 +78,8 @@ SavedState memory_from(const json& document, Time now) {
   if (const auto found = document.find("move"); found != document.end()) {
     memory.move = Move{originals_from(found->at("from")), found->value("may_interrupt", false)};
   }
+  memory.standing = originals_from(document.value("standing", json::object()));
+  const json reached = document.value("reached", json::object());
   const json settings = document.value("settings", json::object());
   const json last_values = document.value("last_values", json::object());
   const auto unapplied = document.value("unapplied", std::vector<std::string>{});
@@ -91,6 +93,9 @@ SavedState memory_from(const json& document, Time now) {
                                   time_at(history, "last_write_ns", now),
                                   history.value("last_write_may_interrupt", false),
                                   history.value("failure", "")};
+    }
+    if (reached.contains(name)) {
+      memory.reached[info.id] = reached.at(name).get<std::string>();
     }
     if (last_values.contains(name)) {
       memory.last_values[info.id] = last_values.at(name).get<std::string>();
@@ -131,6 +136,12 @@ std::string serialize(const SavedState& memory) {
         {"last_write_ns", nanoseconds_of(history.last_write)},
         {"last_write_may_interrupt", history.last_write_may_interrupt},
         {"failure", history.failure}};
+  }
+  for (const auto& [setting, goal] : memory.reached) {
+    document["reached"][std::string(name_of(setting))] = goal;
+  }
+  if (!memory.standing.empty()) {
+    document["standing"] = memory.standing;
   }
   for (const auto& [setting, value] : memory.last_values) {
     document["last_values"][std::string(name_of(setting))] = value;

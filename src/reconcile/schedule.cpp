@@ -5,7 +5,8 @@
 namespace rdma_qos {
 
 Schedule schedule_steps(const std::vector<Step>& steps, const SettingSet& backing_off,
-                        const std::optional<Wait>& unsafe, std::map<Setting, Wait> waits) {
+                        const std::function<std::optional<Wait>(const Step&)>& gate,
+                        std::map<Setting, Wait> waits) {
   Schedule schedule{std::vector<bool>(steps.size(), true), std::move(waits)};
   const auto obstacle_to = [&](const Step& step) -> std::optional<Wait> {
     SettingSet involved = step.serves;
@@ -20,7 +21,7 @@ Schedule schedule_steps(const std::vector<Step>& steps, const SettingSet& backin
         return wait->second;
       }
     }
-    return step.may_interrupt ? unsafe : std::nullopt;
+    return gate ? gate(step) : std::nullopt;
   };
   for (bool changed = true; changed;) {
     changed = false;

@@ -16,6 +16,7 @@ struct Wait {
   std::function<bool()> may_be_over;
   /// It ends by itself within half a minute.
   bool is_brief = false;
+  std::string held_by;
 };
 
 struct Schedule {
@@ -26,8 +27,9 @@ struct Schedule {
 };
 
 /// A setting's steps run together or not at all, because half of a rewrite is worse than none.
-/// `unsafe` is why nothing may interrupt traffic now, if that is so.
+/// `gate` says why a step may not disturb traffic now.
 Schedule schedule_steps(const std::vector<Step>& steps, const SettingSet& backing_off,
-                        const std::optional<Wait>& unsafe, std::map<Setting, Wait> waits = {});
+                        const std::function<std::optional<Wait>(const Step&)>& gate,
+                        std::map<Setting, Wait> waits = {});
 
 }  // namespace rdma_qos

@@ -7,6 +7,7 @@
 
 #include "rdma_qos/base/files.hpp"
 #include "rdma_qos/base/handle.hpp"
+#include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -45,8 +46,9 @@ Result<SavedState> StateDirectory::load(const std::string& id, Time now) const {
   const std::string file = path_ + "/" + id + ".json";
   const Result<std::string> text = read(file);
   // Another process may have saved it since `now`.
+  constexpr Duration kSlack = std::chrono::minutes(1);
   const std::optional<SavedState> state =
-      text ? parse_saved_state(*text, now + std::chrono::minutes(1)) : SavedState{};
+      text ? parse_saved_state(*text, std::min(now, kNever - kSlack) + kSlack) : SavedState{};
   return state ? Result<SavedState>(*state)
                : Error{EINVAL, file + " is damaged, so earlier failures and repairs are forgotten"};
 }
@@ -105,6 +107,11 @@ std::vector<std::string> StateDirectory::ids_with_originals() const {
     }
   }
   return {ids.begin(), ids.end()};
+}
+
+bool StateDirectory::was_in_force_before_boot(const Profile& profile) const {
+  const std::string copy = read_file(path_ + "/before-boot.yaml").value_or("");
+  return !copy.empty() && copy == profile_as_short_yaml(profile);
 }
 
 std::string StateDirectory::error() const {

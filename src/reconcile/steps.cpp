@@ -111,7 +111,8 @@ StepResults run_steps(const VisitContext& context, const Member& member, const P
     for (const std::size_t need : step.needs) {
       failure = failure.empty() ? failures.at(need) : failure;
     }
-    if (failure.empty() && step.is_part_of_move && move_has_failed) {
+    if (failure.empty() ? step.is_part_of_move && move_has_failed
+                        : step.serves.contains(Setting::kForceTos)) {
       continue;
     }
     if (failure.empty()) {

@@ -93,7 +93,8 @@ TEST_F(Backoff, ARefusedWriteIsRetriedEverMoreRarelyAndHoldsUpNothingElse) {
 TEST_F(Backoff, AWriteThatDoesNotStickBacksOffToo) {
   FakePort& port = kernel_.plug("eth1");
   port.ignores = is_a<SetPfc>;
-  const std::string profile = "check_interval: 1s\ngroups: {gpu: {nics: eth1}}";
+  const std::string profile =
+      "check_interval: 1s\ngroups: {gpu: {nics: eth1, rdma: {priority: 5}}}";
   start(profile);
   run_for(50s);
   const Condition pfc = queried(profile, Setting::kPfc);

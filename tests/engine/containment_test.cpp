@@ -76,7 +76,7 @@ TEST_F(Containment, SoDoesAnInterfaceThatCannotBeRead) {
 }
 
 TEST_F(Containment, KnownPortsAreRepairedWhileScansFail) {
-  start("check_interval: 20s\ngroups: {gpu: {nics: eth1}}");
+  start("check_interval: 20s\ngroups: {gpu: {nics: eth1, rdma: {priority: 5}}}");
   kernel_.scan_error = Error{EAGAIN, "names keep changing"};
   first_.dcb.pfc->enabled = {};
   run_for(1min);

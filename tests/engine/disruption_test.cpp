@@ -13,7 +13,7 @@ class Disruption : public EngineTest {
     FakePort& first = kernel_.plug("eth1");
     FakePort& second = kernel_.plug("eth2");
     kernel_.make_bond("bond0", {&first, &second});
-    apply("check_interval: 1h\ngroups: {gpu: {nics: bond0}}");
+    apply("check_interval: 1h\ngroups: {gpu: {nics: bond0, rdma: {priority: 5}}}");
     EXPECT_TRUE(is_lossless(first));
     EXPECT_TRUE(is_lossless(second));
     ASSERT_EQ(first.bounces.size() + second.bounces.size(), 2U);
@@ -49,7 +49,7 @@ TEST_F(Disruption, WhenDownHoldsABounceUntilTheCarrierGoes) {
 TEST_F(Disruption, APortWithConnectionsIsInUseAtTheFirstStart) {
   FakePort& busy = kernel_.plug("eth1");
   const FakePort& idle = kernel_.plug("eth2");
-  busy.queue_pairs.push_back(kConnection);
+  busy.users.insert(kJob);
   start(profile_with("disruptive_changes: when_down"));
   EXPECT_TRUE(busy.bounces.empty());
   EXPECT_TRUE(is_lossless(idle));
@@ -57,7 +57,7 @@ TEST_F(Disruption, APortWithConnectionsIsInUseAtTheFirstStart) {
 
 TEST_F(Disruption, AndOnGoingFromObserveToEnforce) {
   FakePort& port = kernel_.plug("eth1");
-  port.queue_pairs.push_back(kConnection);
+  port.users.insert(kJob);
   start("mode: observe\n" + profile_with("disruptive_changes: when_down"));
   reload(profile_with("disruptive_changes: when_down"));
   EXPECT_TRUE(port.bounces.empty());
@@ -68,27 +68,29 @@ TEST_F(Disruption, WhenIdleWaitsForTheLastConnectionOfThePortAndItsVfs) {
   FakePort& port = kernel_.plug("eth1");
   FakePort& vf = kernel_.plug("vf1", "mlx5_core", &port);
   start(profile_with("disruptive_changes: when_idle"));
-  port.queue_pairs.push_back(kConnection);
-  vf.queue_pairs.push_back({.is_connection = true, .port = 1, .kernel_module = "nvme_rdma"});
+  port.users.insert(kJob);
+  vf.users.insert({.kernel_module = "nvme_rdma"});
   kernel_.files["/proc/812/comm"] = "python3\n";
   const std::string changed = profile_with("disruptive_changes: when_idle, pfc: [3, 5]");
   reload(changed);
-  EXPECT_THAT(queried(changed, Setting::kPfc).reason,
-              HasSubstr("2 RDMA connections, of python3 (pid 812), the kernel's nvme_rdma"));
+  EXPECT_THAT(queried(changed, Setting::kPfc).reason, HasSubstr("python3 (pid 812) on rdma_eth1"));
 
-  port.queue_pairs.pop_back();
+  port.users.clear();
+  EXPECT_THAT(queried(changed, Setting::kPfc).reason,
+              HasSubstr("kernel module nvme_rdma on rdma_vf1"));
+  run_for(2s);
   const int reads = port.reads;
   run_for(10min);
   EXPECT_EQ(port.pfc(), 0x20U);
   EXPECT_EQ(port.reads, reads) << "waiting costs no firmware command";
-  vf.queue_pairs.pop_back();
+  vf.users.clear();
   run_for(2s);
   EXPECT_EQ(port.pfc(), 0x28U);
 }
 
 TEST_F(Disruption, NowRunsWhatIsHeld) {
   FakePort& port = kernel_.plug("eth1");
-  port.queue_pairs.push_back(kConnection);
+  port.users.insert(kJob);
   const std::string profile = profile_with("disruptive_changes: when_idle");
   EXPECT_NE(verdict_of(pass(profile, {.write = true})), Verdict::kInSync);
   EXPECT_TRUE(port.bounces.empty());

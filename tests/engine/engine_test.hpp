@@ -18,7 +18,7 @@ namespace rdma_qos {
 
 using namespace std::chrono_literals;
 
-inline const QueuePair kConnection{.is_connection = true, .port = 1, .pid = 812};
+inline const RdmaUser kJob{.pid = 812};
 
 /// A host of fake ports, with the real daemon and the real passes of --once and --restore.
 class EngineTest : public testing::Test {
@@ -32,7 +32,11 @@ class EngineTest : public testing::Test {
 
   /// One group for eth1 and eth2, if they are there, and so rare a check that only events repair.
   static std::string profile_with(const std::string& keys = "") {
-    return "check_interval: 1h\ngroups: {gpu: {nics: 'eth[12]', " + keys + "}}";
+    return "check_interval: 1h\ngroups: {gpu: {nics: 'eth[12]', " + with_rdma(keys) + "}}";
+  }
+
+  static std::string with_rdma(const std::string& keys) {
+    return keys.find("rdma:") == std::string::npos ? "rdma: {priority: 5}, " + keys : keys;
   }
 
   static Profile loaded(const std::string& yaml) {
@@ -96,13 +100,7 @@ class EngineTest : public testing::Test {
 
   /// Whether a new connection on the RDMA device of `device` would be lossless through `port`.
   bool carries_without_loss(const FakePort& port, const FakePort& device) {
-    const std::string forced = kernel_
-                                   .read_file(device.function.path + "/infiniband/" +
-                                              device.rdma.name + "/tc/1/traffic_class")
-                                   .value_or("");
-    const int tos = std::stoi(forced.empty() || forced.starts_with('-')
-                                  ? kernel_.files[device.cm_file("default_roce_tos")]
-                                  : forced);
+    const int tos = std::stoi(override_of(device).empty() ? tos_of(device) : override_of(device));
     return is_lossless_for(port, tos / 4);
   }
 
@@ -113,6 +111,12 @@ class EngineTest : public testing::Test {
 
   std::string tos_of(const FakePort& port) {
     return kernel_.files[port.cm_file("default_roce_tos")];
+  }
+
+  /// Empty if there is none.
+  std::string override_of(const FakePort& port) {
+    const std::string text = kernel_.read_file(port.override_file()).value_or("");
+    return text == "-1" ? "" : text;
   }
 
   /// How many lines of the log have `text`.

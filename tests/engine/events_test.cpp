@@ -99,7 +99,7 @@ TEST_F(Events, AStormCostsOneVisitInEachWindow) {
 
 TEST_F(Events, APodsInterfaceCostsNoScan) {
   const FakePort& port = kernel_.plug("eth1");
-  start("check_interval: 1h\ngroups: {gpu: {nics: [eth1, wire]}}");
+  start("check_interval: 1h\ngroups: {gpu: {nics: [eth1, wire], rdma: {priority: 5}}}");
   const int scans = kernel_.scans;
   const int reads = port.reads;
   const Link veth{.index = 99, .name = "pod", .kind = "veth"};
@@ -111,7 +111,7 @@ TEST_F(Events, APodsInterfaceCostsNoScan) {
 
 TEST_F(Events, AVirtualLinkIsListenedToOnceItHasAnRdmaDevice) {
   kernel_.plug("eth1");
-  start("check_interval: 1h\ngroups: {gpu: {nics: eth1}}");
+  start("check_interval: 1h\ngroups: {gpu: {nics: eth1, rdma: {priority: 5}}}");
   EXPECT_EQ(kernel_.optional_events, OptionalEvents{});
   FakePort& soft = kernel_.plug("wire");
   soft.state.link.kind = "veth";
@@ -120,7 +120,7 @@ TEST_F(Events, AVirtualLinkIsListenedToOnceItHasAnRdmaDevice) {
 }
 
 TEST_F(Events, ReadinessWaitsTenSecondsForAMissingPortWhichIsServedWhenItArrives) {
-  start("check_interval: 1h\ngroups: {gpu: {nics: eth1}}");
+  start("check_interval: 1h\ngroups: {gpu: {nics: eth1, rdma: {priority: 5}}}");
   EXPECT_FALSE(daemon_->is_ready());
   run_for(6s);
   EXPECT_TRUE(daemon_->is_ready());

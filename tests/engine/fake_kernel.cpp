@@ -56,7 +56,7 @@ void FakeKernel::reload_driver(FakePort& port) {
 }
 
 void FakeKernel::add_vendor_files(const FakePort& port) {
-  files[port.function.path + "/infiniband/" + port.rdma.name + "/tc/1/traffic_class"] = "";
+  files[port.override_file()] = "";
   files[port.ecn_directory() + "/roce_np/cnp_dscp"] = "10";
   files[port.ecn_directory() + "/roce_np/cnp_802p_prio"] = "1";
   files[port.ecn_directory() + "/roce_rp/rpg_ai_rate"] = "5";

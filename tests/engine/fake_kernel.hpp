@@ -26,8 +26,7 @@ struct FakePort {
   /// False for the second member of a RoCE LAG.
   bool has_rdma = true;
   Duration command_time = std::chrono::milliseconds(1);
-  /// The kernel's own is always there.
-  std::vector<QueuePair> queue_pairs{{.port = 1, .kernel_module = "ib_core"}};
+  RdmaUsers users;
 
   /// Writes for which these hold are refused, or accepted without effect.
   std::function<bool(const Action&)> refuses;
@@ -42,6 +41,9 @@ struct FakePort {
   unsigned pfc() const { return dcb.pfc.value().enabled.mask(); }
   std::string cm_file(const std::string& name) const {
     return "/sys/kernel/config/rdma_cm/" + rdma.name + "/ports/1/" + name;
+  }
+  std::string override_file() const {
+    return function.path + "/infiniband/" + rdma.name + "/tc/1/traffic_class";
   }
   std::string ecn_directory() const { return function.path + "/net/" + state.link.name + "/ecn"; }
 };
@@ -114,11 +116,8 @@ class FakeKernel : public Kernel {
   Result<std::array<std::uint8_t, 16>> mqprio_classes(int /*index*/) override {
     return system_error(ENOENT, "mqprio");
   }
-  Result<std::vector<QueuePair>> queue_pairs(std::uint32_t device) override {
-    return port_at(static_cast<int>(device))->queue_pairs;
-  }
-  Result<std::uint64_t> count_queue_pairs(std::uint32_t device) override {
-    return port_at(static_cast<int>(device))->queue_pairs.size();
+  Result<RdmaUsers> rdma_users(std::uint32_t device, unsigned /*port*/) override {
+    return port_at(static_cast<int>(device))->users;
   }
   Result<AddressTable> addresses() override { return AddressTable{}; }
   Result<std::vector<SourceRule>> source_rules() override {

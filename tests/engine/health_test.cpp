@@ -33,7 +33,7 @@ const PerSecondByName kBusy{{"rx_prio5_bytes", 10'000'000'000},
 class HealthOfHost : public EngineTest {
  protected:
   static std::string profile(const std::string& keys = "") {
-    return "groups: {gpu: {nics: all, " + keys + "}}";
+    return "groups: {gpu: {nics: all, " + with_rdma(keys) + "}}";
   }
 
   void start_busy(const std::string& keys = "") {
@@ -225,20 +225,20 @@ TEST_F(HealthOfHost, OurOwnBouncesAndTheLossAfterThemAreNoFault) {
 
 TEST_F(HealthOfHost, ALinkThatDoesNotComeBackFromOurBounceFailsInTheEnd) {
   kernel_.after_write = [&](const Action& /*action*/) { kernel_.carrier_returns.clear(); };
-  start("check_interval: 1h\ngroups: {gpu: {nics: eth1}}");
+  start("check_interval: 1h\ngroups: {gpu: {nics: eth1, rdma: {priority: 5}}}");
   EXPECT_EQ(findings(), "");
   run_for(26s);
   EXPECT_EQ(line(), "FAIL eth1: no carrier");
 }
 
-TEST_F(HealthOfHost, AHeldChangeIsAFaultOnlyOnALossyPort) {
+TEST_F(HealthOfHost, AHeldChangeIsAWarningThatSaysWhetherThePortIsLossy) {
   start(profile());
   reload(profile("rdma: {priority: 3}, disruptive_changes: when_down"));
   ASSERT_EQ(eth1_.pfc(), 0x20U);
-  EXPECT_EQ(findings(), "");
+  EXPECT_EQ(line(), "WARN eth1: change held by its carrier, and 1 more");
   eth1_.dcb.pfc = Pfc{.capability = 8};
   run_for(15s);
-  EXPECT_THAT(line(), testing::StartsWith("FAIL eth1: pending: "));
+  EXPECT_THAT(line(), testing::StartsWith("WARN eth1: lossy, change held"));
 }
 
 TEST_F(HealthOfHost, ARefusedSettingFailsAndAnUnreadOneIsUnknown) {
@@ -259,7 +259,7 @@ TEST_F(HealthOfHost, AVanishedPortFailsUntilItIsBackOrExcluded) {
   run_for(1s);
   EXPECT_EQ(line(), "FAIL eth2: it has vanished since boot");
   for (const char* nics : {"all", "'driver:mlx5_core'", "[eth1, eth2]"}) {
-    start(fmt::format("groups: {{gpu: {{nics: {}}}}}", nics));
+    start(fmt::format("groups: {{gpu: {{nics: {}, rdma: {{priority: 5}}}}}}", nics));
     EXPECT_EQ(line(), "FAIL eth2: it has vanished since boot") << nics;
   }
   reload(profile("exclude: eth2"));
@@ -274,7 +274,7 @@ TEST_F(HealthOfHost, AVanishedPortFailsUntilItIsBackOrExcluded) {
 TEST_F(HealthOfHost, TheProfileIsJudgedToo) {
   start("groups: {}");
   EXPECT_EQ(line(), "FAIL the profile manages none of the RoCE ports");
-  reload("groups: {gpu: {nics: [eth1, eth7]}}");
+  reload("groups: {gpu: {nics: [eth1, eth7], rdma: {priority: 5}}}");
   EXPECT_EQ(line(), "FAIL eth7: it is missing");
   reload(profile("expect_nics: 3"));
   EXPECT_EQ(line(), "FAIL group gpu: it has 2 of the 3 ports in expect_nics");

@@ -68,21 +68,18 @@ TEST_F(Moves, ARestoreThatFailsInPartIsNotTakenBack) {
 
 TEST_F(Moves, ConnectionsThatAreLeftBehindAreCountedAndTheSafeWayLeavesNone) {
   FakePort& port = kernel_.plug("eth1");
-  FakePort& vf = kernel_.plug("vf1", "mlx5_core", &port);
   start(profile_with());
   const auto cautions = [&](const std::string& keys) {
     return join(pass(profile_with(keys), {}).nics.at(0).settings.cautions, "\n");
   };
   EXPECT_EQ(cautions(kOnThree), "") << "there is no connection";
-  port.queue_pairs.push_back(kConnection);
-  vf.queue_pairs.push_back(kConnection);
-  EXPECT_THAT(cautions(kOnThree),
-              testing::AllOf(HasSubstr("priority 5"), HasSubstr("2 RDMA connections"),
-                             HasSubstr("both priorities in pfc")));
+  port.users.insert(kJob);
+  EXPECT_THAT(cautions(kOnThree), testing::AllOf(HasSubstr("priority 5"), HasSubstr("pid 812"),
+                                                 HasSubstr("both priorities in pfc")));
   EXPECT_EQ(cautions(kOnThree + ", pfc: [3, 5]"), "");
 
-  reload(profile_with(kOnThree));
-  EXPECT_EQ(logged("2 RDMA connections"), 1);
+  reload(profile_with(kOnThree + ", disruptive_changes: now"));
+  EXPECT_EQ(logged("in use by pid 812"), 1);
   EXPECT_THAT(pass("", {.restore = true}).nics.at(0).settings.cautions,
               testing::ElementsAre(HasSubstr("to restore when its connections have ended")));
 }

@@ -17,7 +17,7 @@ struct Member {
   /// Empty for a RoCE port in no group.
   std::string group;
   Desired desired;
-  DisruptiveChanges disruptive_changes = DisruptiveChanges::kNow;
+  DisruptiveChanges disruptive_changes = DisruptiveChanges::kWhenIdle;
   HealthLimits health;
   /// The name of a VF's PF.
   std::string parent;

@@ -21,6 +21,7 @@ struct RdmaPort {
   std::string name_file;
   /// As in `RdmaDevice`.
   bool is_raw = false;
+  std::uint64_t card = 0;
 
   bool is_in_pod() const { return !name_file.empty(); }
   /// By way of its function, so that no other device can be found there after a rename.
@@ -49,6 +50,8 @@ struct Nic {
   std::string unfit;
 
   bool is_vf() const { return !function.parent_path.empty(); }
+  /// Its PCI address without the function.
+  std::string slot() const { return function.pci.substr(0, function.pci.rfind('.')); }
   /// The interface's name, or else the best that there is.
   std::string name() const;
   /// The interface's directory, by way of its function.

@@ -41,15 +41,15 @@ struct OptionalEvents {
   bool operator==(const OptionalEvents&) const = default;
 };
 
-struct QueuePair {
-  /// False for those that the kernel keeps for its own management.
-  bool is_connection = false;
-  /// 0 until it has been given one.
-  unsigned port = 0;
-  /// 0 for the kernel's, and for a process that cannot be seen from here.
+/// A process or kernel module whose traffic a disturbed link would harm.
+struct RdmaUser {
+  /// 0 for the kernel, and for a process that cannot be seen from here.
   unsigned pid = 0;
   std::string kernel_module;
+
+  auto operator<=>(const RdmaUser&) const = default;  // NOLINT(modernize-use-nullptr)
 };
+using RdmaUsers = std::set<RdmaUser>;
 
 /// One command for a card's firmware, and the size of its answer.
 struct FirmwareQuery {
@@ -107,9 +107,9 @@ class Kernel {
   virtual Result<FirmwareAnswers> query_firmware(const Function& function,
                                                  const std::vector<FirmwareQuery>& queries) = 0;
 
-  /// Of the RDMA device with this nldev index. Each costs a firmware command; counting costs none.
-  virtual Result<std::vector<QueuePair>> queue_pairs(std::uint32_t device) = 0;
-  virtual Result<std::uint64_t> count_queue_pairs(std::uint32_t device) = 0;
+  /// Some of the users of a port of the RDMA device with this nldev index, or with 0 of any port.
+  /// It is empty only if there is none. The cost does not grow with their connections.
+  virtual Result<RdmaUsers> rdma_users(std::uint32_t device, unsigned port) = 0;
 
   virtual Result<AddressTable> addresses() = 0;
   /// Only those with our protocol number.

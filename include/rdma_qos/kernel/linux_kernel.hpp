@@ -42,8 +42,7 @@ class LinuxKernel final : public Kernel {
   Result<Statistics> statistics(const Link& link, const std::set<std::string>& names) override;
   Result<FirmwareAnswers> query_firmware(const Function& function,
                                          const std::vector<FirmwareQuery>& queries) override;
-  Result<std::vector<QueuePair>> queue_pairs(std::uint32_t device) override;
-  Result<std::uint64_t> count_queue_pairs(std::uint32_t device) override;
+  Result<RdmaUsers> rdma_users(std::uint32_t device, unsigned port) override;
   Result<AddressTable> addresses() override;
   Result<std::vector<SourceRule>> source_rules() override;
   Result<std::vector<SubnetRoute>> routes(std::uint32_t table) override;
@@ -84,6 +83,8 @@ class LinuxKernel final : public Kernel {
   std::map<int, Interface> interfaces_;
   std::map<std::uint64_t, RdmaDevice> rdma_devices_;
   std::map<int, StatisticPlaces> statistic_places_;
+  /// By device and port: how many queue pairs it had when these users were found among them.
+  std::map<std::pair<std::uint32_t, unsigned>, std::pair<std::uint64_t, RdmaUsers>> connected_;
   /// The links that we have pinned, and those that a scan found pinned.
   std::map<int, std::string> pinned_names_;
   std::set<int> found_pinned_;

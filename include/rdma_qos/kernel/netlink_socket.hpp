@@ -23,9 +23,11 @@ class NetlinkSocket {
   static Result<NetlinkSocket> subscribe(int protocol, std::initializer_list<int> groups);
 
   /// Sends a request and hands over each reply up to the acknowledgement. A dump that the kernel's
-  /// tables changed under ends in EAGAIN.
+  /// tables changed under ends in EAGAIN. One that `has_enough` cuts short leaves the socket
+  /// unusable.
   Result<> request(const NetlinkRequest& request, std::string_view operation,
-                   const MessageHandler& on_reply = {});
+                   const MessageHandler& on_reply = {},
+                   const std::function<bool()>& has_enough = {});
 
   /// Folds a dump's replies into a table, and starts again if the kernel's changed meanwhile.
   template <typename Table>

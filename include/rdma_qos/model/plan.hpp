@@ -26,11 +26,19 @@ enum class Status {
 
 std::string_view name_of(Status status);
 
+/// What programs may branch on, so that none has to read the words of a reason.
+enum class Cause {
+  kOther,
+  /// `disruptive_changes` holds it, or what it waits for.
+  kHeld,
+};
+
 /// A status with its explanation.
 struct Condition {
   Status status = Status::kOk;
   std::string reason;
   std::string remedy;
+  Cause cause = Cause::kOther;
 
   bool operator==(const Condition&) const = default;
 };

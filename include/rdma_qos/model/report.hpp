@@ -62,6 +62,8 @@ struct SettingsReport {
   std::vector<Condition> other_owners;
   /// Whether a new connection would be lossless as things are; empty if that cannot be told.
   std::optional<bool> is_lossless;
+  /// Who or what keeps a change from running; empty if none is held.
+  std::string held_by;
 
   /// What was read of a setting, whether the profile sets it or leaves it alone.
   Value actual(Setting setting) const;
@@ -94,6 +96,8 @@ struct NicReport {
   SettingsReport settings;
 
   Status status() const;
+  /// Whether it is out of sync only because a change is held.
+  bool is_held() const;
 };
 
 /// A group with the wrong number of ports.
@@ -119,6 +123,8 @@ Verdict verdict_of(Status status);
 Verdict verdict_of(const Report& report);
 /// The worst status among the rows that count.
 Status status_of(const SettingsReport& findings);
+/// Whether the host is out of sync only because changes are held.
+bool is_held(const Report& report);
 bool has_changes(const Report& report);
 bool has_steps(const Report& report);
 

@@ -32,6 +32,7 @@ struct PortMetrics {
   unsigned contested_settings = 0;
   unsigned vfs = 0;
   unsigned vfs_in_sync = 0;
+  unsigned vfs_held = 0;
 };
 
 struct Metrics {

@@ -18,8 +18,10 @@ struct ReconcileOptions {
   bool now = false;
   /// Reads a device even while another process is writing to it.
   bool ignore_writer = false;
-  /// The daemon does not, or each new connection would be news for the journal.
-  bool names_connections = true;
+  /// The daemon gives them only for steps that it runs.
+  bool gives_all_cautions = true;
+  /// The profile was in force before this boot, so a device that has no history has lost it.
+  bool is_from_before_boot = false;
   /// Settings in these scopes were reset by something that is no owner, and start afresh.
   std::set<Scope> reset_scopes;
   /// Called before each write.
@@ -51,14 +53,22 @@ struct ReconcileResult {
   unsigned failed_writes = 0;
 };
 
+struct UnreadyPort {
+  /// Empty if there is none.
+  std::string name;
+  /// It may protect the present class.
+  bool is_worth_waiting_for = false;
+  std::string held_by;
+};
+
 /// What a visit needs of the host around its device.
 struct VisitContext {
   Kernel& kernel;
   StateDirectory& state;
   const Topology& topology;
   std::function<Plan(const Desired&, const PriorState&)> read_and_plan;
-  /// The name of one of `other_ports` that is lossless for one class, and not yet for the next.
-  std::function<std::string(Tos from, Tos to)> unready_port;
+  /// One of `other_ports` that is not yet lossless for the next class.
+  std::function<UnreadyPort(Tos from, Tos to)> unready_port;
   std::function<void(const Notice&)> announce;
 };
 

@@ -14,6 +14,9 @@ class Reconciler {
   /// With `udev`, members that it is still naming are `pending`.
   Result<Assignment> scan(const Profile& profile, UdevWait* udev = nullptr);
 
+  /// Makes members of the devices that have been changed, which aim at their earlier values.
+  Assignment aim_at_originals();
+
   /// A fault, even an exception, shows in this device's report and goes no further.
   ReconcileResult visit(const Member& member, ReconcileOptions options);
 
@@ -28,10 +31,11 @@ class Reconciler {
     Member port;
     SettingValues path;
     SettingValues target;
+    std::string held_by;
   };
 
   ReconcileResult visit_under_lock(const Member& member, const ReconcileOptions& options);
-  std::string unready_port(const Member& member, Tos from, Tos to);
+  UnreadyPort unready_port(const Member& member, Tos from, Tos to);
 
   Kernel& kernel_;
   StateDirectory state_;

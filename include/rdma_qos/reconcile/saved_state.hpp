@@ -57,6 +57,11 @@ struct SavedState {
   std::optional<Move> move;
   unsigned repairs = 0;
   std::map<Setting, SettingHistory> settings;
+  /// What the profile asked of each setting that the port has had since. To lose it needs a repair,
+  /// and not a change.
+  std::map<Setting, std::string> reached;
+  /// The path of new connections as it last was when no change or loss had harmed it.
+  Originals standing;
   /// These two are as in `PriorState`.
   std::map<Setting, std::string> last_values;
   SettingSet unapplied;

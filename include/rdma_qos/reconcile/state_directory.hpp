@@ -5,6 +5,7 @@
 #include <string>
 
 #include "rdma_qos/base/result.hpp"
+#include "rdma_qos/profile/profile.hpp"
 #include "rdma_qos/reconcile/saved_state.hpp"
 
 namespace rdma_qos {
@@ -18,7 +19,7 @@ class StateDirectory {
   const std::string& path() const { return path_; }
 
   /// An error if the file is damaged.
-  Result<SavedState> load(const std::string& id, Time now) const;
+  Result<SavedState> load(const std::string& id, Time now = kNever) const;
   void save(const std::string& id, const SavedState& state);
 
   /// What a device had before the first change since boot; empty if it has not been changed.
@@ -27,6 +28,9 @@ class StateDirectory {
   void add_originals(const std::string& id, const Originals& found);
   Result<> forget_originals(const std::string& id);
   std::vector<std::string> ids_with_originals() const;
+
+  /// Whether it equals the last good copy that the first daemon of this boot found.
+  bool was_in_force_before_boot(const Profile& profile) const;
 
   /// Tries again to write what could not be written. Returns whether nothing is left.
   bool flush();

@@ -4,6 +4,7 @@
 #include "rdma_qos/commands/common/command.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
 #include "rdma_qos/model/json.hpp"
+#include "rdma_qos/reconcile/job_class.hpp"
 #include "rdma_qos/reconcile/reconciler.hpp"
 
 namespace rdma_qos {
@@ -168,16 +169,21 @@ ExitCode env_command(const Options& options, const Profile& profile) {
     return options.operand ? ExitCode::kUsage : ExitCode::kWrong;
   }
   LinuxKernel kernel;
-  const Result<Assignment> assignment = Reconciler(kernel).scan(profile);
+  Reconciler reconciler(kernel);
+  const Result<Assignment> assignment = reconciler.scan(profile);
   if (!assignment) {
     return fail(ExitCode::kUnknown, assignment.error().message);
   }
-  const Desired desired = desired_of(*group);
   ApplicationClass wanted{.group = group->name};
-  if (desired.rdma) {
-    wanted.tos = desired.tos();
-    wanted.service_level =
-        desired.trust() == Trust::kPcp ? std::optional(desired.rdma->priority) : std::nullopt;
+  if (const auto job = class_for_jobs(*group, assignment->members, reconciler.state())) {
+    wanted.tos = job->tos;
+    wanted.service_level = job->service_level;
+    if (!job->lossy_ports.empty()) {
+      log_message(Severity::kWarning,
+                  fmt::format("a change has reached only some ports of group {}, so no class is "
+                              "lossless on all; this one is not on {}",
+                              group->name, join(job->lossy_ports, ", ")));
+    }
   } else {
     log_message(Severity::kInfo,
                 fmt::format("group {} has rdma: keep, and so no traffic class", group->name));

@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "rdma_qos/commands/common/command.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
 #include "rdma_qos/reconcile/locks.hpp"
 
@@ -18,10 +19,14 @@ ExitCode restore_command(const Options& options) {
                 "the daemon is running, and would undo this; first systemctl stop rdma-qosd");
   }
 
-  Result<Report> report =
-      run_pass(reconciler, {},
-               with_journal({.write = !options.dry_run, .restore = true, .only = options.nics},
-                            Trigger::kRestore));
+  // Only its disruptive_changes counts, and a bad file leaves the careful default.
+  const Profile profile =
+      load_profile(options.profile_path, dcqcn_tables()).profile.value_or(Profile{});
+  Result<Report> report = run_pass(
+      reconciler, profile,
+      with_journal(
+          {.write = !options.dry_run, .restore = true, .only = options.nics, .now = options.now},
+          Trigger::kRestore));
   const bool can_save = options.dry_run || ::access(kRunDirectory, W_OK) == 0;
   if (report && report->nics.empty() && report->host.rows.empty() && !can_save) {
     return fail(ExitCode::kUnknown,

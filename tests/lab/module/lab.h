@@ -116,6 +116,7 @@ struct lab_card {
   void* driver_data;
   struct net_device* netdevs[LAB_MAX_NETDEVS];
   struct ib_device* rdma;
+  atomic_t queue_pairs;
   unsigned long held_parts;
   unsigned long present_parts;
   struct lab_function* pf;

@@ -118,6 +118,12 @@ static int create_qp(struct ib_qp* qp, struct ib_qp_init_attr* attr, struct ib_u
   // 0 and 1 are the numbers of the management queue pairs.
   static atomic_t last_number = ATOMIC_INIT(1);
   qp->qp_num = atomic_inc_return(&last_number);
+  atomic_inc(&lab_function_of(qp->device->dev.parent)->card.queue_pairs);
+  return 0;
+}
+
+static int destroy_qp(struct ib_qp* qp, struct ib_udata* udata) {
+  atomic_dec(&lab_function_of(qp->device->dev.parent)->card.queue_pairs);
   return 0;
 }
 
@@ -158,9 +164,9 @@ static const struct ib_device_ops device_ops = {
     .disassociate_ucontext = forget_ucontext,
     .alloc_pd = alloc_pd,
     .create_qp = create_qp,
+    .destroy_qp = destroy_qp,
     .query_qp = query_qp,
     ACCEPTED(dealloc_pd),
-    ACCEPTED(destroy_qp),
     ACCEPTED(create_cq),
     ACCEPTED(destroy_cq),
     REFUSED(modify_qp),

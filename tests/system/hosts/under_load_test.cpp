@@ -31,18 +31,18 @@ TEST_F(UnderLoad, AMoveIsOneBounceWithPfcFirstAndSaysWhomItLeavesBehind) {
   const QueuePairs job("mlx5_0", 3);
   port.control("clear");
   move_to(3, "now");
-  EXPECT_TRUE(
-      contains(Report(qosd("--dry-run --json").out).nic("eth1", "cautions"), "3 RDMA connections"));
+  EXPECT_TRUE(contains(Report(qosd("--dry-run --json").out).nic("eth1", "cautions"),
+                       "in use by system_tests"));
   EXPECT_TRUE(contains(qosd("--dry-run").out,
                        "eth1: caution: the change leaves connections on priority 5"));
 
   ASSERT_TRUE(exits(unit::systemctl("reload"), 0));
-  EXPECT_TRUE(port.has("pfc=0x08 cm_tos=96 traffic_class=96 bounces=1"));
+  EXPECT_TRUE(port.has("pfc=0x08 cm_tos=96 traffic_class=96 remarked_class=96 bounces=1"));
   EXPECT_LT(time_of(port, "pfc", 0x08), time_of(port, "cm_tos", 96));
   EXPECT_LT(time_of(port, "pfc", 0x08), time_of(vf, "cm_tos", 96));
   journal_.catch_up();
   EXPECT_TRUE(contains(journal_.entries({{"MESSAGE_ID", kCautionId}}).at(0)["MESSAGE"],
-                       "3 RDMA connections"));
+                       "in use by system_tests"));
 }
 
 TEST_F(UnderLoad, ARefusedPfcLeavesTheClassAlone) {
@@ -66,7 +66,7 @@ TEST_F(UnderLoad, WhenIdleWaitsForAQueuePairOnAVf) {
     EXPECT_TRUE(port.has("pfc=0x20 cm_tos=160"));
     EXPECT_TRUE(vf.has("cm_tos=160"));
     EXPECT_TRUE(contains(Report(qosd("--query --json").out).setting("eth1", "pfc", "reason"),
-                         "1 RDMA connection, of system_tests (pid " + std::to_string(getpid())));
+                         "system_tests (pid " + std::to_string(getpid()) + ") on mlx5_9"));
   }
   EXPECT_TRUE(port.reaches("pfc=0x08 cm_tos=96"));
   EXPECT_TRUE(vf.reaches("cm_tos=96"));
@@ -82,6 +82,75 @@ TEST_F(UnderLoad, APortInUseIsHeldAtTheFirstStartUntilNow) {
   EXPECT_TRUE(port.has("pfc=0x81 bounces=0"));
   EXPECT_TRUE(exits(qosd("--once --now"), 0));
   EXPECT_TRUE(port.has(kGpuValues));
+}
+
+TEST_F(UnderLoad, ByDefaultAJobIsNeitherBouncedNorRemarkedEvenIfItsQueuePairsAreNotListed) {
+  const Nic port = plug("mlx5 vendor=1 netdev=eth1 rdma=mlx5_0");
+  write_profile(kNoPeriodicCheck + "groups: {gpu: {nics: all, rdma: {priority: 3, dscp: 26}}}");
+  {
+    const QueuePairs devx_job("mlx5_0", 0);
+    {
+      const QueuePairs job("mlx5_0");
+      ASSERT_TRUE(exits(unit::systemctl("start"), 0));
+      EXPECT_TRUE(contains(qosd("--health").out, "WARN eth1: lossy, change held by system_tests"));
+    }
+    EXPECT_EQ(Report(qosd("--once --json").out).top("held"), "true");
+    EXPECT_TRUE(
+        port.has("pfc=0 rx_pause=1 cm_tos=104 traffic_class=-1 remarked_class=-1 bounces=0"));
+  }
+  EXPECT_TRUE(port.reaches("pfc=0x08 traffic_class=104 bounces=1"));
+}
+
+TEST_F(UnderLoad, AHeldPortIsRepairedAndGivesUsersItsOldClassAndRestoreWaits) {
+  const Nic port = configured_port();
+  const QueuePairs job("mlx5_0");
+  port.control("set pfc=0");
+  port.control("link_event");
+  ASSERT_TRUE(port.reaches("pfc=0x20"));
+  move_to(3, "when_idle");
+  ASSERT_TRUE(exits(unit::systemctl("reload"), 0));
+  EXPECT_TRUE(contains(qosd("--env", {.as_nobody = true}).out, "NCCL_IB_TC=160"));
+
+  unit::systemctl("stop");
+  port.control("clear");
+  EXPECT_TRUE(exits(qosd("--restore"), 1));
+  EXPECT_TRUE(port.has("pfc=0x20 cm_tos=160 traffic_class=160 bounces=0"));
+  EXPECT_TRUE(exits(qosd("--restore --now"), 0));
+}
+
+TEST_F(UnderLoad, ASocketDirectFunctionAndAVfOfAVirtualMachineHold) {
+  const Nic port = configured_port();
+  const auto holder = [] { return Report(qosd("--once --json").out).nic("eth1", "held_by"); };
+  plug_beside(port, "mlx5_no_netdev rdma=mlx5_8");
+  move_to(3, "when_idle");
+  unit::systemctl("stop");
+  {
+    const QueuePairs job("mlx5_8");
+    EXPECT_TRUE(contains(holder(), "on mlx5_8"));
+  }
+  const Nic vf = plug_vf(port, "unbound");
+  const std::string device = "/sys/bus/pci/devices/" + vf.address();
+  must("modprobe pci-stub");
+  write_file(device + "/driver_override", "pci-stub");
+  write_file("/sys/bus/pci/drivers_probe", vf.address());
+  EXPECT_TRUE(contains(holder(), vf.address() + ", which is bound to pci-stub"));
+  EXPECT_TRUE(port.has("pfc=0x20"));
+  write_file(device + "/driver/unbind", vf.address());
+  EXPECT_TRUE(exits(qosd("--once"), 0));
+}
+
+TEST_F(UnderLoad, AListenerHoldsThePortOfItsAddressAndOneOnAllAddressesHoldsNone) {
+  const Nic port = configured_port();
+  must("modprobe rdma_ucm");
+  must("ip address add 192.0.2.1/24 dev eth1");
+  const Listener everywhere("0.0.0.0", 4421);
+  {
+    const Listener target("192.0.2.1", 4420);
+    move_to(3, "when_idle");
+    ASSERT_TRUE(exits(unit::systemctl("reload"), 0));
+    EXPECT_TRUE(port.has("pfc=0x20"));
+  }
+  EXPECT_TRUE(port.reaches("pfc=0x08"));
 }
 
 TEST_F(UnderLoad, TheKernelsManagementQueuePairHoldsNothing) {

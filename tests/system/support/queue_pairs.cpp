@@ -1,8 +1,10 @@
 #include "support/queue_pairs.hpp"
 
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <rdma/ib_user_ioctl_verbs.h>
 #include <rdma/ib_user_verbs.h>
+#include <rdma/rdma_user_cm.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -38,6 +40,17 @@ Response call(int descriptor, std::uint32_t command, Request* request) {
   return response;
 }
 
+template <typename Request>
+void tell_rdma_cm(int descriptor, std::uint32_t command, const Request& request,
+                  std::uint16_t response_size = 0) {
+  const rdma_ucm_cmd_hdr header{command, sizeof(Request), response_size};
+  std::string bytes(sizeof(header) + sizeof(Request), '\0');
+  std::memcpy(bytes.data(), &header, sizeof(header));
+  std::memcpy(bytes.data() + sizeof(header), &request, sizeof(Request));
+  checked(static_cast<int>(write(descriptor, bytes.data(), bytes.size())),
+          "rdma_cm command " + std::to_string(command));
+}
+
 }  // namespace
 
 QueuePairs::QueuePairs(const std::string& device, int count) : descriptor_(open_verbs(device)) {
@@ -58,6 +71,24 @@ QueuePairs::QueuePairs(const std::string& device, int count) : descriptor_(open_
 }
 
 QueuePairs::~QueuePairs() {
+  close(descriptor_);
+}
+
+Listener::Listener(const std::string& ipv4_address, std::uint16_t port)
+    : descriptor_(checked(open("/dev/infiniband/rdma_cm", O_RDWR | O_CLOEXEC), "rdma_cm")) {
+  rdma_ucm_create_id_resp made{};
+  tell_rdma_cm(
+      descriptor_, RDMA_USER_CM_CMD_CREATE_ID,
+      rdma_ucm_create_id{.response = reinterpret_cast<std::uintptr_t>(&made), .ps = RDMA_PS_TCP},
+      sizeof(made));
+  const sockaddr_in address{AF_INET, htons(port), {inet_addr(ipv4_address.c_str())}};
+  rdma_ucm_bind_ip bind{.id = made.id};
+  std::memcpy(&bind.addr, &address, sizeof(address));
+  tell_rdma_cm(descriptor_, RDMA_USER_CM_CMD_BIND_IP, bind);
+  tell_rdma_cm(descriptor_, RDMA_USER_CM_CMD_LISTEN, rdma_ucm_listen{made.id, 1});
+}
+
+Listener::~Listener() {
   close(descriptor_);
 }
 

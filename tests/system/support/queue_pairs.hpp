@@ -18,4 +18,16 @@ class QueuePairs {
   int descriptor_;
 };
 
+// An rdma_cm listener with no queue pair, as a storage target has between connections.
+class Listener {
+ public:
+  Listener(const std::string& ipv4_address, std::uint16_t port);
+  Listener(const Listener&) = delete;
+  Listener& operator=(const Listener&) = delete;
+  ~Listener();
+
+ private:
+  int descriptor_;
+};
+
 }  // namespace lab

@@ -2,6 +2,7 @@
 #include <linux/if.h>
 #include <linux/if_arp.h>
 #include <linux/rtnetlink.h>
+#include <netinet/in.h>
 #include <netlink/msg.h>
 #include <rdma/ib_user_ioctl_verbs.h>
 #include <rdma/rdma_netlink.h>
@@ -37,24 +38,54 @@ NetlinkRequest dcb_reply() {
   return reply;
 }
 
-TEST(Nldev, TheKernelsOwnQueuePairsCountOnlyIfTheyAreConnected) {
+/// The users of port 1 in a table with one entry, which is the process 7's unless a module is
+/// given.
+RdmaUsers users_in(int table, const std::string& module,
+                   const std::function<void(NetlinkRequest&)>& more) {
   NetlinkRequest reply(0, 0);
-  const auto add = [&](std::uint8_t type, const std::string& module) {
-    reply.put_nest(RDMA_NLDEV_ATTR_RES_QP_ENTRY, [&] {
-      reply.put(RDMA_NLDEV_ATTR_RES_TYPE, type);
-      reply.put_text(RDMA_NLDEV_ATTR_RES_KERN_NAME, module);
+  reply.put_nest(table, [&] {
+    reply.put_nest(table + 1, [&] {
+      if (module.empty()) {
+        reply.put(RDMA_NLDEV_ATTR_RES_PID, 7U);
+      } else {
+        reply.put_text(RDMA_NLDEV_ATTR_RES_KERN_NAME, module);
+      }
+      more(reply);
+    });
+  });
+  return decode_rdma_users(payload_of(reply), 1);
+}
+
+TEST(Nldev, TheKernelsOwnQueuePairsCountOnlyIfTheyAreConnected) {
+  const auto pair = [](std::uint8_t type, const std::string& module, unsigned port = 1) {
+    return users_in(RDMA_NLDEV_ATTR_RES_QP, module, [&](NetlinkRequest& entry) {
+      entry.put(RDMA_NLDEV_ATTR_RES_TYPE, type);
+      entry.put(RDMA_NLDEV_ATTR_PORT_INDEX, port);
     });
   };
-  reply.put_nest(RDMA_NLDEV_ATTR_RES_QP, [&] {
-    add(IB_UVERBS_QPT_UD, "mlx5_ib");
-    add(IB_UVERBS_QPT_RC, "nvme_rdma");
-    add(IB_UVERBS_QPT_UD, "");
-  });
-  const std::vector<QueuePair> pairs = decode_queue_pairs(payload_of(reply));
-  ASSERT_EQ(pairs.size(), 3U);
-  EXPECT_FALSE(pairs[0].is_connection);
-  EXPECT_TRUE(pairs[1].is_connection);
-  EXPECT_TRUE(pairs[2].is_connection);
+  EXPECT_EQ(pair(IB_UVERBS_QPT_UD, "mlx5_ib"), RdmaUsers{});
+  EXPECT_EQ(pair(IB_UVERBS_QPT_RC, "smc"), RdmaUsers({{0, "smc"}}));
+  EXPECT_EQ(pair(IB_UVERBS_QPT_RC, "smc", 2), RdmaUsers{});
+  EXPECT_EQ(pair(IB_UVERBS_QPT_UD, ""), RdmaUsers({{7, ""}}));
+}
+
+TEST(Nldev, OnlyAProcesssProtectionDomainCounts) {
+  const auto nothing = [](NetlinkRequest& /*entry*/) {};
+  EXPECT_EQ(users_in(RDMA_NLDEV_ATTR_RES_PD, "", nothing), RdmaUsers({{7, ""}}));
+  EXPECT_EQ(users_in(RDMA_NLDEV_ATTR_RES_PD, "ib_core", nothing), RdmaUsers{});
+}
+
+TEST(Nldev, AListenerCountsUnlessItIsOnAllAddresses) {
+  const auto listeners_on = [](const auto& address) {
+    return users_in(
+               RDMA_NLDEV_ATTR_RES_CM_ID, "nvmet_rdma",
+               [&](NetlinkRequest& entry) { entry.put(RDMA_NLDEV_ATTR_RES_SRC_ADDR, address); })
+        .size();
+  };
+  EXPECT_EQ(listeners_on(sockaddr_in{.sin_family = AF_INET, .sin_port = 20}), 0U);
+  EXPECT_EQ(listeners_on(sockaddr_in{.sin_family = AF_INET, .sin_addr = {1}}), 1U);
+  EXPECT_EQ(listeners_on(sockaddr_in6{.sin6_family = AF_INET6, .sin6_port = 20}), 0U);
+  EXPECT_EQ(listeners_on(sockaddr_in6{.sin6_family = AF_INET6, .sin6_addr = in6addr_loopback}), 1U);
 }
 
 // The kernel's policy check refuses this before anything is looked up, so it changes nothing.

@@ -72,6 +72,7 @@ struct model_firmware {
   long pfc, rx_pause, tx_pause;
   long ecn_np, ecn_rp;  // masks of priorities
   long traffic_class;   // -1 while unset
+  long remarked_class;  // what a write of it last gave to live queue pairs, or -1
   long storm_timeout_ms;
   long firmware_dcbx;
   long switch_pfc;  // what firmware DCBX negotiates; -1 for a silent switch

@@ -24,6 +24,10 @@ static ssize_t traffic_class_store(struct kobject* port, struct kobj_attribute* 
     return err;
   }
   model_firmware_of(fn)->traffic_class = max(value, -1);
+  // The driver re-marks the queue pairs that exist. Clearing the value leaves them as they are.
+  if (value >= 0 && atomic_read(&fn->card.queue_pairs)) {
+    model_firmware_of(fn)->remarked_class = value;
+  }
   lab_firmware_leave(fn);
   return size;
 }

@@ -10,7 +10,7 @@
 // clang-format off
 const struct lab_value model_values[] = {
     VALUE(trust_dscp), VALUE(dscp_map), VALUE(pfc), VALUE(rx_pause), VALUE(tx_pause),
-    VALUE(ecn_np), VALUE(ecn_rp), VALUE(traffic_class), VALUE(firmware_dcbx), VALUE(switch_pfc),
+    VALUE(ecn_np), VALUE(ecn_rp), VALUE(traffic_class), VALUE(remarked_class), VALUE(firmware_dcbx), VALUE(switch_pfc),
     VALUE(prio_tc), VALUE(tc_group), VALUE(tc_share), VALUE(tc_rate), VALUE(tc_rate_unit),
     VALUE(prio_buffer), VALUE(buffer_total), VALUE(buffer_size), VALUE(buffer_lossy),
     VALUE(buffer_xoff), VALUE(buffer_xon), VALUE(host_owns_buffers), VALUE(pause_keeps_pfc), VALUE(storm_timeout_ms),
@@ -31,6 +31,7 @@ void model_factory_settings(void* memory) {
       .ecn_np = 0xff,
       .ecn_rp = 0xff,
       .traffic_class = -1,
+      .remarked_class = -1,
       .switch_pfc = -1,
       .storm_timeout_ms = 8000,
       .prio_tc = {1, 0, 2, 3, 4, 5, 6, 7},
