@@ -291,7 +291,9 @@ void Daemon::publish_health() {
 
 void Daemon::save_state() {
   const bool is_saved = reconciler_.state().flush();
-  save_at_ = status_.publish() && is_saved ? kNever : kernel_.now() + kAfterFailedSave;
+  const bool has_last_good = source_.flush();
+  save_at_ =
+      status_.publish() && is_saved && has_last_good ? kNever : kernel_.now() + kAfterFailedSave;
   if (is_saved && !state_error_.empty() && reconciler_.state().error().empty()) {
     state_error_.clear();
     log_message(Severity::kInfo, "state is saved again, with the values for --restore");

@@ -1,9 +1,8 @@
 #include "daemon/profile_source.hpp"
 
-#include "rdma_qos/base/files.hpp"
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/drivers/common/driver.hpp"
-#include "rdma_qos/profile/print.hpp"
+#include "rdma_qos/profile/load.hpp"
 
 namespace rdma_qos {
 
@@ -21,29 +20,9 @@ std::optional<Profile> ProfileSource::load_file() {
                            count_of(loaded.profile->groups.size(), "group"),
                            loaded.profile->mode == Mode::kObserve ? ", observing only" : ""),
                message_id::kProfileLoaded});
-    keep_as_last_good(*loaded.profile);
+    last_good_.replace(*loaded.profile);
   }
   return loaded.profile;
-}
-
-std::optional<Profile> ProfileSource::last_good() const {
-  const Result<std::string> text = read_file(last_good_path_);
-  return text ? parse_profile(*text, last_good_path_, dcqcn_tables()).profile : std::nullopt;
-}
-
-void ProfileSource::keep_as_last_good(const Profile& profile) const {
-  // A file that was cut to nothing is valid too.
-  if (last_good_path_.empty() || profile.groups.empty()) {
-    return;
-  }
-  const std::string text = profile_as_short_yaml(profile);
-  const Result<> kept = read_file(last_good_path_).value_or("") == text
-                            ? Result<>()
-                            : replace_file(last_good_path_, text, true);
-  if (!kept) {
-    log_message(Severity::kWarning,
-                "this profile cannot be kept as the last good one: " + kept.error().message);
-  }
 }
 
 void ProfileSource::log_rejection(std::string_view consequence) const {
@@ -52,17 +31,19 @@ void ProfileSource::log_rejection(std::string_view consequence) const {
 }
 
 std::optional<Profile> ProfileSource::load_at_start() {
+  last_good_.record_as_before_boot();
   std::optional<Profile> profile = load_file();
   if (!profile) {
-    profile = last_good();
-    log_rejection(profile ? "running on the last good profile, " + last_good_path_
+    profile = last_good_.load();
+    if (profile) {
+      // An earlier release's copy becomes one that can be used as the profile.
+      last_good_.replace(*profile);
+    }
+    log_rejection(profile ? "running on the last good profile, " + last_good_.path()
                           : "nothing was written");
-  } else if (profile->groups.empty() && last_good()) {
-    log_entry(
-        {Severity::kWarning,
-         fmt::format("{} has no group, so no port is managed; the last profile with one is {}",
-                     path_, last_good_path_),
-         message_id::kUnmanaged});
+  } else if (profile->groups.empty()) {
+    log_entry({Severity::kWarning, path_ + " has no group, so no port is managed",
+               message_id::kUnmanaged});
   }
   return profile;
 }

@@ -20,8 +20,8 @@ ExitCode run_daemon(const std::string& profile_path, bool falls_back) {
   block_signals({SIGHUP});
   DaemonLock lock;
   const bool is_only_daemon = lock.take(kRunDirectory);
-  ProfileSource source(profile_path,
-                       falls_back && is_only_daemon ? "/var/lib/rdma-qosd/last-good.yaml" : "");
+  const LastGood last_good(falls_back ? "/var/lib/rdma-qosd/last-good.yaml" : "", kRunDirectory);
+  ProfileSource source(profile_path, is_only_daemon ? last_good : LastGood());
   std::optional<Profile> profile = source.load_at_start();
   if (!profile) {
     return ExitCode::kBadProfile;

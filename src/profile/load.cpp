@@ -72,6 +72,15 @@ class ProfileReader {
     }
   }
 
+  void give_groups_without_a_class(const Marking& rdma) {
+    for (LocatedGroup& located : groups_) {
+      Keepable<Marking>& written = located.group.rdma;
+      if (!written.keep && written.value.value_or(Marking{}) == Marking{}) {
+        written.value = rdma;
+      }
+    }
+  }
+
   LoadedProfile finish() && {
     validate(groups_);
     for (const Diagnostics& file : files_) {
@@ -154,6 +163,18 @@ LoadedProfile parse_profile(std::string_view text, const std::string& file,
   profile_detail::ProfileReader reader(tables);
   reader.add(file, text);
   return std::move(reader).finish();
+}
+
+std::optional<Profile> parse_saved_profile(std::string_view text, const DcqcnTables& tables) {
+  // Even a profile with no group is saved as some text.
+  if (text.empty()) {
+    return std::nullopt;
+  }
+  profile_detail::ProfileReader reader(tables);
+  reader.add("", text);
+  // The files of 0.2.0 and earlier leave this class out.
+  reader.give_groups_without_a_class({.priority = Priority(5)});
+  return std::move(reader).finish().profile;
 }
 
 LoadedProfile load_profile(const std::string& path, const DcqcnTables& tables) {

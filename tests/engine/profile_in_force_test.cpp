@@ -5,12 +5,6 @@ namespace {
 
 class ProfileInForce : public EngineTest {
  protected:
-  /// What a daemon that starts on this text would run on.
-  std::optional<Profile> started_on(const std::string& yaml) {
-    return ProfileSource(folder_.write("profile.yaml", yaml), folder_.path("last-good.yaml"))
-        .load_at_start();
-  }
-
   /// Stops at the very turn that makes it true, which `run_for()` would pass.
   void turn_until(const std::function<bool()>& is_done) {
     for (int turn = 0; turn < 100 && !is_done(); ++turn) {
@@ -18,15 +12,6 @@ class ProfileInForce : public EngineTest {
     }
   }
 };
-
-TEST_F(ProfileInForce, ABadFileGivesTheLastGoodProfileWhichAnEmptyOneDoesNotReplace) {
-  EXPECT_EQ(started_on("groups: ["), std::nullopt);
-  started_on(profile_with("pfc: [3, 5]"));
-  EXPECT_EQ(started_on(""), Profile{});
-  EXPECT_EQ(logged("has no group"), 1);
-  EXPECT_EQ(started_on("groups: ["), loaded(profile_with("pfc: [3, 5]")));
-  EXPECT_EQ(logged("running on the last good profile"), 1);
-}
 
 TEST_F(ProfileInForce, AReloadEndsWhenEveryPortHasChanged) {
   const std::array ports{&kernel_.plug("eth1"), &kernel_.plug("eth2")};

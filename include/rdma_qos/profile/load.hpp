@@ -37,6 +37,8 @@ struct LoadedProfile {
 
 LoadedProfile parse_profile(std::string_view text, const std::string& file,
                             const DcqcnTables& tables);
+/// A profile that the daemon of this or an earlier release has saved. Empty if it is damaged.
+std::optional<Profile> parse_saved_profile(std::string_view text, const DcqcnTables& tables);
 /// The file together with its drop-ins.
 LoadedProfile load_profile(const std::string& path, const DcqcnTables& tables);
 

@@ -18,6 +18,8 @@ TEST_F(ProfileInForce, TheUnitStartsOnTheLastGoodProfile) {
                           {"PRIORITY", "4"}})
                 .size(),
             1U);
+  write_profile(gpu_profile());
+  ASSERT_TRUE(exits(unit::systemctl("reload"), 0));
 
   // As at a reboot.
   unit::systemctl("stop");
@@ -32,6 +34,27 @@ TEST_F(ProfileInForce, TheUnitStartsOnTheLastGoodProfile) {
   EXPECT_TRUE(contains(unit::status_text(), "rejected"));
   journal_.catch_up();
   EXPECT_TRUE(contains(journal_.entries({{"PRIORITY", "3"}}).back()["MESSAGE"], kLastGoodProfile));
+}
+
+TEST_F(ProfileInForce, ACopyOnAReadOnlyDiskMayBeStaleAndIsNotUsed) {
+  const Nic port = configured_port();
+  unit::systemctl("stop");
+  must("mount --bind -o ro /var/lib/rdma-qosd /var/lib/rdma-qosd");
+  write_profile("groups: {gpu: {nics: eth1, rdma: {priority: 3}}}");
+  unit::start();
+  EXPECT_TRUE(port.reaches("pfc=0x08 cm_tos=96"));
+
+  write_profile(kTypo);
+  EXPECT_TRUE(exits(unit::systemctl("restart"), 0));
+  EXPECT_TRUE(goes_quiet());
+  EXPECT_TRUE(port.has("pfc=0x08 cm_tos=96"));
+
+  // As at a reboot.
+  unit::systemctl("stop");
+  remove_tree("/run/rdma-qosd");
+  EXPECT_NE(unit::systemctl("start").status, 0);
+  EXPECT_TRUE(port.has("pfc=0x08 cm_tos=96"));
+  must("umount /var/lib/rdma-qosd");
 }
 
 TEST_F(ProfileInForce, QueryAndWatchSayWhenTheDaemonHoldsOtherValues) {
