@@ -33,6 +33,19 @@ TEST_F(BadProfile, AnAbsentFileIsOne) {
   EXPECT_TRUE(exits(qosd("--query"), 78));
 }
 
+TEST_F(BadProfile, OneWithNoGroupPassesNoVerification) {
+  plug_wrong_port("eth1", "mlx5_0");
+  write_profile("");
+  for (const char* mode : {"--query", "--query --quiet", "--wait 1h", "--wait 1h --json"}) {
+    const Outcome outcome = qosd(mode);
+    EXPECT_TRUE(exits(outcome, 1)) << mode;
+    EXPECT_TRUE(contains(outcome.err, "the profile has no group")) << mode;
+  }
+  EXPECT_EQ(Report(qosd("--query --json").out).top("in_sync"), "false");
+  EXPECT_TRUE(contains(qosd("--query eth1").out, "eth1"));
+  EXPECT_FALSE(exits(run("systemctl start rdma-qosd-wait"), 0));
+}
+
 TEST_F(BadProfile, FailsTheReloadAndLeavesTheLastGoodOneInForce) {
   const Nic port = plug_wrong_port("eth1", "mlx5_0");
   write_profile(gpu_profile());
