@@ -2,6 +2,11 @@
 set(RDMA_QOS_UNIT_DIR lib/systemd/system CACHE STRING "Where the systemd units go")
 
 install(TARGETS rdma-qosd RUNTIME DESTINATION ${CMAKE_INSTALL_SBINDIR})
+# Jobs run --env, and an ordinary user's PATH has no sbin.
+install(CODE "
+  set(sbin \"${CMAKE_INSTALL_SBINDIR}\")
+  set(bin \"${CMAKE_INSTALL_BINDIR}\")")
+install(SCRIPT cmake/LinkProgram.cmake)
 
 foreach(unit rdma-qosd.service rdma-qosd-wait.service)
   configure_file(systemd/${unit}.in ${unit} @ONLY)

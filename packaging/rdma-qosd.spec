@@ -41,11 +41,21 @@ writes only what differs, and records each change in the journal.
 %set_build_flags
 cmake -B "%{_vpath_builddir}" -DCMAKE_BUILD_TYPE=None -DBUILD_TESTING=OFF \
     -DCMAKE_INSTALL_PREFIX=%{_prefix} -DCMAKE_INSTALL_SBINDIR=%{_sbindir} \
-    -DRDMA_QOS_PROFILE_DIR=%{_sysconfdir}
+    -DCMAKE_INSTALL_BINDIR=%{_bindir} -DRDMA_QOS_PROFILE_DIR=%{_sysconfdir}
 %make_build -C "%{_vpath_builddir}"
 
 %install
 DESTDIR=%{buildroot} cmake --install "%{_vpath_builddir}" --prefix %{_prefix}
+
+%pre
+# The new daemon may refuse the profile, and then runs on the last good copy. 0.1.0 kept none, and
+# 0.2.0's can be stale, so the outgoing program writes out the profile that its daemon runs on.
+if [ "$1" -gt 1 ] && systemctl --quiet is-active rdma-qosd.service 2>/dev/null &&
+    ! %{_sbindir}/rdma-qosd --check --json 2>/dev/null | grep -q '"profile_in_force": false'; then
+    copy=/var/lib/rdma-qosd/last-good.yaml
+    { mkdir -p /var/lib/rdma-qosd && %{_sbindir}/rdma-qosd --check >"$copy.upgrade" && mv "$copy.upgrade" "$copy"; } 2>/dev/null ||
+      rm -f "$copy.upgrade" || true
+fi
 
 %post
 # No preset is applied: a daemon that was started before the profile is written would make
@@ -80,6 +90,9 @@ fi
 %dir %{_sysconfdir}/rdma-qos.d
 %dir /var/lib/rdma-qosd
 %{_sbindir}/rdma-qosd
+%if "%{_bindir}" != "%{_sbindir}"
+%{_bindir}/rdma-qosd
+%endif
 %{systemd_dir}/system/rdma-qosd.service
 %{systemd_dir}/system/rdma-qosd-wait.service
 %{systemd_dir}/catalog/rdma-qosd.catalog

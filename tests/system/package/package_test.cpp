@@ -37,6 +37,10 @@ void expect_main_job(const ExampleHost& host) {
   ASSERT_TRUE(goes_quiet());
   EXPECT_TRUE(exits(qosd("--query"), 0));
   EXPECT_EQ(host.spare.writes(), 0);
+  const Outcome job =
+      run("env PATH=/usr/local/bin:/usr/bin:/bin rdma-qosd --env gpu", {.as_nobody = true});
+  EXPECT_TRUE(exits(job, 0));
+  EXPECT_TRUE(contains(job.out, "NCCL_IB_TC="));
 }
 
 struct PackageCommands {
@@ -73,7 +77,7 @@ void expect_whole_life(const PackageCommands& commands) {
   ASSERT_TRUE(exits(run(commands.remove), 0));
   EXPECT_EQ(unit::active_state(), "inactive");
   for (const char* path : {"/usr/sbin/rdma-qosd", "/etc/rdma-qos.yaml", "/usr/share/rdma-qosd",
-                           "/lib/systemd/system/rdma-qosd.service"}) {
+                           "/usr/bin/rdma-qosd", "/lib/systemd/system/rdma-qosd.service"}) {
     EXPECT_FALSE(exists(path)) << path;
   }
   for (const std::string& link : list_directory("/etc/systemd/system/multi-user.target.wants")) {
@@ -194,6 +198,66 @@ TEST_P(Upgrade, FromTheFirstReleaseInTheMiddleOfAFight) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Drivers, Upgrade, testing::Values("vendor=1", "vendor=0"));
+
+// Releases that had a default class, on a profile that relies on it.
+class WithoutAClass : public LabTest {
+ protected:
+  static void run_release(const std::string& version) {
+    must("dpkg --purge rdma-qosd");
+    must("dpkg --install " + package_file("deb", version));
+    write_profile("groups: {gpu: {nics: eth1}}");
+    must("systemctl enable --now rdma-qosd");
+    ASSERT_TRUE(eventually([] { return qosd("--query").status == 0; }));
+    ASSERT_TRUE(goes_quiet());
+  }
+
+  static void expect_upgrade_to_keep(const Nic& port) {
+    const long writes = port.writes();
+    must("dpkg --force-confold --install " + package_file("deb"));
+    ASSERT_TRUE(goes_quiet(3s));
+    EXPECT_TRUE(exits(qosd("--check"), 78));
+    EXPECT_EQ(unit::active_state(), "active");
+    EXPECT_EQ(port.writes(), writes);
+    const Outcome health = qosd("--health");
+    EXPECT_TRUE(exits(health, 0));
+    EXPECT_TRUE(contains(health.out, "WARN"));
+    EXPECT_TRUE(contains(health.out, "rejected"));
+
+    port.control("reload lose");
+    EXPECT_TRUE(port.reaches(kGpuValues));
+    ASSERT_TRUE(goes_quiet());
+
+    const long repaired = port.writes();
+    must("cp " + kLastGoodProfile + " " + kProfilePath);
+    EXPECT_TRUE(exits(unit::systemctl("reload"), 0));
+    EXPECT_TRUE(exits(qosd("--query"), 0));
+    EXPECT_TRUE(eventually([] { return !contains(qosd("--health").out, "rejected"); }));
+    EXPECT_EQ(port.writes(), repaired);
+  }
+};
+
+TEST_F(WithoutAClass, TheSecondReleasesCopyKeepsTheHostLossless) {
+  const Nic port = plug_wrong_port("eth1", "mlx5_0");
+  ASSERT_NO_FATAL_FAILURE(run_release("0.2.0"));
+  ASSERT_FALSE(contains(read_file(kLastGoodProfile), "rdma:"));
+  // An edit that is not in force must not get into the copy.
+  write_profile("groups: {gpu: {nics: eth1, pfc: [3, 5]}}");
+  expect_upgrade_to_keep(port);
+}
+
+TEST_F(WithoutAClass, TheSecondReleasesStaleCopyIsNotUsed) {
+  const Nic port = plug_wrong_port("eth1", "mlx5_0");
+  ASSERT_NO_FATAL_FAILURE(run_release("0.2.0"));
+  write_file(kLastGoodProfile, "groups: {gpu: {nics: eth1, rdma: {priority: 3}}}");
+  expect_upgrade_to_keep(port);
+}
+
+TEST_F(WithoutAClass, TheFirstReleaseGetsACopy) {
+  const Nic port = plug_wrong_port("eth1", "mlx5_0");
+  ASSERT_NO_FATAL_FAILURE(run_release("0.1.0"));
+  ASSERT_FALSE(exists(kLastGoodProfile));
+  expect_upgrade_to_keep(port);
+}
 
 // tests/packaging/install-from-clone runs this after scripts/install.
 TEST_F(Installed, DoesItsMainJob) {
