@@ -2,10 +2,11 @@
 groups:
   - name: rdma-qos
     rules:
+      # Not for a held change. With "unless", a daemon that lacks the metrics of holds still alerts.
       - alert: RdmaQosDrift
         expr: >-
-          rdma_qos_port_in_sync == 0
-          or rdma_qos_vfs_in_sync < rdma_qos_vfs
+          (rdma_qos_port_in_sync == 0 unless rdma_qos_port_held == 1)
+          or (rdma_qos_vfs_in_sync < rdma_qos_vfs unless rdma_qos_vfs_in_sync + rdma_qos_vfs_held >= rdma_qos_vfs)
           or rdma_qos_setting_in_sync{interface=""} == 0
           or rdma_qos_group_complete == 0
         for: 5m
@@ -14,6 +15,16 @@ groups:
         annotations:
           summary: '{{ $labels.instance }}: {{ or $labels.interface $labels.setting $labels.group "a VF" }} is not as the profile says'
           description: rdma-qosd --query gives the reason and the remedy.
+
+      # A hold ends with its job, but a storage port is never idle.
+      - alert: RdmaQosChangeHeld
+        expr: rdma_qos_port_held == 1 or rdma_qos_vfs_held > 0
+        for: 1h
+        labels:
+          severity: info
+        annotations:
+          summary: '{{ $labels.instance }}: a change waits until {{ or $labels.interface "a VF" }} is free'
+          description: rdma-qosd --health names the holder. On a drained host, run rdma-qosd --once --now.
 
       # A contested setting is right for a moment after each repair, which must not end the alert.
       - alert: RdmaQosContested

@@ -31,6 +31,46 @@ tests:
           - exp_labels: {severity: warning, instance: a, group: storage}
             exp_annotations: {summary: 'a: storage is not as the profile says', description: *query}
 
+  - name: a hold is not drift, and hides none
+    interval: 1m
+    input_series:
+      - {series: 'rdma_qos_port_in_sync{instance="a",interface="held",group="gpu"}', values: 0x60}
+      - {series: 'rdma_qos_port_held{instance="a",interface="held",group="gpu"}', values: 1x60}
+      - {series: 'rdma_qos_vfs{instance="a",interface="held",group="gpu"}', values: 8x60}
+      - {series: 'rdma_qos_vfs_in_sync{instance="a",interface="held",group="gpu"}', values: 2x60}
+      - {series: 'rdma_qos_vfs_held{instance="a",interface="held",group="gpu"}', values: 6x60}
+      - {series: 'rdma_qos_port_in_sync{instance="a",interface="landed",group="gpu"}', values: 0x30 1x29}
+      - {series: 'rdma_qos_port_held{instance="a",interface="landed",group="gpu"}', values: 1x30 0x29}
+      - {series: 'rdma_qos_port_in_sync{instance="a",interface="wrong",group="gpu"}', values: 0x60}
+      - {series: 'rdma_qos_port_held{instance="a",interface="wrong",group="gpu"}', values: 0x60}
+      - {series: 'rdma_qos_vfs{instance="a",interface="mixed",group="gpu"}', values: 8x60}
+      - {series: 'rdma_qos_vfs_in_sync{instance="a",interface="mixed",group="gpu"}', values: 2x60}
+      - {series: 'rdma_qos_vfs_held{instance="a",interface="mixed",group="gpu"}', values: 5x60}
+    alert_rule_test:
+      - alertname: RdmaQosDrift
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, interface: wrong, group: gpu}
+            exp_annotations:
+              summary: 'a: wrong is not as the profile says'
+              description: *query
+          - exp_labels: {severity: warning, instance: a, interface: mixed, group: gpu}
+            exp_annotations:
+              summary: 'a: mixed is not as the profile says'
+              description: *query
+      - {alertname: RdmaQosChangeHeld, eval_time: 59m}
+      - alertname: RdmaQosChangeHeld
+        eval_time: 60m
+        exp_alerts:
+          - exp_labels: {severity: info, instance: a, interface: held, group: gpu}
+            exp_annotations:
+              summary: 'a: a change waits until held is free'
+              description: &held rdma-qosd --health names the holder. On a drained host, run rdma-qosd --once --now.
+          - exp_labels: {severity: info, instance: a, interface: mixed, group: gpu}
+            exp_annotations:
+              summary: 'a: a change waits until mixed is free'
+              description: *held
+
   - name: contested
     interval: 1m
     input_series:
