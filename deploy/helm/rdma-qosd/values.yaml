@@ -8,14 +8,13 @@ imagePullSecrets: []
 
 # The profile as text, as in "--set-file profile=rdma-qos.yaml". See rdma-qos.yaml(5).
 profile: |
-  # Put in your own NICs, and the priorities for which the switch is configured.
+  # Put in your own NICs, and the priority and DSCP for which the switch is configured.
   # Once "rdma-qosd --dry-run" in a pod shows what you expect, change the mode to enforce.
   mode: observe
   groups:
     gpu:
       nics: [eth1, eth2]
-      rdma: {priority: 5}
-      cnp: {priority: 6}
+      rdma: {priority: 3, dscp: 26}
 
 # The text of further files of the profile, by a name such as storage.yaml.
 dropIns: {}

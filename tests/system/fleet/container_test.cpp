@@ -61,15 +61,17 @@ TEST_F(Container, TheShippedConfigMapObservesUntilItIsEdited) {
   const Pod pod(config_map);
   ASSERT_TRUE(eventually([&] { return contains(pod.log(), "observing only"); }));
   ASSERT_TRUE(goes_quiet());
-  EXPECT_TRUE(exits(pod.readiness_probe(), 1));
+  EXPECT_TRUE(exits(pod.readiness_probe(), 0)) << "or else all pods are replaced at once";
   EXPECT_EQ(total_writes(), 0);
 
   std::string& profile = data.at("profile.yaml");
   const std::string observe = "mode: observe";
   profile.replace(profile.find(observe), observe.size(), "mode: enforce");
   config_map.update(data);
-  EXPECT_TRUE(first.reaches(kGpuValues)) << pod.log();
-  EXPECT_TRUE(second.reaches(kGpuValues));
+  const std::string shipped = "pfc=0x08 cm_tos=104 traffic_class=104";
+  EXPECT_TRUE(first.reaches(shipped)) << pod.log();
+  EXPECT_TRUE(second.reaches(shipped));
+  ASSERT_TRUE(goes_quiet());
   EXPECT_TRUE(exits(pod.readiness_probe(), 0));
 }
 

@@ -45,7 +45,7 @@ YAML::Node pod_spec() {
 std::string as_command(const YAML::Node& words) {
   std::ostringstream command;
   for (const YAML::Node& word : words) {
-    command << ' ' << word.Scalar();
+    command << " '" << word.Scalar() << '\'';
   }
   return command.str();
 }
@@ -60,6 +60,10 @@ std::string confinement() {
   std::transform(names.begin(), names.end(), names.begin(),
                  [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
   return " setpriv --no-new-privs --inh-caps=-all --bounding-set=-all" + names + " env -i ";
+}
+
+std::string entering(pid_t pid) {
+  return "nsenter --pid --mount --net --root --wd --target " + std::to_string(pid) + confinement();
 }
 
 std::string source_of(const std::string& volume_name, const ConfigMapVolume& config_map) {
@@ -141,7 +145,7 @@ void ConfigMapVolume::adjust_links() const {
 }
 
 ConfigMapVolume::Data shipped_config_map() {
-  return YAML::LoadFile(kManifests + "configmap.yaml")["data"].as<ConfigMapVolume::Data>();
+  return {{"profile.yaml", read_file(kManifests + "profile.yaml")}};
 }
 
 Pod::Pod(const ConfigMapVolume& config_map) : runtime_(prepare_container(config_map)) {
@@ -164,12 +168,14 @@ bool Pod::is_asleep() const {
 }
 
 Outcome Pod::exec(const std::string& command) const {
-  return run("nsenter --pid --mount --net --root --wd --target " + std::to_string(pid_) +
-             confinement() + command);
+  return run(entering(pid_) + command);
 }
 
 Outcome Pod::readiness_probe() const {
-  return exec(as_command(pod_spec()["containers"][0]["readinessProbe"]["exec"]["command"]));
+  const YAML::Node probe = pod_spec()["containers"][0]["readinessProbe"]["exec"]["command"];
+  // A word of it may have spaces, which only a shell keeps together.
+  write_file("/run/pod-probe", "exec " + entering(pid_) + as_command(probe) + '\n');
+  return run("sh /run/pod-probe");
 }
 
 Outcome Pod::terminate() {

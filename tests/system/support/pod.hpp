@@ -31,7 +31,7 @@ class ConfigMapVolume {
   int version_ = 0;
 };
 
-// The data of the ConfigMap that is installed.
+// The data of the ConfigMap that the installed manifests make.
 ConfigMapVolume::Data shipped_config_map();
 
 // The container of the installed DaemonSet, set up as a runtime would: PID and mount namespaces, a

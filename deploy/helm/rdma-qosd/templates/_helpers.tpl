@@ -21,18 +21,3 @@
 {{- end }}
 {{- toJson $files }}
 {{- end }}
-
-{{/*
-Not empty if the pod only observes for all its life. Kubernetes replaces all pods that are not ready
-at once, whatever maxUnavailable says. If drift made observing pods unready, the change to "enforce"
-would therefore bounce the links of every node together.
-*/}}
-{{- define "rdma-qosd.observes" -}}
-{{- if not .Values.configMap.enabled }}
-{{- range include "rdma-qosd.files" . | fromJson }}
-{{- range $key, $value := fromYaml . }}
-{{- if and (eq (lower $key) "mode") (eq (toString $value | trim | lower) "observe") }}true{{ end }}
-{{- end }}
-{{- end }}
-{{- end }}
-{{- end }}

@@ -47,13 +47,18 @@ spec:
         - name: rdma-qosd
           image: {{ printf "%s:%s" $repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
-          command: [/usr/sbin/rdma-qosd]
+          command: [/usr/sbin/rdma-qosd, --fall-back]
           # Readiness follows the settings and not the link, so a pulled cable stops no update.
           # There is no liveness probe. A restart cures no fault of a NIC or of the fabric, and from
           # outside, slow firmware looks the same as a stuck daemon.
           readinessProbe:
             exec:
-              command: [/usr/sbin/rdma-qosd, {{ if include "rdma-qosd.observes" . }}--check, --quiet{{ else }}--query{{ end }}]
+              # An observing pod is ready in spite of drift. Kubernetes replaces all pods that are not
+              # ready at once, so the change to "enforce" would otherwise reach every node together.
+              command:
+                - /bin/sh
+                - -c
+                - '/usr/sbin/rdma-qosd --check 2>/dev/null | grep -q "^mode: observe" || exec /usr/sbin/rdma-qosd --query'
             {{- with .Values.readinessProbe }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -81,6 +86,7 @@ spec:
             # Not with subPath, which never sees an update.
             - {name: profile, mountPath: /etc/rdma-qos.d, readOnly: true}
             - {name: state, mountPath: /run/rdma-qosd}
+            - {name: last-good, mountPath: /var/lib/rdma-qosd}
             - {name: devices, mountPath: /sys/devices}
             - {name: configfs, mountPath: /sys/kernel/config, mountPropagation: HostToContainer}
             - {name: debugfs, mountPath: /sys/kernel/debug, mountPropagation: HostToContainer}
@@ -107,6 +113,10 @@ spec:
         # The locks keep out a second daemon, and the memory of failed writes outlives the pod.
         - name: state
           hostPath: {path: /run/rdma-qosd, type: DirectoryOrCreate}
+        # The last good profile. It shows that what a reboot lost is to be repaired at once, even if a
+        # job has started before this pod.
+        - name: last-good
+          hostPath: {path: /var/lib/rdma-qosd, type: DirectoryOrCreate}
         # The vendor driver's ecn/ and tc/ files.
         - name: devices
           hostPath: {path: /sys/devices, type: Directory}
