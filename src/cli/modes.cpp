@@ -9,8 +9,10 @@ namespace rdma_qos {
 
 namespace {
 
-/// With `ShowsProfileInForce`, a bad file is an error still, but the daemon's profile is shown.
-template <ExitCode (*Command)(const Options&, const Profile&), bool ShowsProfileInForce = false>
+/// What a mode does when the file is bad, and the daemon runs on the last good profile.
+enum class IfBad { kRefuse, kShowAndRefuse, kGoOn };
+
+template <ExitCode (*Command)(const Options&, const Profile&), IfBad Fallback = IfBad::kRefuse>
 ExitCode with_profile(const Options& given) {
   const LoadedProfile loaded = load_profile(given.profile_path, dcqcn_tables());
   print_diagnostics(loaded, given);
@@ -19,16 +21,15 @@ ExitCode with_profile(const Options& given) {
     options.profile_digest = digest_of(*loaded.profile);
     return Command(options, *loaded.profile);
   }
-  if (const auto in_force =
-          ShowsProfileInForce ? profile_in_force(given.profile_path) : std::nullopt) {
-    Command(given, *in_force);
-  }
-  return ExitCode::kBadProfile;
+  const auto in_force =
+      Fallback != IfBad::kRefuse ? profile_in_force(given.profile_path) : std::nullopt;
+  const ExitCode code = in_force ? Command(given, *in_force) : ExitCode::kBadProfile;
+  return Fallback == IfBad::kGoOn ? code : ExitCode::kBadProfile;
 }
 
 /// `eval "$(...)"` loses the exit status, so the text itself has to fail.
 ExitCode env_for_eval(const Options& options) {
-  const ExitCode code = with_profile<env_command>(options);
+  const ExitCode code = with_profile<env_command, IfBad::kGoOn>(options);
   fmt::print("{}", code == ExitCode::kOk || options.json ? "" : "false\n");
   return code;
 }
@@ -43,7 +44,7 @@ ExitCode daemon_command(const Options& options) {
 constexpr std::array kModes{
     ModeFlag{.name = "", .run = daemon_command, .writes = true},
     ModeFlag{"--check", check_command, Operands::kProfile, "one profile"},
-    ModeFlag{"--query", with_profile<query_command, true>, Operands::kNics},
+    ModeFlag{"--query", with_profile<query_command, IfBad::kShowAndRefuse>, Operands::kNics},
     ModeFlag{.name = "--once", .run = with_profile<once_command>, .writes = true},
     ModeFlag{"--wait", with_profile<query_command>},
     ModeFlag{"--reload", reload_command, Operands::kOne, "the daemon's process id", true},
@@ -53,7 +54,7 @@ constexpr std::array kModes{
     ModeFlag{"--doctor", with_profile<doctor_command>},
     ModeFlag{"--probe", with_profile<probe_command>, Operands::kOne,
              "one address: the peer's, or with --listen this host's own"},
-    ModeFlag{"--watch", with_profile<watch_command, true>, Operands::kNics},
+    ModeFlag{"--watch", with_profile<watch_command, IfBad::kShowAndRefuse>, Operands::kNics},
     ModeFlag{"--env", env_for_eval, Operands::kOneIfAny, "one group"},
     ModeFlag{"--import", import_command, Operands::kOneIfAny, "one file"},
     ModeFlag{"--capture", capture_command, Operands::kNics},

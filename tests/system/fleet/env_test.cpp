@@ -33,6 +33,15 @@ TEST_F(Env, GivesEachGroupsClassAndDevicesWithoutAFirmwareCommand) {
   EXPECT_EQ(total_reads(), reads);
 }
 
+TEST_F(Env, ARefusedFileLeavesJobsTheClassInForce) {
+  configured_port();
+  write_profile("groups: {gpu: {nics: eth1}}");
+  EXPECT_TRUE(exits(qosd("--env gpu", {.as_nobody = true}), 0));
+  EXPECT_EQ(after_eval("gpu", "$NCCL_IB_TC"), "160\n");
+  unit::systemctl("stop");
+  EXPECT_TRUE(exits(qosd("--env gpu"), 78));
+}
+
 TEST_F(Env, NeverOffersAnEmptyDeviceList) {
   write_profile(gpu_profile("trust: pcp"));
   const Outcome outcome = qosd("--env");

@@ -17,7 +17,7 @@ class Replay {
       if (key == "dscp_map") {
         for (int dscp = 0; dscp < 64; ++dscp) {
           values_[key + "." + std::to_string(dscp)] =
-              std::stol(split(line.substr(key.size() + 1), ',').at(dscp));
+              std::stol(split(line.substr(key.size() + 1), ',').at(static_cast<std::size_t>(dscp)));
         }
       } else if (key == "pfc" || key == "trust_dscp" || key == "cm_tos" || key == "traffic_class") {
         values_[key] = std::stol(line.substr(key.size() + 1));
