@@ -185,7 +185,7 @@ void HealthMonitor::look_at_link(const std::string& id) {
   }
   const Time now = kernel_.now();
   std::vector<Time>& drops = memory_.at(id).drops;
-  const SavedState saved = reconciler_.state().load(id, now).value_or({});
+  const History saved = reconciler_.state().load(id, now).value_or({});
   if (const std::optional<Interruption>& bounce = saved.interruption;
       bounce && bounce != port.finished_bounce && saved.link_index == nic.link->index) {
     port.calm_from = std::min(now, bounce->time + Interruption::kTimeToRecover) + kLossAfterBounce;

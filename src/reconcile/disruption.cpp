@@ -48,8 +48,7 @@ const Holder& Disruption::wire_holder() {
   return *wire_holder_;
 }
 
-std::optional<Wait> Disruption::reason_to_wait(const Step& step, bool is_repair,
-                                               SavedState& saved) {
+std::optional<Wait> Disruption::reason_to_wait(const Step& step, bool is_repair, History& saved) {
   const DisruptiveChanges policy =
       options_.now ? DisruptiveChanges::kNow : member_.disruptive_changes;
   const bool is_down = member_.nic.link && !may_have_carrier(member_.nic, context_.kernel);
@@ -94,7 +93,7 @@ std::optional<Wait> Disruption::wait_for_operator(const Step& step, bool is_conf
   return wait;
 }
 
-std::optional<Wait> Disruption::wait_for_bond(SavedState& saved, bool spares_bond) {
+std::optional<Wait> Disruption::wait_for_bond(History& saved, bool spares_bond) {
   const Nic& nic = member_.nic;
   Kernel& kernel = context_.kernel;
   std::vector<Nic> peers;

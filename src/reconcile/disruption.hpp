@@ -1,8 +1,8 @@
 #pragma once
 
-#include "rdma_qos/reconcile/device_reconciler.hpp"
+#include "rdma_qos/reconcile/visit.hpp"
+#include "reconcile/decide.hpp"
 #include "reconcile/holder.hpp"
-#include "reconcile/schedule.hpp"
 
 namespace rdma_qos {
 
@@ -13,7 +13,7 @@ class Disruption {
       : context_(context), member_(member), options_(options) {}
 
   /// Empty if a step that disturbs may run now. Notes in `saved` when a wait for its bond began.
-  std::optional<Wait> reason_to_wait(const Step& step, bool is_repair, SavedState& saved);
+  std::optional<Wait> reason_to_wait(const Step& step, bool is_repair, History& saved);
 
   /// What an operator should know before the plan's steps run. `target` is the path at their end.
   std::vector<std::string> cautions(const Plan& plan, const SettingValues& target);
@@ -21,7 +21,7 @@ class Disruption {
  private:
   const Holder& wire_holder();
   std::optional<Wait> wait_for_operator(const Step& step, bool is_configured);
-  std::optional<Wait> wait_for_bond(SavedState& saved, bool spares_bond);
+  std::optional<Wait> wait_for_bond(History& saved, bool spares_bond);
   std::string stranded_connections(const SettingValues& path, const SettingValues& target);
 
   const VisitContext& context_;

@@ -45,7 +45,7 @@ std::optional<JobClass> class_for_jobs(const Group& group, const std::vector<Mem
     if (member.group != group.name || paths.contains(name)) {
       continue;
     }
-    const SavedState saved = state.load(nic.is_vf() ? nic.parent_id : nic.id).value_or({});
+    const History saved = state.load(nic.is_vf() ? nic.parent_id : nic.id).value_or({});
     const SettingValues path = path_in(saved.standing);
     // A class that the profile means to be lossy stays so.
     const bool is_as_meant =

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "rdma_qos/reconcile/saved_state.hpp"
+#include "rdma_qos/reconcile/history.hpp"
+#include "reconcile/decide.hpp"
 #include "reconcile/rdma_path.hpp"
-#include "reconcile/schedule.hpp"
 
 namespace rdma_qos {
 

@@ -1,7 +1,7 @@
 #include "rdma_qos/reconcile/other_owners.hpp"
 
 #include "rdma_qos/base/text.hpp"
-#include "reconcile/backoff.hpp"
+#include "reconcile/learn.hpp"
 
 namespace rdma_qos {
 

@@ -42,18 +42,18 @@ bool StateDirectory::flush() {
   return unsaved_.empty();
 }
 
-Result<SavedState> StateDirectory::load(const std::string& id, Time now) const {
+Result<History> StateDirectory::load(const std::string& id, Time now) const {
   const std::string file = path_ + "/" + id + ".json";
   const Result<std::string> text = read(file);
   // Another process may have saved it since `now`.
   constexpr Duration kSlack = std::chrono::minutes(1);
-  const std::optional<SavedState> state =
-      text ? parse_saved_state(*text, std::min(now, kNever - kSlack) + kSlack) : SavedState{};
-  return state ? Result<SavedState>(*state)
+  const std::optional<History> state =
+      text ? parse_history(*text, std::min(now, kNever - kSlack) + kSlack) : History{};
+  return state ? Result<History>(*state)
                : Error{EINVAL, file + " is damaged, so earlier failures and repairs are forgotten"};
 }
 
-void StateDirectory::save(const std::string& id, const SavedState& state) {
+void StateDirectory::save(const std::string& id, const History& state) {
   write(path_ + "/" + id + ".json", serialize(state));
 }
 
@@ -124,7 +124,7 @@ std::string StateDirectory::error() const {
 
 StateFile::StateFile(StateDirectory& state, std::string id, Time now)
     : state_(state), id_(std::move(id)) {
-  const Result<SavedState> loaded = state.load(id_, now);
+  const Result<History> loaded = state.load(id_, now);
   damage_ = loaded ? "" : loaded.error().message;
   current_ = saved_ = loaded.value_or({});
 }

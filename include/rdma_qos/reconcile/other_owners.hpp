@@ -4,7 +4,7 @@
 
 #include "rdma_qos/kernel/kernel.hpp"
 #include "rdma_qos/model/plan.hpp"
-#include "rdma_qos/reconcile/saved_state.hpp"
+#include "rdma_qos/reconcile/history.hpp"
 
 namespace rdma_qos {
 

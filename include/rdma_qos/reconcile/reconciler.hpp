@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rdma_qos/host/udev_wait.hpp"
-#include "rdma_qos/reconcile/device_reconciler.hpp"
+#include "rdma_qos/reconcile/visit.hpp"
 
 namespace rdma_qos {
 

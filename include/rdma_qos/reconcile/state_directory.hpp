@@ -6,7 +6,7 @@
 
 #include "rdma_qos/base/result.hpp"
 #include "rdma_qos/profile/profile.hpp"
-#include "rdma_qos/reconcile/saved_state.hpp"
+#include "rdma_qos/reconcile/history.hpp"
 
 namespace rdma_qos {
 
@@ -19,8 +19,8 @@ class StateDirectory {
   const std::string& path() const { return path_; }
 
   /// An error if the file is damaged.
-  Result<SavedState> load(const std::string& id, Time now = kNever) const;
-  void save(const std::string& id, const SavedState& state);
+  Result<History> load(const std::string& id, Time now = kNever) const;
+  void save(const std::string& id, const History& state);
 
   /// What a device had before the first change since boot; empty if it has not been changed.
   Result<Originals> load_originals(const std::string& id) const;
@@ -55,8 +55,8 @@ class StateFile {
 
   /// Why it starts afresh, if the file was damaged.
   const std::string& damage() const { return damage_; }
-  SavedState& current() { return current_; }
-  [[nodiscard]] const SavedState& saved() const { return saved_; }
+  History& current() { return current_; }
+  [[nodiscard]] const History& saved() const { return saved_; }
 
   /// Writes only a difference.
   void save();
@@ -65,8 +65,8 @@ class StateFile {
   StateDirectory& state_;
   std::string id_;
   std::string damage_;
-  SavedState saved_;
-  SavedState current_;
+  History saved_;
+  History current_;
 };
 
 }  // namespace rdma_qos

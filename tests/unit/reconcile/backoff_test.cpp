@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "reconcile/backoff.hpp"
 #include "reconcile/disruption.hpp"
+#include "reconcile/learn.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -91,23 +91,23 @@ TEST(Memory, FormatOneOpensWhole) {
       R"({"desired":"5","failure":"no","last_write_may_interrupt":true,)"
       R"("last_write_ns":3600000000000,"refusals":1,"strikes":2,"was_right":true}},"version":1,)"
       R"("last_values":{"pfc":"3"}})";
-  const SavedState memory{.link_index = 7,
-                          .rdma_generation = 9,
-                          .app_table = AppTableState::kNeedsReload,
-                          .configured = true,
-                          .interruption = Interruption{kStart, 4},
-                          .repairs = 3,
-                          .settings = {{Setting::kPfc, {"5", true, 2, 1, kStart, true, "no"}}},
-                          .last_values = {{Setting::kPfc, "3"}}};
-  EXPECT_EQ(parse_saved_state(saved), memory);
-  EXPECT_EQ(parse_saved_state(serialize(memory)), memory);
-  EXPECT_EQ(parse_saved_state(saved.substr(0, 40)), std::nullopt);
-  EXPECT_EQ(parse_saved_state(R"({"later":1,"settings":{"later":{}}})"), SavedState{});
+  const History memory{.link_index = 7,
+                       .rdma_generation = 9,
+                       .app_table = AppTableState::kNeedsReload,
+                       .configured = true,
+                       .interruption = Interruption{kStart, 4},
+                       .repairs = 3,
+                       .settings = {{Setting::kPfc, {"5", true, 2, 1, kStart, true, "no"}}},
+                       .last_values = {{Setting::kPfc, "3"}}};
+  EXPECT_EQ(parse_history(saved), memory);
+  EXPECT_EQ(parse_history(serialize(memory)), memory);
+  EXPECT_EQ(parse_history(saved.substr(0, 40)), std::nullopt);
+  EXPECT_EQ(parse_history(R"({"later":1,"settings":{"later":{}}})"), History{});
 }
 
 TEST(Memory, ANumberOutOfRangeMakesAFileDamaged) {
   const auto with_pfc = [](const std::string& field) {
-    return parse_saved_state(R"({"settings":{"pfc":{)" + field + "}}}", kStart);
+    return parse_history(R"({"settings":{"pfc":{)" + field + "}}}", kStart);
   };
   EXPECT_NE(with_pfc(R"("last_write_ns":1)"), std::nullopt);
   for (const char* field : {R"("last_write_ns":9000000000000000000)", R"("last_write_ns":-1)",

@@ -5,7 +5,7 @@
 
 #include "rdma_qos/base/files.hpp"
 #include "rdma_qos/model/json.hpp"
-#include "rdma_qos/reconcile/saved_state.hpp"
+#include "rdma_qos/reconcile/history.hpp"
 #include "reconcile/restoration.hpp"
 
 namespace rdma_qos {
@@ -75,7 +75,7 @@ std::vector<std::string> released_files(bool originals) {
 TEST(ReleasedState, OpensWhole) {
   for (const std::string& path : released_files(false)) {
     const std::string text = value_or_throw(read_file(path));
-    const Json again = Json::parse(serialize(parse_saved_state(text).value()));
+    const Json again = Json::parse(serialize(parse_history(text).value()));
     const Json fields = Json::parse(text).flatten();
     for (const auto& field : fields.items()) {
       EXPECT_EQ(again.value(Json::json_pointer(field.key()), Json()), field.value())
@@ -103,13 +103,13 @@ TEST(ReleasedState, EveryOriginalNumberIsAValueOrAKnob) {
 }
 
 TEST_F(StoredState, MemoryOfFormat1) {
-  const SavedState memory =
-      parse_saved_state(
+  const History memory =
+      parse_history(
           R"({"version":1,"link_index":4,"rdma_generation":2,"doubt":"rewrite","configured":true,"repairs":3,)"
           R"("settings":{"pfc":{"desired":"5","was_right":true,"strikes":1,"refusals":2,"last_write_ns":9,)"
           R"("last_write_may_interrupt":true,"failure":"no"}},"last_values":{"pfc":"none"},"unapplied":["dcqcn"]})")
-          .value_or(SavedState{});
-  const SavedState expected{
+          .value_or(History{});
+  const History expected{
       .link_index = 4,
       .rdma_generation = 2,
       .app_table = AppTableState::kNeedsRewrite,
@@ -120,7 +120,7 @@ TEST_F(StoredState, MemoryOfFormat1) {
       .last_values = {{Setting::kPfc, "none"}},
       .unapplied = {Setting::kDcqcn}};
   EXPECT_TRUE(memory == expected);
-  EXPECT_TRUE(parse_saved_state(serialize(memory)) == expected);
+  EXPECT_TRUE(parse_history(serialize(memory)) == expected);
 }
 
 }  // namespace

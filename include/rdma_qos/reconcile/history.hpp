@@ -45,7 +45,7 @@ struct Move {
 };
 
 /// What no read of a NIC can show. It outlives the process, but not a reboot.
-struct SavedState {
+struct History {
   /// The interface and RDMA device that the rest is about; a driver reload changes both.
   int link_index = 0;
   std::uint64_t rdma_generation = 0;
@@ -66,13 +66,13 @@ struct SavedState {
   std::map<Setting, std::string> last_values;
   SettingSet unapplied;
 
-  bool operator==(const SavedState&) const = default;
+  bool operator==(const History&) const = default;
 };
 
-std::string serialize(const SavedState& memory);
+std::string serialize(const History& memory);
 /// Fields that are absent or unknown are passed over, so that other releases' files open. A number
 /// out of range, or a time after `now`, makes it damaged.
-std::optional<SavedState> parse_saved_state(std::string_view text, Time now = kNever);
+std::optional<History> parse_history(std::string_view text, Time now = kNever);
 
 /// Passes over whatever is known already.
 void add_original(Originals& originals, Setting setting, const Value& value);

@@ -1,4 +1,4 @@
-#include "reconcile/steps.hpp"
+#include "reconcile/act.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -29,7 +29,7 @@ Result<> perform_step(Kernel& kernel, const Nic& nic, const Step& step) {
 
 /// Whatever must survive a kill in the middle of the step is saved before it.
 Result<> run_step(Kernel& kernel, const Member& member, const Step& step, StateFile& kept) {
-  SavedState& memory = kept.current();
+  History& memory = kept.current();
   const AppTableState table_before = memory.app_table;
   if (step.table_if_refused != AppTableState::kValid) {
     memory.app_table = std::max(memory.app_table, AppTableState::kNeedsRewrite);

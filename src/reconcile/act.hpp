@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "rdma_qos/reconcile/device_reconciler.hpp"
+#include "rdma_qos/reconcile/visit.hpp"
 
 namespace rdma_qos {
 

@@ -1,4 +1,4 @@
-#include "reconcile/backoff.hpp"
+#include "reconcile/learn.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "rdma_qos/reconcile/device_reconciler.hpp"
+#include "rdma_qos/reconcile/visit.hpp"
 
 #include <algorithm>
 
@@ -6,11 +6,11 @@
 
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/reconcile/other_owners.hpp"
-#include "reconcile/backoff.hpp"
+#include "reconcile/act.hpp"
 #include "reconcile/disruption.hpp"
+#include "reconcile/learn.hpp"
 #include "reconcile/move.hpp"
 #include "reconcile/restoration.hpp"
-#include "reconcile/steps.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -40,7 +40,7 @@ class DeviceReconciler {
 
   ReconcileResult run() {
     visit_.report.warning = kept_.damage();
-    if (options_.is_from_before_boot && saved_ == SavedState{} && kept_.damage().empty()) {
+    if (options_.is_from_before_boot && saved_ == History{} && kept_.damage().empty()) {
       for (const SettingInfo& info : setting_table()) {
         saved_.reached[info.id] = goal_of(member_.desired, info.id);
       }
@@ -436,7 +436,7 @@ class DeviceReconciler {
   const ReconcileOptions& options_;
   Kernel& kernel_ = context_.kernel;
   StateFile kept_{context_.state, member_.nic.id, kernel_.now()};
-  SavedState& saved_ = kept_.current();
+  History& saved_ = kept_.current();
   Plan plan_;
   /// Empty unless `plan_` leads only to a waypoint.
   Plan whole_way_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rdma_qos/reconcile/saved_state.hpp"
+#include "rdma_qos/reconcile/history.hpp"
 
 namespace rdma_qos {
 

@@ -1,4 +1,4 @@
-#include "reconcile/schedule.hpp"
+#include "reconcile/decide.hpp"
 
 #include <fmt/format.h>
 

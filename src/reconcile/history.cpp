@@ -1,4 +1,4 @@
-#include "rdma_qos/reconcile/saved_state.hpp"
+#include "rdma_qos/reconcile/history.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -57,11 +57,11 @@ std::string_view name_of(AppTableState state) {
   return name_among<AppTableState::kNeedsReload>(state, "none", "rewrite", "until_reload");
 }
 
-SavedState memory_from(const json& document, Time now) {
-  SavedState memory{.link_index = number_at<int>(document, "link_index"),
-                    .rdma_generation = number_at<std::uint64_t>(document, "rdma_generation"),
-                    .configured = document.value("configured", false),
-                    .repairs = number_at<unsigned>(document, "repairs")};
+History memory_from(const json& document, Time now) {
+  History memory{.link_index = number_at<int>(document, "link_index"),
+                 .rdma_generation = number_at<std::uint64_t>(document, "rdma_generation"),
+                 .configured = document.value("configured", false),
+                 .repairs = number_at<unsigned>(document, "repairs")};
   for (const AppTableState app_table :
        {AppTableState::kNeedsRewrite, AppTableState::kNeedsReload}) {
     if (document.value("doubt", "") == name_of(app_table)) {
@@ -109,7 +109,7 @@ SavedState memory_from(const json& document, Time now) {
 
 }  // namespace
 
-std::string serialize(const SavedState& memory) {
+std::string serialize(const History& memory) {
   json document{{"version", kFormatVersion},
                 {"link_index", memory.link_index},
                 {"rdma_generation", memory.rdma_generation},
@@ -152,7 +152,7 @@ std::string serialize(const SavedState& memory) {
   return document.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
 }
 
-std::optional<SavedState> parse_saved_state(std::string_view text, Time now) {
+std::optional<History> parse_history(std::string_view text, Time now) {
   try {
     return memory_from(json::parse(text), now);
   } catch (const std::exception&) {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "reconcile/schedule.hpp"
+#include "reconcile/decide.hpp"
 
 namespace rdma_qos {
 namespace {
