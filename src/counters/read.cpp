@@ -72,24 +72,28 @@ Counter in_all(const Statistics& statistics, NameField field, std::string_view w
   });
 }
 
-Counter file_counter(Kernel& kernel, const std::string& path) {
-  const Result<std::uint64_t> number = kernel.read_number(path);
+Counter file_counter(Kernel& kernel, const std::string& path, const Pause& pause) {
+  const Result<std::uint64_t> number = pause() ? kernel.read_number(path) : Error{};
   return number ? Counter(*number) : std::nullopt;
 }
 
-Counter rdma_counter(Kernel& kernel, const std::string& port_directory, NameField field) {
+Counter rdma_counter(Kernel& kernel, const std::string& port_directory, NameField field,
+                     const Pause& pause) {
   return first_known(field, [&](std::string_view name) {
-    return file_counter(kernel, fmt::format("{}/hw_counters/{}", port_directory, name));
+    return file_counter(kernel, fmt::format("{}/hw_counters/{}", port_directory, name), pause);
   });
 }
 
 }  // namespace
 
-LossCounters read_loss_counters(Kernel& kernel, const std::string& port_directory) {
-  const auto counter = [&](NameField field) { return rdma_counter(kernel, port_directory, field); };
+LossCounters read_loss_counters(Kernel& kernel, const std::string& port_directory,
+                                const Pause& pause) {
+  const auto counter = [&](NameField field) {
+    return rdma_counter(kernel, port_directory, field, pause);
+  };
   const auto packets = [&](NameField field, const char* standard_name) {
     const Counter own = counter(field);
-    return own ? own : file_counter(kernel, port_directory + "/counters/" + standard_name);
+    return own ? own : file_counter(kernel, port_directory + "/counters/" + standard_name, pause);
   };
   // A sender goes back after a NAK, an implied NAK or a timeout.
   return {.packets_received = packets(&CounterNames::packets_received, "port_rcv_packets"),
@@ -131,21 +135,21 @@ EthernetCounters ethernet_counters_in(const Statistics& statistics) {
                                       in_all(statistics, &CounterNames::uncorrected_errors, ""))};
 }
 
-PortCounters read_port_counters(Kernel& kernel, const Nic& nic) {
+PortCounters read_port_counters(Kernel& kernel, const Nic& nic, const Pause& pause) {
   PortCounters counters;
   if (nic.rdma && !nic.rdma->is_in_pod()) {
     const auto counter = [&](NameField field) {
-      return rdma_counter(kernel, nic.rdma->port_path(), field);
+      return rdma_counter(kernel, nic.rdma->port_path(), field, pause);
     };
     counters.rdma = {
-        .loss = read_loss_counters(kernel, nic.rdma->port_path()),
+        .loss = read_loss_counters(kernel, nic.rdma->port_path(), pause),
         .cnps = {counter(&CounterNames::cnps_handled), counter(&CounterNames::cnps_sent)},
         .ecn_marks = counter(&CounterNames::ecn_marks),
         .adaptive_retransmissions = counter(&CounterNames::adaptive_retransmissions),
         .bytes = {counter(&CounterNames::bytes_received), counter(&CounterNames::bytes_sent)}};
   }
   // Last, so that the time at which this returns is that of the byte counts.
-  if (nic.link) {
+  if (nic.link && pause()) {
     const Statistics statistics = read_statistics(kernel, *nic.link);
     counters.ethernet = ethernet_counters_in(statistics);
     if (const Counter sent = in_all(statistics, &CounterNames::rdma_bytes, "tx")) {

@@ -3,81 +3,59 @@
 #include "daemon/health_keeper.hpp"
 #include "daemon/metrics_keeper.hpp"
 #include "daemon/profile_source.hpp"
-#include "daemon/status_keeper.hpp"
-#include "rdma_qos/reconcile/reconciler.hpp"
+#include "rdma_qos/reconcile/daemon_status.hpp"
 
 namespace rdma_qos {
 
-/// Events mark devices, and each turn visits one of those that are marked. It waits for nothing
-/// itself, and knows the machine only through the reconciler's `Kernel`.
+/// Gives the engine its profile, and tells systemd, the journal and other processes how it stands.
 class Daemon {
  public:
-  Daemon(Reconciler& reconciler, ProfileSource source, Profile profile);
+  Daemon(Kernel& kernel, ProfileSource source, Profile profile,
+         std::string run_directory = kRunDirectory);
   Daemon(const Daemon&) = delete;
   Daemon& operator=(const Daemon&) = delete;
-  ~Daemon() { kernel_.before_read = before_read_; }
+  ~Daemon();
 
   /// Returns when the next turn is due, unless an event comes first.
   Time turn();
   void reload();
-  /// udev has finished an event for the RDMA device at this sysfs path.
-  void rdma_device_named(const std::string& path);
 
   /// As systemd was last told.
-  const std::string& status() const { return status_.line(); }
-  bool is_ready() const { return status_.is_ready(); }
+  const std::string& status() const { return status_line_; }
+  bool is_ready() const { return phase_ == Phase::kReady; }
 
  private:
-  struct Visit {
-    Member member;
-    Time began;
-  };
+  enum class Phase { kStarting, kReloading, kReady };
 
-  bool is_writing() const { return profile_.mode != Mode::kObserve; }
-  /// Logs an exception, and starts a full pass in place of whatever it has cut short.
+  EngineOptions engine_options(std::string run_directory);
+  /// Logs an exception, and starts a pass in place of whatever it has cut short.
   void contain(const std::function<void()>& work);
-  void start_full_pass(Trigger trigger);
-  void take_news();
-  void scan();
-  void note_failed_scan(const Error& error);
-  bool visit_next(const WorkQueue::Filter& may_run);
-  void visit(const WorkQueue::Task& task);
-  void note_outcome(const WorkQueue::Task& task, Device& device, const ReconcileResult& result);
-  /// Between two calls to a slow device, visits others that are due.
-  void let_others_go_ahead();
-  void publish_health();
+  void note_profile(Trigger trigger);
+  void note_scan(const HostSnapshot* before, std::optional<Trigger> pass);
   void save_state();
+  void publish();
   void announce();
+  /// Whether the start or the reload is over. It may find that another reload is needed.
+  bool has_finished(const Report& report);
 
-  Reconciler& reconciler_;
-  Kernel& kernel_ = reconciler_.kernel();
-  const Kernel::Operation before_read_ = kernel_.before_read;
+  Kernel& kernel_;
   ProfileSource source_;
-  Profile profile_;
-  bool is_from_before_boot_ = reconciler_.state().was_in_force_before_boot(profile_);
-  UdevWait udev_{kernel_, true};
-  WorkQueue queue_;
-  DeviceTable table_{queue_};
-  HealthKeeper health_{reconciler_};
-  MetricsKeeper metrics_{table_, health_.health()};
-  StatusKeeper status_{reconciler_.state().path(), source_.path()};
+  Engine engine_;
+  HealthKeeper health_{kernel_, engine_};
+  MetricsKeeper metrics_{engine_, health_.health()};
+  DaemonStatus status_;
+  std::string status_line_;
 
-  /// Those under way. Each but the last has paused between two calls.
-  std::vector<Visit> visits_;
-  bool may_pause_ = false;
-  /// The devices on which the profile is neither applied nor held yet.
-  std::set<std::string> unsettled_;
-  /// The table may be older than the profile, and its values were then only to be observed.
-  bool table_is_enforced_ = false;
-  std::optional<Trigger> full_pass_;
-  Time scan_at_ = kNever;
-  Duration rescan_delay_{};
-  Time next_check_ = kNever;
+  Phase phase_ = Phase::kStarting;
+  /// The pass that applies the profile in force, and when it was asked for.
+  unsigned awaited_pass_ = 0;
+  Time reload_began_;
+  Time ready_by_;
   Time save_at_ = kNever;
   Time health_due_ = kNever;
-  Time ready_by_;
   /// The status line may be out of date. Most events, such as a pod's, change nothing.
   bool has_news_ = false;
+  /// As last logged.
   std::string scan_error_;
   std::string state_error_;
   std::string own_error_;

@@ -1,6 +1,5 @@
 #include "daemon/event_loop.hpp"
 
-#include <systemd/sd-device.h>
 #include <systemd/sd-event.h>
 
 #include <cerrno>
@@ -13,12 +12,6 @@
 
 namespace rdma_qos {
 namespace {
-
-void require(int result, std::string_view operation) {
-  if (result < 0) {
-    throw std::runtime_error(system_error(-result, operation).message);
-  }
-}
 
 /// The default would let the timer come 250 ms late.
 constexpr std::uint64_t kTimerAccuracyMicroseconds = 1;
@@ -65,32 +58,6 @@ void EventLoop::on_signal(int signal, Callback callback) {
   add_source(std::move(callback), "watching a signal", [&](auto* source, void* data) {
     return sd_event_add_signal(event_.get(), source, signal, on_raised, data);
   });
-}
-
-void EventLoop::on_udev(const char* subsystem, std::function<void(const std::string&)> callback) {
-  sd_device_monitor* monitor = nullptr;
-  require(sd_device_monitor_new(&monitor), "listening to udev");
-  udev_monitor_.reset(monitor);
-  Handler& handler = handlers_.emplace_back(
-      Handler{this, [this, callback = std::move(callback)] { callback(udev_path_); }});
-  const auto on_device = [](sd_device_monitor*, sd_device* device, void* data) {
-    const char* path = nullptr;
-    sd_device_action_t action{};
-    if (sd_device_get_syspath(device, &path) < 0 || sd_device_get_action(device, &action) < 0 ||
-        action == SD_DEVICE_REMOVE) {
-      return 0;
-    }
-    static_cast<Handler*>(data)->loop->udev_path_ = path;
-    return dispatch(data);
-  };
-  require(sd_device_monitor_filter_add_match_subsystem_devtype(monitor, subsystem, nullptr),
-          "listening to udev");
-  require(sd_device_monitor_attach_event(monitor, event_.get()), "listening to udev");
-  require(sd_device_monitor_start(monitor, on_device, &handler), "listening to udev");
-  // The library hands over one device at a time. This way one scan follows all that are waiting.
-  require(sd_event_source_set_priority(sd_device_monitor_get_event_source(monitor),
-                                       SD_EVENT_PRIORITY_IMPORTANT),
-          "listening to udev");
 }
 
 void EventLoop::on_timer(Callback callback) {

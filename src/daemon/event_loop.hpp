@@ -1,6 +1,5 @@
 #pragma once
 
-#include <systemd/sd-device.h>
 #include <systemd/sd-event.h>
 
 #include <exception>
@@ -24,8 +23,6 @@ class EventLoop {
 
   void on_readable(int descriptor, Callback callback);
   void on_signal(int signal, Callback callback);
-  /// Called with the sysfs path of each device of a subsystem that udev has finished with.
-  void on_udev(const char* subsystem, std::function<void(const std::string&)> callback);
   /// The one timer. It runs after whatever else is ready, so it acts on all that is known.
   void on_timer(Callback callback);
   void set_timer(Time time);
@@ -48,8 +45,6 @@ class EventLoop {
   Handle<sd_event, sd_event_unref> event_;
   std::list<Handler> handlers_;
   sd_event_source* timer_ = nullptr;
-  Handle<sd_device_monitor, sd_device_monitor_unref> udev_monitor_;
-  std::string udev_path_;
   std::exception_ptr failure_;
 };
 

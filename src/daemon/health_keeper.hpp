@@ -1,33 +1,31 @@
 #pragma once
 
-#include "daemon/device_table.hpp"
 #include "rdma_qos/health/files.hpp"
+#include "rdma_qos/reconcile/engine.hpp"
 
 namespace rdma_qos {
 
-/// Samples the ports with each pass, keeps the verdict where commands read it, and logs its
-/// changes.
+/// Judges what the engine reads, keeps the verdict where commands find it, and logs its changes.
 class HealthKeeper {
  public:
-  explicit HealthKeeper(Reconciler& reconciler);
+  HealthKeeper(Kernel& kernel, Engine& engine);
 
-  void note_scan(const Profile& profile, const Assignment& assignment, bool starts_pass);
-  /// Reads the port's counters if this is its first visit in a pass.
-  void note_visit(Device& device, const ReconcileResult& visit);
+  void note_scan();
+  void note_visit(const Device& device, const VisitResult& visit, bool has_counters);
 
-  /// A changed finding is written at once, and the rest when the daemon `is_idle`. `own` are the
+  /// A changed finding is written at once, and the rest when the engine is idle. `own` are the
   /// findings about the daemon itself. Returns when it has to be called again.
-  Time publish(const std::vector<HealthFinding>& own, bool is_idle);
+  Time publish(const std::vector<HealthFinding>& own);
   const Health& health() const { return health_; }
 
  private:
-  Reconciler& reconciler_;
-  HealthMonitor monitor_{reconciler_};
+  /// The least recent visit of the host or a port; empty if one has had none.
+  std::optional<Time> oldest_visit() const;
+
+  Kernel& kernel_;
+  Engine& engine_;
+  HealthMonitor monitor_{kernel_, engine_.state()};
   Health health_;
-  Duration check_interval_{};
-  /// The host and each port, with the time of its last visit.
-  std::map<std::string, std::optional<Time>> visited_;
-  std::set<std::string> uncounted_;
   std::vector<HealthFinding> own_;
   Time next_look_ = kNever;
   Time fresh_until_;

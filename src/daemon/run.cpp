@@ -31,8 +31,7 @@ ExitCode run_daemon(const std::string& profile_path, bool falls_back) {
     return ExitCode::kWrong;
   }
   LinuxKernel kernel;
-  Reconciler reconciler(kernel);
-  Daemon daemon(reconciler, std::move(source), std::move(*profile));
+  Daemon daemon(kernel, std::move(source), std::move(*profile));
   ConfigMapWatch config_map(profile_path);
   EventLoop loop;
   const auto turn = [&] { loop.set_timer(daemon.turn()); };
@@ -47,10 +46,6 @@ ExitCode run_daemon(const std::string& profile_path, bool falls_back) {
   for (const int descriptor : kernel.subscribe()) {
     loop.on_readable(descriptor, turn);
   }
-  loop.on_udev("infiniband", [&](const std::string& path) {
-    daemon.rdma_device_named(path);
-    loop.set_timer(kernel.now());
-  });
   loop.on_timer(turn);
   if (const std::optional<int> descriptor = config_map.descriptor()) {
     loop.on_readable(*descriptor, [&] {
@@ -61,7 +56,6 @@ ExitCode run_daemon(const std::string& profile_path, bool falls_back) {
   }
   loop.run();
   sd_notify(0, "STOPPING=1");
-  reconciler.state().flush();
   return ExitCode::kOk;
 }
 

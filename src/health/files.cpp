@@ -81,14 +81,13 @@ bool publish(const HealthStatus& status, const std::string& directory) {
 }
 
 std::optional<HealthStatus> load_health_status(const std::string& directory) {
-  const Result<std::string> text = read_file(directory + kStatusName);
-  try {
-    const Json document = Json::parse(text.value_or(""));
-    return HealthStatus{health_from_json(document),
-                        Time(duration_in(document.at("fresh_until_ns")))};
-  } catch (const std::exception&) {
-    return std::nullopt;
-  }
+  return parse_stored(
+             read_file(directory + kStatusName).value_or(""),
+             [](const Json& document) {
+               return std::optional(HealthStatus{health_from_json(document),
+                                                 Time(duration_in(document.at("fresh_until_ns")))});
+             })
+      .value_or(std::nullopt);
 }
 
 void save_health_memory(const HealthMemory& memory, const std::string& directory) {
@@ -97,22 +96,20 @@ void save_health_memory(const HealthMemory& memory, const std::string& directory
     ports[id] = memory_as_json(port);
   }
   // It only spares the next daemon a minute of blindness.
-  static_cast<void>(
-      replace_file(directory + kMemoryName, json_text({{"version", 1}, {"ports", ports}}, -1)));
+  static_cast<void>(replace_file(directory + kMemoryName,
+                                 json_text({{"version", kStoredFormat}, {"ports", ports}}, -1)));
 }
 
 HealthMemory load_health_memory(const std::string& directory) {
-  const Result<std::string> text = read_file(directory + kMemoryName);
-  try {
-    const Json document = Json::parse(text.value_or(R"({"ports": {}})"));
-    HealthMemory memory;
-    for (const auto& port : document.at("ports").items()) {
-      memory[port.key()] = memory_from_json(port.value());
-    }
-    return memory;
-  } catch (const std::exception&) {
-    return {};
-  }
+  return parse_stored(read_file(directory + kMemoryName).value_or(""),
+                      [](const Json& document) {
+                        HealthMemory memory;
+                        for (const auto& port : document.at("ports").items()) {
+                          memory[port.key()] = memory_from_json(port.value());
+                        }
+                        return memory;
+                      })
+      .value_or({});
 }
 
 }  // namespace rdma_qos

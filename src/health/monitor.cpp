@@ -49,8 +49,8 @@ HealthFinding fails_if(bool is_bad, HealthCheck check, std::string reason) {
 
 }  // namespace
 
-HealthMonitor::HealthMonitor(Reconciler& reconciler)
-    : reconciler_(reconciler), memory_(load_health_memory(reconciler.state().path())) {
+HealthMonitor::HealthMonitor(Kernel& kernel, const StateDirectory& state)
+    : kernel_(kernel), state_(state), memory_(load_health_memory(state.path())) {
   for (auto& [id, memory] : memory_) {
     memory.window.advance(kernel_.now(), std::nullopt);
   }
@@ -62,7 +62,8 @@ void HealthMonitor::forget_counters() {
   }
 }
 
-void HealthMonitor::note_scan(const Profile& profile, const Assignment& assignment) {
+void HealthMonitor::note_scan(const Profile& profile, const HostSnapshot& host) {
+  const Assignment& assignment = host.assignment;
   std::map<std::string, Port> before = std::exchange(ports_, {});
   std::set<std::string> present{kHostId};
   for (const Member& member : assignment.members) {
@@ -93,11 +94,12 @@ void HealthMonitor::note_scan(const Profile& profile, const Assignment& assignme
       ignored_.insert(check);
     }
   }
-  find_lacking(profile, assignment);
+  find_lacking(profile, host);
 }
 
-void HealthMonitor::find_lacking(const Profile& profile, const Assignment& assignment) {
-  const Topology& topology = reconciler_.topology();
+void HealthMonitor::find_lacking(const Profile& profile, const HostSnapshot& host) {
+  const Assignment& assignment = host.assignment;
+  const Topology& topology = host.topology;
   std::erase_if(memory_, [&](const auto& entry) {
     const auto now = std::ranges::find(topology.nics, entry.first, &Nic::id);
     const bool is_whole = now != topology.nics.end() && now->link && now->rdma;
@@ -161,8 +163,9 @@ void HealthMonitor::note_settings(const Member& member, const NicReport& report)
   HealthFinding& finding = settings_[id] = judge_settings(member, report);
   finding.nic = report.name;
   if (port == ports_.end()) {
-    // A VF waits for its port, whose own finding says all.
-    const bool only_waits = member.nic.is_vf() && report.status() == Status::kPending;
+    // A VF waits for its port, whose own finding says all unless the VF alone is lossy.
+    const bool only_waits = member.nic.is_vf() && report.status() == Status::kPending &&
+                            report.settings.is_lossless != false;
     if (finding.level == HealthLevel::kOk || only_waits ||
         member.health.ignore.contains(HealthCheck::kSettings)) {
       settings_.erase(id);
@@ -185,7 +188,7 @@ void HealthMonitor::look_at_link(const std::string& id) {
   }
   const Time now = kernel_.now();
   std::vector<Time>& drops = memory_.at(id).drops;
-  const History saved = reconciler_.state().load(id, now).value_or({});
+  const History saved = state_.load(id, now).value_or({});
   if (const std::optional<Interruption>& bounce = saved.interruption;
       bounce && bounce != port.finished_bounce && saved.link_index == nic.link->index) {
     port.calm_from = std::min(now, bounce->time + Interruption::kTimeToRecover) + kLossAfterBounce;

@@ -34,7 +34,8 @@ HealthFinding judge_settings(const Member& member, const NicReport& report) {
     return row.status() == Status::kPending || row.status() == Status::kUnreadable;
   });
   const std::optional<bool> is_lossless =
-      member.desired.is_lossless() ? report.settings.is_lossless : true;
+      member.desired.is_lossless() ? report.settings.is_lossless
+                                   : !member.nic.is_vf() || report.settings.is_lossless != false;
   if (!all_wait || is_lossless == false) {
     return finding(kFail, reason);
   }

@@ -221,4 +221,12 @@ Assignment assign(const Topology& topology, const Profile& profile) {
   return Assigner(topology, profile).take();
 }
 
+Result<HostSnapshot> scan_host(Kernel& kernel, const Profile& profile) {
+  return kernel.inventory().transform([&](const Inventory& inventory) {
+    HostSnapshot host{build_topology(inventory)};
+    host.assignment = assign(host.topology, profile);
+    return host;
+  });
+}
+
 }  // namespace rdma_qos

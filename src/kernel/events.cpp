@@ -35,7 +35,32 @@ std::vector<int> LinuxKernel::subscribe() {
       value_or_throw(NetlinkSocket::subscribe(NETLINK_ROUTE, {RTNLGRP_LINK, RTNLGRP_DCB}));
   uevents_ = value_or_throw(NetlinkSocket::subscribe(NETLINK_KOBJECT_UEVENT, {kKernelUevents}));
   set_filter(uevents_->descriptor(), uevent_filter());
-  return {route_events_->descriptor(), uevents_->descriptor()};
+  return {route_events_->descriptor(), uevents_->descriptor(), subscribe_to_udev()};
+}
+
+int LinuxKernel::subscribe_to_udev() {
+  const auto on_device = [](sd_device_monitor* /*monitor*/, sd_device* device, void* paths) {
+    const char* path = nullptr;
+    sd_device_action_t action{};
+    if (sd_device_get_syspath(device, &path) >= 0 && sd_device_get_action(device, &action) >= 0 &&
+        action != SD_DEVICE_REMOVE) {
+      static_cast<std::set<std::string>*>(paths)->insert(path);
+    }
+    return 0;
+  };
+  // The library hands over devices only through an event loop, so this is one for that alone.
+  constexpr const char* kOperation = "listening to udev";
+  sd_event* loop = nullptr;
+  require(sd_event_new(&loop), kOperation);
+  udev_loop_.reset(loop);
+  sd_device_monitor* monitor = nullptr;
+  require(sd_device_monitor_new(&monitor), kOperation);
+  udev_monitor_.reset(monitor);
+  require(sd_device_monitor_filter_add_match_subsystem_devtype(monitor, "infiniband", nullptr),
+          kOperation);
+  require(sd_device_monitor_attach_event(monitor, loop), kOperation);
+  require(sd_device_monitor_start(monitor, on_device, &named_rdma_devices_), kOperation);
+  return sd_event_get_fd(loop);
 }
 
 void LinuxKernel::listen_to(const OptionalEvents& wanted) {
@@ -64,6 +89,9 @@ KernelEvents LinuxKernel::take_events() {
   });
   const bool has_all_uevents =
       uevents_.value().drain([&](Bytes datagram) { add_uevent(datagram, events); });
+  while (sd_event_run(udev_loop_.get(), 0) > 0) {
+  }
+  events.named_rdma_devices.swap(named_rdma_devices_);
   for (const Link& link : events.removed_links) {
     interfaces_.erase(link.index);
   }

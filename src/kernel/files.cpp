@@ -72,11 +72,6 @@ bool has_drivers_before(const std::string& release, unsigned major, unsigned min
              std::pair<std::uint64_t, std::uint64_t>(major, minor);
 }
 
-Result<std::string> LinuxKernel::read_file(const std::string& path) {
-  const Result<> allowed = before_read();
-  return allowed ? rdma_qos::read_file(path) : allowed.error();
-}
-
 Result<> LinuxKernel::look_up(const std::string& path) {
   struct stat ignored{};
   return ::lstat(path.c_str(), &ignored) == 0 ? Result<>() : system_error(errno, path);

@@ -30,9 +30,6 @@ Result<FirmwareAnswers> LinuxKernel::query_firmware(const Function& function,
   if (names.empty()) {
     return system_error(ENODEV, "fwctl");
   }
-  if (const Result<> allowed = before_read(); !allowed) {
-    return allowed.error();
-  }
   const Descriptor node(::open(("/dev/fwctl/" + names.front()).c_str(), O_RDONLY | O_CLOEXEC));
   // After a driver reload, the number can be another card's.
   if (!node || !exists(directory + names.front())) {

@@ -145,9 +145,6 @@ bool LinuxKernel::still_has_name(const Link& link) {
 }
 
 Result<> LinuxKernel::read_by_name(const Link& link, const Operation& read) {
-  if (Result<> allowed = before_read(); !allowed) {
-    return allowed;
-  }
   if (still_has_name(link)) {
     if (Result<> result = read(); still_has_name(link)) {
       return result;

@@ -1,9 +1,8 @@
 #include "reconcile/act.hpp"
 
-#include <algorithm>
 #include <cerrno>
 
-#include <fmt/format.h>
+#include "reconcile/move.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -28,40 +27,41 @@ Result<> perform_step(Kernel& kernel, const Nic& nic, const Step& step) {
 }
 
 /// Whatever must survive a kill in the middle of the step is saved before it.
-Result<> run_step(Kernel& kernel, const Member& member, const Step& step, StateFile& kept) {
-  History& memory = kept.current();
-  const AppTableState table_before = memory.app_table;
+Result<> run_step(Kernel& kernel, const Nic& nic, const Step& step, StateFile& kept) {
+  History& history = kept.current();
+  const AppTableState table_before = history.app_table;
   if (step.table_if_refused != AppTableState::kValid) {
-    memory.app_table = std::max(memory.app_table, AppTableState::kNeedsRewrite);
+    history.app_table = std::max(history.app_table, AppTableState::kNeedsRewrite);
   }
   if (const LinkState link =
-          step.may_interrupt ? kernel.link(memory.link_index).value_or({}) : LinkState{};
+          step.may_interrupt ? kernel.link(history.link_index).value_or({}) : LinkState{};
       link.has_carrier) {
-    memory.interruption = Interruption{kernel.now(), link.carrier_changes};
+    history.interruption = Interruption{kernel.now(), link.carrier_changes};
   }
   const bool delays_recovery =
-      step.may_interrupt && memory.interruption &&
-      kernel.now() - memory.interruption->time < Interruption::kTimeToRecover;
-  if (memory.app_table != kept.saved().app_table || memory.unapplied != kept.saved().unapplied ||
-      memory.move != kept.saved().move || step.may_interrupt) {
+      step.may_interrupt && history.interruption &&
+      kernel.now() - history.interruption->time < Interruption::kTimeToRecover;
+  if (history.app_table != kept.saved().app_table || history.unapplied != kept.saved().unapplied ||
+      history.move != kept.saved().move || step.may_interrupt) {
     kept.save();
   }
 
-  Result<> result = perform_step(kernel, member.nic, step);
+  Result<> result = perform_step(kernel, nic, step);
 
   if (delays_recovery) {
-    memory.interruption->time = kernel.now();
+    history.interruption->time = kernel.now();
   }
   if (result && step.is_staged) {
-    memory.unapplied.clear();
+    history.unapplied.clear();
   }
   if (result.failed_with(ESTALE)) {
-    memory.app_table = table_before;
-  } else if (result && step.makes_table_valid && memory.app_table == AppTableState::kNeedsRewrite) {
-    memory.app_table = AppTableState::kValid;
+    history.app_table = table_before;
+  } else if (result && step.makes_table_valid &&
+             history.app_table == AppTableState::kNeedsRewrite) {
+    history.app_table = AppTableState::kValid;
   } else if (!result && !result.failed_with(ENOENT) && !result.failed_with(EPERM)) {
     // Those two come from the kernel, before the firmware is asked.
-    memory.app_table = std::max(memory.app_table, step.table_if_refused);
+    history.app_table = std::max(history.app_table, step.table_if_refused);
   }
   return result;
 }
@@ -71,70 +71,62 @@ std::string describe_failure(const Step& step, const Error& error) {
                      step.hint.empty() ? "" : "; " + step.hint);
 }
 
-Notice notice_of(const Step& step, const Plan& plan) {
-  const Row& row = *find_row(plan.rows, *step.serves.begin());
-  return {step.description + (step.may_interrupt ? " (may interrupt traffic)" : ""),
-          Change{row.setting, row.target, row.actual, row.desired}};
-}
-
-void note_attempt(const Step& step, const std::string& failure, StepResults& round) {
-  for (const Setting setting : step.serves) {
-    Attempt& attempt = round.attempts[setting];
-    attempt.refusal = attempt.refusal.empty() ? failure : attempt.refusal;
-    attempt.may_interrupt = attempt.may_interrupt || step.may_interrupt;
-    attempt.wrote = attempt.wrote || failure.empty();
-  }
-}
-
 }  // namespace
 
-StepResults run_steps(const VisitContext& context, const Member& member, const Plan& plan,
-                      const std::vector<bool>& runnable, StateFile& kept) {
-  StepResults round;
+Round::Round(const Plan& plan, std::vector<bool> runnable, StateFile& kept)
+    : plan_(plan), runnable_(std::move(runnable)), kept_(kept) {
   // Noted before any step, because an earlier one may remove the sign that this one is needed.
   for (const Step& step : plan.steps) {
     if (step.is_staged) {
       kept.current().unapplied.insert(step.serves.begin(), step.serves.end());
     }
   }
+}
 
-  // For each step that was tried: why it failed, or nothing.
-  std::map<std::size_t, std::string> failures;
-  bool move_has_failed = false;
-  for (std::size_t index = 0; index < runnable.size(); ++index) {
-    const Step& step = plan.steps[index];
-    const auto was_tried = [&](std::size_t need) { return failures.contains(need); };
-    if (!runnable[index] || !std::ranges::all_of(step.needs, was_tried)) {
+const Step* Round::next() {
+  for (; index_ < runnable_.size() && !was_cut_short_; ++index_) {
+    const Step& step = plan_.steps[index_];
+    const auto was_tried = [&](std::size_t need) { return failures_.contains(need); };
+    if (!runnable_[index_] || !std::ranges::all_of(step.needs, was_tried)) {
       continue;
     }
-    std::string failure;
-    for (const std::size_t need : step.needs) {
-      failure = failure.empty() ? failures.at(need) : failure;
+    const auto failed = std::ranges::find_if(
+        step.needs, [&](std::size_t need) { return !failures_.at(need).empty(); });
+    if (failed == step.needs.end() && (!step.is_part_of_move || !move_has_stopped_)) {
+      return &step;
     }
-    if (failure.empty() ? step.is_part_of_move && move_has_failed
-                        : step.serves.contains(Setting::kForceTos)) {
-      continue;
+    // The class only waits for its port. Any other step is part of the write that failed.
+    if (failed != step.needs.end() && !sets_class(step)) {
+      note(step, failures_.at(*failed));
     }
-    if (failure.empty()) {
-      // A write takes as long as a read, so others get their turn here too.
-      if (!step.is_part_of_move && !step.may_interrupt) {
-        static_cast<void>(context.kernel.before_read());
-      }
-      context.announce(notice_of(step, plan));
-      const Result<> result = run_step(context.kernel, member, step, kept);
-      if (result.failed_with(ESTALE)) {
-        round.was_cut_short = true;
-        break;
-      }
-      failure = result ? "" : describe_failure(step, result.error());
-    }
-    move_has_failed = move_has_failed || (step.is_part_of_move && !failure.empty());
-    note_attempt(step, failures[index] = failure, round);
   }
-  if (member.nic.link) {
-    context.kernel.release_link(member.nic.link->index);
+  return nullptr;
+}
+
+void Round::skip() {
+  move_has_stopped_ = move_has_stopped_ || plan_.steps[index_].is_part_of_move;
+  ++index_;
+}
+
+void Round::run(Kernel& kernel, const Nic& nic) {
+  const Step& step = plan_.steps[index_];
+  const Result<> result = run_step(kernel, nic, step, kept_);
+  was_cut_short_ = result.failed_with(ESTALE);
+  if (!was_cut_short_) {
+    note(step, result ? "" : describe_failure(step, result.error()));
   }
-  return round;
+  ++index_;
+}
+
+void Round::note(const Step& step, const std::string& failure) {
+  failures_[index_] = failure;
+  move_has_stopped_ = move_has_stopped_ || (step.is_part_of_move && !failure.empty());
+  for (const Setting setting : step.serves) {
+    Attempt& attempt = attempts_[setting];
+    attempt.refusal = attempt.refusal.empty() ? failure : attempt.refusal;
+    attempt.may_interrupt = attempt.may_interrupt || step.may_interrupt;
+    attempt.wrote = attempt.wrote || failure.empty();
+  }
 }
 
 }  // namespace rdma_qos

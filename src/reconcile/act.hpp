@@ -1,30 +1,36 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
-#include "rdma_qos/reconcile/visit.hpp"
+#include "reconcile/learn.hpp"
 
 namespace rdma_qos {
 
-/// What became of the steps that serve one setting.
-struct Attempt {
-  std::string refusal;
-  bool may_interrupt = false;
-  /// A step of it reached the kernel and was accepted.
-  bool wrote = false;
-};
+/// The writes of one decision, a step at a time. `plan` has to outlive it.
+class Round {
+ public:
+  Round(const Plan& plan, std::vector<bool> runnable, StateFile& kept);
 
-struct StepResults {
-  std::map<Setting, Attempt> attempts;
+  /// Passes over the steps that need one that failed, or belong to a move that has stopped. Null at
+  /// the end. The caller then runs or skips it.
+  const Step* next();
+  void run(Kernel& kernel, const Nic& nic);
+  void skip();
+
+  const Attempts& attempts() const { return attempts_; }
   /// The device was renamed or removed before the last step.
-  bool was_cut_short = false;
-};
+  bool was_cut_short() const { return was_cut_short_; }
 
-/// Runs the steps that are runnable, but for those that need one that failed, or belong to a move
-/// that has.
-StepResults run_steps(const VisitContext& context, const Member& member, const Plan& plan,
-                      const std::vector<bool>& runnable, StateFile& kept);
+ private:
+  void note(const Step& step, const std::string& failure);
+
+  const Plan& plan_;
+  std::vector<bool> runnable_;
+  StateFile& kept_;
+  std::size_t index_ = 0;
+  /// For each step that was tried: why it failed, or nothing.
+  std::map<std::size_t, std::string> failures_;
+  Attempts attempts_;
+  bool move_has_stopped_ = false;
+  bool was_cut_short_ = false;
+};
 
 }  // namespace rdma_qos

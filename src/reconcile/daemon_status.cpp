@@ -13,7 +13,7 @@ constexpr const char* kStatusFile = "/daemon.status";
 
 bool publish(const DaemonStatus& status, const std::string& directory) {
   const Json document{
-      {"version", 1},
+      {"version", kStoredFormat},
       {"profile_path", status.profile_path},
       {"profile_digest", status.profile_digest},
       {"profile", status.profile_yaml},
@@ -37,14 +37,15 @@ std::optional<DaemonStatus> read_daemon_status(const std::string& directory) {
   if (!text || !DaemonLock::is_taken(directory).value_or(DaemonLock::seems_taken(directory))) {
     return std::nullopt;
   }
-  try {
-    const Json document = Json::parse(*text);
-    return DaemonStatus{
-        document.at("profile_path"), document.at("profile_digest"), document.at("profile"),
-        Time(std::chrono::nanoseconds(document.at("reloaded_ns").get<std::int64_t>()))};
-  } catch (const Json::exception&) {
-    return std::nullopt;
-  }
+  return parse_stored(
+             *text,
+             [](const Json& document) {
+               return std::optional(DaemonStatus{
+                   document.at("profile_path"), document.at("profile_digest"),
+                   document.at("profile"),
+                   Time(std::chrono::nanoseconds(document.at("reloaded_ns").get<std::int64_t>()))});
+             })
+      .value_or(std::nullopt);
 }
 
 }  // namespace rdma_qos

@@ -1,15 +1,12 @@
 #include "rdma_qos/reconcile/history.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "rdma_qos/base/text.hpp"
+#include "rdma_qos/model/json.hpp"
 
 namespace rdma_qos {
 namespace {
 
 using nlohmann::json;
-
-constexpr int kFormatVersion = 1;
 
 std::int64_t nanoseconds_of(Time time) {
   return std::chrono::nanoseconds(time.time_since_epoch()).count();
@@ -57,119 +54,140 @@ std::string_view name_of(AppTableState state) {
   return name_among<AppTableState::kNeedsReload>(state, "none", "rewrite", "until_reload");
 }
 
-History memory_from(const json& document, Time now) {
-  History memory{.link_index = number_at<int>(document, "link_index"),
-                 .rdma_generation = number_at<std::uint64_t>(document, "rdma_generation"),
-                 .configured = document.value("configured", false),
-                 .repairs = number_at<unsigned>(document, "repairs")};
+std::string_view name_of(MoveState state) {
+  return name_among<MoveState::kStuck>(state, "at rest", "held", "under way", "stuck");
+}
+
+Move move_from(const json& document) {
+  const auto saved = document.find("move");
+  if (saved == document.end()) {
+    return {};
+  }
+  Move move{.from = originals_from(saved->at("from")),
+            .admitted_goal = saved->value("admitted_goal", "")};
+  // Without a state, the file is of a release that saved only moves that had begun.
+  move.state = move.from.empty() ? MoveState::kStuck : MoveState::kUnderWay;
+  for (const MoveState state :
+       {MoveState::kAtRest, MoveState::kHeld, MoveState::kUnderWay, MoveState::kStuck}) {
+    move.state = saved->value("state", "") == name_of(state) ? state : move.state;
+  }
+  if (saved->contains("protected_class")) {
+    move.protected_class = Tos(number_at<std::uint8_t>(*saved, "protected_class"));
+  }
+  return move;
+}
+
+History history_from(const json& document, Time now) {
+  History history{.link_index = number_at<int>(document, "link_index"),
+                  .rdma_generation = number_at<std::uint64_t>(document, "rdma_generation"),
+                  .configured = document.value("configured", false),
+                  .repairs = number_at<unsigned>(document, "repairs")};
   for (const AppTableState app_table :
        {AppTableState::kNeedsRewrite, AppTableState::kNeedsReload}) {
     if (document.value("doubt", "") == name_of(app_table)) {
-      memory.app_table = app_table;
+      history.app_table = app_table;
     }
   }
   if (const auto found = document.find("interruption"); found != document.end()) {
-    memory.interruption = Interruption{time_at(*found, "time_ns", now),
-                                       number_at<unsigned>(*found, "carrier_changes_before")};
+    history.interruption = Interruption{time_at(*found, "time_ns", now),
+                                        number_at<unsigned>(*found, "carrier_changes_before")};
   }
   if (document.contains("bond_wait_began_ns")) {
-    memory.bond_wait_began = time_at(document, "bond_wait_began_ns", now);
+    history.bond_wait_began = time_at(document, "bond_wait_began_ns", now);
   }
-  if (const auto found = document.find("move"); found != document.end()) {
-    memory.move = Move{originals_from(found->at("from")), found->value("may_interrupt", false)};
-  }
-  memory.standing = originals_from(document.value("standing", json::object()));
-  const json reached = document.value("reached", json::object());
+  history.move = move_from(document);
   const json settings = document.value("settings", json::object());
+  for (const auto& [key, writes] : settings.get_ref<const json::object_t&>()) {
+    const std::size_t at = std::min(key.find('@'), key.size());
+    const auto info = std::ranges::find(setting_table(), key.substr(0, at), &SettingInfo::name);
+    if (info != setting_table().end()) {
+      history.settings[{info->id, key.substr(std::min(at + 1, key.size()))}] = {
+          writes.value("desired", ""),
+          writes.value("was_right", false),
+          number_at<unsigned>(writes, "strikes"),
+          number_at<unsigned>(writes, "refusals"),
+          time_at(writes, "last_write_ns", now),
+          writes.value("last_write_may_interrupt", false),
+          writes.value("failure", "")};
+    }
+  }
+  const json reached = document.value("reached", json::object());
   const json last_values = document.value("last_values", json::object());
   const auto unapplied = document.value("unapplied", std::vector<std::string>{});
   for (const SettingInfo& info : setting_table()) {
     const std::string name(info.name);
-    if (const json history = settings.value(name, json()); !history.is_null()) {
-      memory.settings[info.id] = {history.value("desired", ""),
-                                  history.value("was_right", false),
-                                  number_at<unsigned>(history, "strikes"),
-                                  number_at<unsigned>(history, "refusals"),
-                                  time_at(history, "last_write_ns", now),
-                                  history.value("last_write_may_interrupt", false),
-                                  history.value("failure", "")};
-    }
     if (reached.contains(name)) {
-      memory.reached[info.id] = reached.at(name).get<std::string>();
+      history.reached[info.id] = reached.at(name).get<std::string>();
     }
     if (last_values.contains(name)) {
-      memory.last_values[info.id] = last_values.at(name).get<std::string>();
+      history.last_values[info.id] = last_values.at(name).get<std::string>();
     }
     if (contains(unapplied, name)) {
-      memory.unapplied.insert(info.id);
+      history.unapplied.insert(info.id);
     }
   }
-  return memory;
+  return history;
 }
 
 }  // namespace
 
-std::string serialize(const History& memory) {
-  json document{{"version", kFormatVersion},
-                {"link_index", memory.link_index},
-                {"rdma_generation", memory.rdma_generation},
-                {"doubt", name_of(memory.app_table)},
-                {"configured", memory.configured},
-                {"repairs", memory.repairs}};
-  if (memory.interruption) {
+std::string serialize(const History& history) {
+  json document{{"version", kStoredFormat},
+                {"link_index", history.link_index},
+                {"rdma_generation", history.rdma_generation},
+                {"doubt", name_of(history.app_table)},
+                {"configured", history.configured},
+                {"repairs", history.repairs}};
+  if (history.interruption) {
     document["interruption"] = {
-        {"time_ns", nanoseconds_of(memory.interruption->time)},
-        {"carrier_changes_before", memory.interruption->carrier_changes_before}};
+        {"time_ns", nanoseconds_of(history.interruption->time)},
+        {"carrier_changes_before", history.interruption->carrier_changes_before}};
   }
-  if (memory.bond_wait_began) {
-    document["bond_wait_began_ns"] = nanoseconds_of(*memory.bond_wait_began);
+  if (history.bond_wait_began) {
+    document["bond_wait_began_ns"] = nanoseconds_of(*history.bond_wait_began);
   }
-  if (memory.move) {
-    document["move"] = {{"from", memory.move->from}, {"may_interrupt", memory.move->may_interrupt}};
+  if (const Move& move = history.move; move != Move{}) {
+    document["move"] = {
+        {"state", name_of(move.state)}, {"from", move.from}, {"admitted_goal", move.admitted_goal}};
+    if (move.protected_class) {
+      document["move"]["protected_class"] = move.protected_class->value();
+    }
   }
-  for (const auto& [setting, history] : memory.settings) {
-    document["settings"][std::string(name_of(setting))] = {
-        {"desired", history.desired},
-        {"was_right", history.was_right},
-        {"strikes", history.strikes},
-        {"refusals", history.refusals},
-        {"last_write_ns", nanoseconds_of(history.last_write)},
-        {"last_write_may_interrupt", history.last_write_may_interrupt},
-        {"failure", history.failure}};
+  for (const auto& [subject, writes] : history.settings) {
+    document["settings"][fmt::format("{}{}{}", name_of(subject.setting),
+                                     subject.target.empty() ? "" : "@", subject.target)] = {
+        {"desired", writes.desired},
+        {"was_right", writes.was_right},
+        {"strikes", writes.strikes},
+        {"refusals", writes.refusals},
+        {"last_write_ns", nanoseconds_of(writes.last_write)},
+        {"last_write_may_interrupt", writes.last_write_may_interrupt},
+        {"failure", writes.failure}};
   }
-  for (const auto& [setting, goal] : memory.reached) {
+  for (const auto& [setting, goal] : history.reached) {
     document["reached"][std::string(name_of(setting))] = goal;
   }
-  if (!memory.standing.empty()) {
-    document["standing"] = memory.standing;
-  }
-  for (const auto& [setting, value] : memory.last_values) {
+  for (const auto& [setting, value] : history.last_values) {
     document["last_values"][std::string(name_of(setting))] = value;
   }
-  for (const Setting setting : memory.unapplied) {
+  for (const Setting setting : history.unapplied) {
     document["unapplied"].push_back(name_of(setting));
   }
   return document.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
 }
 
-std::optional<History> parse_history(std::string_view text, Time now) {
-  try {
-    return memory_from(json::parse(text), now);
-  } catch (const std::exception&) {
-    return std::nullopt;
-  }
+Result<History> parse_history(std::string_view text, Time now) {
+  return parse_stored<json>(text,
+                            [&](const json& document) { return history_from(document, now); });
 }
 
 std::string serialize(const Originals& originals) {
-  return json{{"version", kFormatVersion}, {"values", originals}}.dump() + "\n";
+  return json{{"version", kStoredFormat}, {"values", originals}}.dump() + "\n";
 }
 
-std::optional<Originals> parse_originals(std::string_view text) {
-  try {
-    return originals_from(json::parse(text).at("values"));
-  } catch (const std::exception&) {
-    return std::nullopt;
-  }
+Result<Originals> parse_originals(std::string_view text) {
+  return parse_stored<json>(
+      text, [](const json& document) { return originals_from(document.at("values")); });
 }
 
 }  // namespace rdma_qos

@@ -67,8 +67,7 @@ bool shares_wire(const Nic& port, const Nic& other) {
 Holder holder_of_function(const std::string& id, const Topology& topology, Kernel& kernel) {
   std::string users;
   if (const auto nic = std::ranges::find(topology.nics, id, &Nic::id); nic != topology.nics.end()) {
-    // A copy, because the daemon may list the devices again during a slow read.
-    users = nic->rdma ? users_of(RdmaPort(*nic->rdma), kernel) : "";
+    users = nic->rdma ? users_of(*nic->rdma, kernel) : "";
   } else if (const std::string driver =
                  uevent_value("/sys/bus/pci/devices/" + id, "DRIVER", kernel);
              !driver.empty()) {

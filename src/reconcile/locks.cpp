@@ -16,6 +16,10 @@ constexpr const char* kDaemonLock = "/daemon.lock";
 /// Of the directory above ours. No other program has a reason to lock it.
 constexpr off_t kDaemonByte = 4791;
 
+/// Visits overlap and end in any order, and a process has one signal mask.
+int open_visits = 0;
+sigset_t signals_before_visits{};
+
 /// Unlike flock, this kind of lock can be asked about without being taken.
 struct flock byte_at(off_t offset, short type = F_WRLCK) {
   return {.l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
@@ -69,12 +73,16 @@ VisitLock::VisitLock(const std::string& directory, const std::string& key, bool 
   const auto own = static_cast<off_t>(1 + std::stoull(hash_of(key), nullptr, 16) % (1ULL << 62U));
   is_alone_ = file_ && try_lock(file_, byte_at(0, F_RDLCK)) && !is_locked_by_another(file_, 0);
   has_other_writer_ = writes ? !try_lock(file_, byte_at(own)) : is_locked_by_another(file_, own);
-  block_signals({SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP}, &signals_before_);
+  if (++open_visits == 1) {
+    block_signals({SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP}, &signals_before_visits);
+  }
 }
 
 VisitLock::~VisitLock() {
   file_ = Descriptor();
-  ::sigprocmask(SIG_SETMASK, &signals_before_, nullptr);
+  if (--open_visits == 0) {
+    ::sigprocmask(SIG_SETMASK, &signals_before_visits, nullptr);
+  }
 }
 
 bool DaemonLock::take(const std::string& directory) {

@@ -1,40 +1,57 @@
 #pragma once
 
-#include "rdma_qos/reconcile/history.hpp"
 #include "reconcile/decide.hpp"
 #include "reconcile/rdma_path.hpp"
 
 namespace rdma_qos {
 
-// A move takes a lossless port's RDMA traffic to another class or priority. It is made whole, or
-// not begun, or taken back.
+// A move takes a port's RDMA traffic to another class or priority. It is made whole, or not begun,
+// or taken back. Everything here is a pure function of its arguments.
 
-/// Whether a step changes the path of new connections.
+/// Whether a step changes the path of new connections, and whether it changes their class.
 bool changes_path(const Step& step);
+bool sets_class(const Step& step);
 
-/// Whether a step may interrupt the link, takes losslessness from a class, or re-marks live
-/// connections to a class that the port will not protect.
-bool disturbs(const Step& step, const Plan& plan, const Member& port);
+SettingSet settings_served_by(const Plan& plan);
+/// The settings of the path, and those that the move's steps change on their way.
+SettingSet settings_moved_by(const Plan& plan);
+/// The settings of the path that are wrong or may be, and are not among `written`.
+SettingSet left_undone(const Plan& plan, const SettingSet& written = {});
 
-/// What has to be known of a port to put its path back.
-Originals snapshot_of(const Plan& plan);
-SettingValues path_in(const Originals& snapshot);
+Losslessness losslessness_now(const Plan& plan, const Member& port);
+/// --restore to values that were not lossless does not stop at a refusal, and is not taken back.
+bool gives_up_losslessness(const Plan& plan, const Member& port);
 
-/// Unless the port is lossy already, puts the steps of the move in one run, with the class last.
+enum class Harm { kNone, kNoFlowControl, kLossy };
+
+/// What an unfinished move does to traffic.
+Harm harm_between(const SettingValues& before, const SettingValues& after, const SettingSet& undone,
+                  bool classes_changed, const Member& port);
+
+/// Puts the steps of a move in one run, with the class last.
 void order_move(Plan& plan, const Member& port);
 
-/// What a port aims at while its class has yet to change: lossless for the old class and for the
-/// new. That can cost a second bounce, which only a RoCE LAG, with its one class, has to pay.
+/// What a port aims at first when its DSCP changes and its PFC does not: lossless for both classes.
 std::optional<Desired> waypoint_of(const Plan& plan, const Member& port);
 
-/// The settings that must not be written, because the rest of their move cannot be.
-std::map<Setting, Wait> waits_within_move(const Plan& plan, const Schedule& schedule,
-                                          const Member& port);
+/// One that a device sends through, and that is not yet lossless for its new class. Null if none
+/// is.
+const OtherPort* unready_port(const Plan& plan, const std::vector<OtherPort>& ports);
+/// The device's present class, or one that it can be given meanwhile.
+bool may_protect_a_class(const OtherPort& port, const Plan& plan);
 
-/// What has to be remembered before these steps run; empty if they can make nothing worse.
-std::optional<Move> move_begun_by(const Plan& plan, const Schedule& schedule, const Member& port);
+SettingValues path_in(const Originals& snapshot);
 
-/// What puts a port back that a move has left worse than it was; empty if it has not.
-std::optional<Desired> way_back(const Move& move, const Plan& plan, const Member& port);
+/// The state of a move as a step towards the profile is about to run.
+Move begin_move(Move move, const Step& step, const Plan& plan, const Member& port);
+
+/// What makes a device whole on its old class, when its move has failed or it has lost something
+/// while it waits. Empty if it is whole.
+std::optional<Desired> way_back(const Move& move, const Plan& plan, const Decision& decision,
+                                const Usage& usage, const Member& member);
+
+/// The state of a move when no more steps can run. `is_waiting` says that it can go on in a moment.
+Move settle_move(Move move, const Plan& plan, const Decision& decision, bool is_waiting,
+                 const Member& port);
 
 }  // namespace rdma_qos

@@ -1,7 +1,7 @@
 #include "rdma_qos/reconcile/other_owners.hpp"
 
 #include "rdma_qos/base/text.hpp"
-#include "reconcile/learn.hpp"
+#include "reconcile/backoff.hpp"
 
 namespace rdma_qos {
 
@@ -28,7 +28,7 @@ Condition find_other_owners(Kernel& kernel, std::vector<Condition> known_to_driv
           join(owners, "; ", &Condition::remedy)};
 }
 
-std::optional<Condition> failure_in(Kernel& kernel, const SettingHistory& history,
+std::optional<Condition> failure_in(Kernel& kernel, const SettingHistory& history, bool is_waiting,
                                     const std::vector<Condition>& known_to_driver) {
   const auto with_suspects = [&](const Condition& condition) {
     const Condition owners = find_other_owners(kernel, known_to_driver);
@@ -46,7 +46,7 @@ std::optional<Condition> failure_in(Kernel& kernel, const SettingHistory& histor
     return with_suspects({Status::kFailed, history.failure,
                           "see the kernel log, and check the firmware's own configuration"});
   }
-  if (is_contested(history) && kernel.now() < next_write(history)) {
+  if (is_contested(history) && (is_waiting || kernel.now() < next_write(history))) {
     return with_suspects(
         {Status::kContested, "something else keeps changing it back",
          "find the script, udev rule or agent that sets it, or say keep in the profile"});

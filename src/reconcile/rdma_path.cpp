@@ -82,6 +82,10 @@ PrioritySet pfc_of(const SettingValues& path) {
   return part_of<PrioritySet>(path, Setting::kPfc).value_or(PrioritySet());
 }
 
+bool is_paused(const SettingValues& path) {
+  return part_of<GlobalPause>(path, Setting::kGlobalPause).value_or(GlobalPause{}).is_on();
+}
+
 std::bitset<Dscp::kCount> lossless_dscps(const SettingValues& path) {
   std::bitset<Dscp::kCount> lossless;
   const std::optional<DscpMap> map = part_of<DscpMap>(path, Setting::kDscpMap);

@@ -24,6 +24,8 @@ std::optional<Priority> priority_of_class(const SettingValues& path);
 /// Empty also if it was not read.
 PrioritySet pfc_of(const SettingValues& path);
 
+bool is_paused(const SettingValues& path);
+
 /// The listed DSCPs that go to a priority with PFC.
 std::bitset<Dscp::kCount> lossless_dscps(const SettingValues& path);
 
@@ -33,5 +35,9 @@ enum class Losslessness { kLossy, kUnknown, kLossless };
 /// priority that the old class has.
 Losslessness losslessness_of(const SettingValues& path, const SettingValues& before,
                              const Member& port);
+
+inline bool protects(const SettingValues& path, Tos tos, const Member& port) {
+  return losslessness_of(with_class(path, tos), path, port) == Losslessness::kLossless;
+}
 
 }  // namespace rdma_qos

@@ -19,14 +19,20 @@ void drop_shared_rdma_device(const Nic& nic, Originals& originals) {
   }
 }
 
-Member member_to_restore(const Nic& nic, const Topology& topology, Originals originals) {
+Member member_to_restore(const Nic& nic, const HostSnapshot& host, Originals originals) {
   drop_shared_rdma_device(nic, originals);
   Member member{.nic = nic, .desired = desired_from(originals)};
   std::ranges::copy_if(nic.uppers, std::back_inserter(member.named_uppers), [&](const Link& upper) {
     return originals.contains(link_knob(upper.index, "mtu"));
   });
-  for (const Nic& other : topology.nics) {
+  const std::vector<Member>& in_profile = host.assignment.members;
+  if (const auto same = std::ranges::find(in_profile, nic, &Member::nic);
+      same != in_profile.end()) {
+    member.disruptive_changes = same->disruptive_changes;
+  }
+  for (const Nic& other : host.topology.nics) {
     if (other.id == nic.parent_id) {
+      member.other_ports = {other.id};
       member.parent = other.name();
     } else if (nic.bond != 0 && other.bond == nic.bond && other.id != nic.id) {
       member.bond_peers.push_back(other.id);
@@ -100,7 +106,8 @@ Originals side_effects_between(const Plan& before, const Plan& after) {
   return originals;
 }
 
-Assignment assign_originals(const Topology& topology, const StateDirectory& state, Kernel& kernel) {
+Assignment assign_originals(const HostSnapshot& host, const StateDirectory& state, Kernel& kernel) {
+  const Topology& topology = host.topology;
   Assignment assignment;
   const Result<Originals> of_host = state.load_originals(kHostId);
   assignment.host.desired = desired_from(of_host.value_or({}));
@@ -120,7 +127,7 @@ Assignment assign_originals(const Topology& topology, const StateDirectory& stat
                            "bind its driver, and run rdma-qosd --restore again"}});
       }
     } else if (const Result<Originals> originals = state.load_originals(id)) {
-      assignment.members.push_back(member_to_restore(*nic, topology, *originals));
+      assignment.members.push_back(member_to_restore(*nic, host, *originals));
     } else {
       assignment.members.push_back(
           {.nic = *nic,

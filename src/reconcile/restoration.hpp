@@ -18,6 +18,6 @@ void record_originals(const Member& member, Originals found, StateDirectory& sta
 Desired desired_from(const Originals& originals);
 
 /// Makes a member of each device that has originals, which are then its desired values.
-Assignment assign_originals(const Topology& topology, const StateDirectory& state, Kernel& kernel);
+Assignment assign_originals(const HostSnapshot& host, const StateDirectory& state, Kernel& kernel);
 
 }  // namespace rdma_qos

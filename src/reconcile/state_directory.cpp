@@ -47,10 +47,11 @@ Result<History> StateDirectory::load(const std::string& id, Time now) const {
   const Result<std::string> text = read(file);
   // Another process may have saved it since `now`.
   constexpr Duration kSlack = std::chrono::minutes(1);
-  const std::optional<History> state =
+  Result<History> history =
       text ? parse_history(*text, std::min(now, kNever - kSlack) + kSlack) : History{};
-  return state ? Result<History>(*state)
-               : Error{EINVAL, file + " is damaged, so earlier failures and repairs are forgotten"};
+  return history ? history
+                 : Error{EINVAL, fmt::format("{} {}, so earlier failures and repairs are forgotten",
+                                             file, history.error().message)};
 }
 
 void StateDirectory::save(const std::string& id, const History& state) {
@@ -72,9 +73,9 @@ Result<Originals> StateDirectory::load_originals(const std::string& id) const {
   if (!text) {
     return text.failed_with(ENOENT) ? Result<Originals>() : text.error();
   }
-  const std::optional<Originals> originals = parse_originals(*text);
-  return originals ? Result<Originals>(*originals)
-                   : Error{EINVAL, originals_file(id) + " is damaged"};
+  Result<Originals> originals = parse_originals(*text);
+  return originals ? originals
+                   : Error{EINVAL, originals_file(id) + " " + originals.error().message};
 }
 
 void StateDirectory::add_originals(const std::string& id, const Originals& found) {
@@ -130,7 +131,9 @@ StateFile::StateFile(StateDirectory& state, std::string id, Time now)
 }
 
 void StateFile::save() {
-  if (std::exchange(saved_, current_) != current_ || !std::exchange(damage_, "").empty()) {
+  if (saved_ != current_ || !damage_.empty()) {
+    saved_ = current_;
+    damage_.clear();
     state_.save(id_, current_);
   }
 }

@@ -1,14 +1,10 @@
 #include "rdma_qos/reconcile/visit.hpp"
 
-#include <algorithm>
-
-#include <fmt/format.h>
-
-#include "rdma_qos/base/text.hpp"
-#include "rdma_qos/reconcile/other_owners.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
+#include "rdma_qos/reconcile/locks.hpp"
 #include "reconcile/act.hpp"
-#include "reconcile/disruption.hpp"
-#include "reconcile/learn.hpp"
+#include "reconcile/cautions.hpp"
+#include "reconcile/explain.hpp"
 #include "reconcile/move.hpp"
 #include "reconcile/restoration.hpp"
 
@@ -18,445 +14,445 @@ namespace {
 /// One write can undo another setting, as a PFC change does global pause.
 constexpr int kMostRounds = 3;
 
-/// Until these have been read, nobody can tell whether a port has had its first bounce.
-bool is_lossless_core(Setting setting) {
-  return setting == Setting::kDcbx || setting == Setting::kTrust || setting == Setting::kDscpMap ||
-         setting == Setting::kPfc;
+/// The members of a bond have to take turns.
+std::string lock_key_of(const Nic& nic) {
+  return nic.bond != 0 ? fmt::format("bond {}", nic.bond) : nic.id;
 }
 
-/// What the profile asks of a setting. Drivers derive those that it leaves out from the classes.
-std::string goal_of(const Desired& desired, Setting setting) {
-  return desired.has(setting)
-             ? to_string(desired.value(setting))
-             : join(std::array{Setting::kDscpMap, Setting::kPfc, Setting::kCnpPriority}, "; ",
-                    [&](Setting basis) { return to_string(desired.value(basis)); });
+Notice notice_of(const Step& step, const Plan& plan) {
+  const Row& row = *find_row(plan.rows, *step.serves.begin());
+  return {step.description + (step.may_interrupt ? " (may interrupt traffic)" : ""),
+          Change{row.setting, row.target, row.actual, row.desired}};
 }
 
-class DeviceReconciler {
+/// Some drivers can be lossless for only one class.
+bool fails_more(const Plan& waypoint, const Plan& whole_way) {
+  return std::ranges::any_of(waypoint.rows, [&](const Row& row) {
+    const Row* const last = find_row(whole_way.rows, row.setting);
+    return row.status() == Status::kFailed && last != nullptr && last->status() != Status::kFailed;
+  });
+}
+
+}  // namespace
+
+/// The part of a visit that reads and writes, under the device's lock.
+class Visit::Rounds {
  public:
-  DeviceReconciler(const VisitContext& context, const Member& member,
-                   const ReconcileOptions& options)
-      : context_(context), member_(member), options_(options) {}
+  Rounds(const VisitContext& context, const VisitOptions& options, VisitResult& result)
+      : context_(context), options_(options), result_(result) {}
 
-  ReconcileResult run() {
-    visit_.report.warning = kept_.damage();
-    if (options_.is_from_before_boot && saved_ == History{} && kept_.damage().empty()) {
-      for (const SettingInfo& info : setting_table()) {
-        saved_.reached[info.id] = goal_of(member_.desired, info.id);
+  bool has_other_writer() const { return lock_.has_other_writer(); }
+
+  void begin() {
+    if (lock_.is_alone()) {
+      kernel_.release_configfs();
+    }
+    release_link();
+    result_.report.warning = kept_.damage();
+    if (options_.is_from_before_boot && history_ == History{} && kept_.damage().empty()) {
+      history_ = with_all_reached(std::move(history_), member_.desired);
+    }
+    history_ = after_resets(std::move(history_), member_.nic, options_.reset_scopes);
+    observe(forward_);
+    take_back_if_needed();
+  }
+
+  bool run_to_first_bounce() {
+    if (!start_round(forward_)) {
+      return false;
+    }
+    while (const Step* const step = act(forward_)) {
+      if (step->may_interrupt && !step->is_part_of_move) {
+        return true;
       }
     }
-    forget_what_was_reset();
-    plan_ = read_and_plan();
-    note_readings();
-    for (int round = 0; !plan_.stale; ++round) {
-      schedule();
-      if (!options_.write || round == kMostRounds || !contains(schedule_.runnable, true)) {
-        break;
-      }
-      write_and_read_back();
+    return false;
+  }
+
+  void finish() {
+    pursue(forward_);
+    take_back_if_needed();
+    const Plan& plan = forward_.plan;
+    const Decision& decision = forward_.decision;
+    result_.stale = result_.stale || plan.stale;
+    if (result_.stale) {
+      result_.report.condition = {Status::kPending, "it was renamed or removed while it was read"};
+    } else {
+      const bool is_waiting = !options_.write || decision.peer_follows || result_.revisit.is_brief;
+      history_.move = settle_move(std::move(history_.move), plan, decision, is_waiting, member_);
+      report();
     }
-    if (options_.write) {
-      if (const std::optional<Desired> earlier = review_move()) {
-        roll_back(*earlier);
-      }
-      note_if_configured();
-      if (!plan_.stale && !saved_.move && !way_back({saved_.standing}, plan_, member_)) {
-        saved_.standing = snapshot_of(plan_);
-      }
+    if (!options_.write && options_.is_daemon) {
+      // An observer keeps only what jobs should use, and that the port is in others' hands.
+      history_ = kept_.saved();
+      history_.move = settle_move({}, plan, {}, false, member_);
+      history_.reached.clear();
+    }
+    if (options_.write || (options_.is_daemon && !has_other_writer())) {
       kept_.save();
     }
-    return conclude();
   }
 
  private:
-  void forget_what_was_reset() {
-    std::set<Scope> scopes = options_.reset_scopes;
-    const Nic& nic = member_.nic;
-    if (nic.link && nic.link->index != saved_.link_index) {
-      saved_ = {.link_index = nic.link->index,
-                .rdma_generation = saved_.rdma_generation,
-                .repairs = saved_.repairs,
-                .settings = saved_.settings,
-                .reached = saved_.reached};
-      scopes.insert(Scope::kPort);
-    }
-    if (nic.rdma && nic.rdma->generation != saved_.rdma_generation) {
-      saved_.rdma_generation = nic.rdma->generation;
-      scopes.insert(Scope::kRdmaDevice);
-    }
-    if (!scopes.empty()) {
-      scopes.insert(Scope::kCongestionControl);
-    }
-    std::erase_if(saved_.settings,
-                  [&](const auto& entry) { return scopes.contains(info_of(entry.first).scope); });
+  /// The way to one set of values.
+  struct Course {
+    Policy policy;
+    Desired desired;
+    Plan plan;
+    /// Empty unless `plan` leads only to a waypoint.
+    Plan whole_way;
+    Usage usage;
+    Decision decision;
+    std::optional<Round> round;
+    int rounds = 0;
+  };
+
+  Course course_to(Aim aim, const Desired& desired) const {
+    return {{member_, options_.now ? DisruptiveChanges::kNow : member_.disruptive_changes, aim,
+             options_.asked_at, kernel_.now()},
+            desired};
   }
 
   Plan plan_for(const Desired& desired) {
-    Plan plan = context_.read_and_plan(
-        desired, {saved_.app_table, saved_.last_values, saved_.unapplied, changed_, attempted_});
-    saved_.app_table = plan.stale ? saved_.app_table : plan.app_table;
-    return plan;
+    Member aiming = member_;
+    aiming.desired = desired;
+    const PriorState prior{history_.app_table, history_.last_values, history_.unapplied, changed_,
+                           attempted_};
+    return member_.is_host()
+               ? plan_host(kernel_, aiming, context_.host.assignment.members, prior)
+               : plan_member(kernel_, std::move(aiming), options_.depth, prior, options_.pause);
   }
 
-  Plan read_and_plan() {
-    Plan plan = plan_for(member_.desired);
-    std::erase_if(saved_.reached, [&](const auto& entry) {
-      return entry.second != goal_of(member_.desired, entry.first);
-    });
-    for (const Row& row : plan.rows) {
-      if (row.status() == Status::kOk && !plan.stale && !member_.desired.is_original) {
-        saved_.reached[row.setting] = goal_of(member_.desired, row.setting);
+  /// Reads the device, learns from that and from the round that has just run, and decides anew.
+  void observe(Course& course) {
+    const Attempts attempts = course.round ? course.round->attempts() : Attempts{};
+    course.round.reset();
+    const Plan before = std::move(course.plan);
+    course.plan = plan_for(course.desired);
+    course.whole_way = {};
+    if (course.policy.aim == Aim::kProfile) {
+      history_ = with_reached(std::move(history_), course.plan, member_.desired);
+      if (const std::optional<Desired> waypoint = waypoint_of(course.plan, member_)) {
+        if (Plan first_part = plan_for(*waypoint); !fails_more(first_part, course.plan)) {
+          course.whole_way = std::move(course.plan);
+          course.plan = std::move(first_part);
+        }
+      }
+      order_move(course.plan, member_);
+    }
+    course.plan.stale = course.plan.stale || result_.stale;
+    const History earlier = history_;
+    history_ = learn(earlier, before, attempts, course.plan, course.policy, kernel_.now());
+    for (const auto& [setting, value] : earlier.last_values) {
+      if (history_.last_values.at(setting) != value) {
+        changed_.insert(setting);
       }
     }
-    visit_.path = path_of(plan);
-    visit_.target_path = path_of(plan, path_settings());
-    whole_way_ = {};
-    lacks_waypoint_ = false;
-    if (const std::optional<Desired> waypoint = waypoint_of(plan, member_)) {
-      Plan first_part = plan_for(*waypoint);
-      // Some drivers can be lossless for only one class.
-      lacks_waypoint_ = std::ranges::any_of(first_part.rows, [&](const Row& row) {
-        const Row* const last = find_row(plan.rows, row.setting);
-        return row.status() == Status::kFailed && last != nullptr &&
-               last->status() != Status::kFailed;
-      });
-      if (!lacks_waypoint_) {
-        whole_way_ = std::exchange(plan, std::move(first_part));
-      }
+    if (!attempts.empty()) {
+      record(side_effects_between(before, course.plan), course);
+      tally(before, attempts, course);
+      result_.repairs += history_.repairs - earlier.repairs;
     }
-    order_move(plan, member_);
-    return plan;
+    course.usage = usage_for(course.plan.steps, course);
+    const bool waits_for_bond = course.usage.links.lacks_live_peer() &&
+                                contains(course.plan.steps, true, &Step::may_interrupt);
+    history_.bond_wait_began = waits_for_bond
+                                   ? std::optional(history_.bond_wait_began.value_or(kernel_.now()))
+                                   : std::nullopt;
+    course.decision = decide(course.plan, history_, course.policy, course.usage, kernel_.now());
   }
 
-  std::map<Setting, Attempt> write(const Plan& plan, const Schedule& schedule) {
-    const auto [attempts, was_cut_short] =
-        run_steps(context_, member_, plan, schedule.runnable, kept_);
-    visit_.stale = visit_.stale || was_cut_short;
+  void tally(const Plan& before, const Attempts& attempts, const Course& course) {
+    append(result_.report.settings.changes, changes_between(before, attempts, course.plan));
     for (const auto& [setting, attempt] : attempts) {
-      attempted_.insert(setting);
-      if (attempt.refusal.empty()) {
-        saved_.last_values[setting] = to_string(find_row(plan.rows, setting)->desired);
-      }
-    }
-    return attempts;
-  }
-
-  void write_and_read_back() {
-    record(originals_in(plan_, attempted_));
-    for (std::size_t index = 0; index < plan_.steps.size(); ++index) {
-      const Step& step = plan_.steps[index];
-      if (schedule_.runnable[index] && (step.may_interrupt || changes_path(step))) {
-        announce_cautions();
-      }
-    }
-    if (!saved_.move) {
-      saved_.move = move_begun_by(plan_, schedule_, member_);
-    }
-    const std::map<Setting, Attempt> attempts = write(plan_, schedule_);
-    const Plan before = std::exchange(plan_, read_and_plan());
-    record(side_effects_between(before, plan_));
-    for (const auto& [setting, attempt] : attempts) {
-      judge(*find_row(before.rows, setting), attempt);
-    }
-    note_readings();
-  }
-
-  void announce_cautions() {
-    for (const std::string& caution : std::exchange(cautions_, {})) {
-      if (announced_.insert(caution).second) {
-        context_.announce({caution});
+      const bool has_failed = !history_of(setting, before, history_, course.policy).failure.empty();
+      result_.failed_writes += has_failed ? 1 : 0;
+      if (!has_failed && !attempt.refusal.empty() && !course.plan.stale) {
+        result_.report.warning =
+            fmt::format("{}; yet {} now reads as desired", attempt.refusal, name_of(setting));
       }
     }
   }
 
-  /// Forgets a move that is over. Returns the way back, if it has left the port worse than it was.
-  std::optional<Desired> review_move() {
-    const bool was_read =
-        !visit_.stale && !plan_.stale &&
-        (!plan_.worth_rereading || !contains(plan_.rows, Status::kUnreadable, &Row::status));
-    if (!saved_.move || !was_read) {
-      return std::nullopt;
+  /// Looks up only what the gate will ask of these steps.
+  Usage usage_for(std::span<const Step> steps, const Course& course) {
+    Usage usage;
+    if (options_.other_ports) {
+      usage.other_ports = options_.other_ports(std::ranges::any_of(steps, sets_class));
     }
-    std::optional<Desired> earlier = way_back(*saved_.move, plan_, member_);
-    if (saved_.move->from.empty() ? std::ranges::none_of(plan_.steps, changes_path) : !earlier) {
-      saved_.move.reset();
+    if (steps.empty() || member_.is_host()) {
+      return usage;
     }
-    return earlier;
+    usage.links = links_around(context_);
+    std::set<bool> for_override;
+    for (const Step& step : steps) {
+      if (minds_users(step, course.plan, history_, course.policy, usage)) {
+        for_override.insert(step.serves.contains(Setting::kForceTos));
+      }
+    }
+    const Topology& topology = context_.host.topology;
+    usage.wire =
+        for_override.contains(false) ? holder_of_wire(member_.nic, topology, kernel_) : Holder{};
+    usage.own_function = for_override.contains(true)
+                             ? holder_of_function(member_.nic.id, topology, kernel_)
+                             : Holder{};
+    return usage;
   }
 
-  /// Nothing holds this back: the port is lossy, and by our own doing.
-  void roll_back(const Desired& earlier) {
-    context_.announce({"the change cannot be finished now, so the earlier values are put back"});
-    kept_.save();
-    SettingSet tried;
-    bool has_interrupted = false;
-    for (int round = 0; round < kMostRounds; ++round) {
-      const Plan back = plan_for(earlier);
-      const Schedule schedule = schedule_steps(back.steps, tried, nullptr);
-      if (back.stale || !contains(schedule.runnable, true)) {
-        break;
-      }
-      for (const auto& [setting, attempt] : write(back, schedule)) {
-        tried.insert(setting);
-        has_interrupted = has_interrupted || attempt.may_interrupt;
-      }
+  bool start_round(Course& course) {
+    if (!options_.write || course.plan.stale || course.rounds == kMostRounds ||
+        !course.decision.runs_any()) {
+      return false;
     }
-    const Plan before = std::exchange(plan_, read_and_plan());
-    for (const Row& row : before.rows) {
-      const Row* const after = find_row(plan_.rows, row.setting);
-      if (tried.contains(row.setting) && after != nullptr && is_known(after->actual) &&
-          after->actual != row.actual) {
-        visit_.report.settings.changes.push_back(
-            {row.setting, row.target, row.actual, after->actual});
-      }
-      SettingHistory& history = saved_.settings[row.setting];
-      note_rollback(history, tried.contains(row.setting), has_interrupted);
-      if (history.failure.empty()) {
-        not_again_.erase(row.setting);
-      }
-    }
-    note_readings();
-    // If that did not help either, the only way left is forward.
-    if (review_move()) {
-      saved_.move->from.clear();
-    }
-    schedule();
+    ++course.rounds;
+    record(originals_in(course.plan, attempted_), course);
+    course.round.emplace(course.plan, course.decision.runnable, kept_);
+    return true;
   }
 
-  void record(const Originals& found) {
-    if (!member_.desired.is_original && !plan_.stale) {
+  /// Runs the round's next step that the gate still lets through, and returns it. Null at the end.
+  const Step* act(Course& course) {
+    while (const Step* const step = course.round ? course.round->next() : nullptr) {
+      // A write takes as long as a read, so others get their turn here too.
+      if (!step->is_part_of_move && !step->may_interrupt) {
+        static_cast<void>(options_.pause());
+      }
+      const bool may_disturb = step->may_interrupt || changes_path(*step);
+      if (may_disturb && gate(*step, course.plan, history_, course.policy,
+                              usage_for({step, 1}, course), kernel_.now())) {
+        course.round->skip();
+        continue;
+      }
+      if (course.policy.aim == Aim::kProfile) {
+        if (may_disturb && !has_cautioned_) {
+          has_cautioned_ = true;
+          result_.report.settings.cautions = cautions();
+          for (const std::string& caution : result_.report.settings.cautions) {
+            announce({caution});
+          }
+        }
+        history_.move = begin_move(std::move(history_.move), *step, course.plan, member_);
+      }
+      announce(notice_of(*step, course.plan));
+      course.round->run(kernel_, member_.nic);
+      return step;
+    }
+    return nullptr;
+  }
+
+  /// Makes rounds until no step can run. Returns what became of each setting.
+  Attempts pursue(Course& course) {
+    Attempts all;
+    while (course.round || start_round(course)) {
+      while (act(course) != nullptr) {
+      }
+      release_link();
+      const Round& round = course.round.value();
+      result_.stale = result_.stale || round.was_cut_short();
+      for (const auto& [setting, attempt] : round.attempts()) {
+        all[setting] = attempt;
+        attempted_.insert(setting);
+        if (attempt.refusal.empty()) {
+          history_.last_values[setting] = to_string(find_row(course.plan.rows, setting)->desired);
+        }
+      }
+      observe(course);
+    }
+    return all;
+  }
+
+  std::optional<Desired> needed_way_back() const {
+    return forward_.plan.stale || (forward_.plan.worth_rereading &&
+                                   contains(forward_.plan.rows, Status::kUnreadable, &Row::status))
+               ? std::nullopt
+               : way_back(history_.move, forward_.plan, forward_.decision, forward_.usage, member_);
+  }
+
+  void take_back_if_needed() {
+    const std::optional<Desired> earlier =
+        options_.write && !has_gone_back_ ? needed_way_back() : std::nullopt;
+    if (!earlier) {
+      return;
+    }
+    has_gone_back_ = true;
+    const bool is_rollback = history_.move.state == MoveState::kUnderWay;
+    if (is_rollback) {
+      std::erase_if(history_.settings,
+                    [](const auto& entry) { return entry.first.target == kWayBackTarget; });
+    }
+    Course back = course_to(Aim::kWayBack, *earlier);
+    observe(back);
+    if (is_rollback && back.decision.runs_any()) {
+      announce({"the change cannot be finished now, so the earlier values are put back"});
+    }
+    const Attempts attempts = pursue(back);
+    if (is_rollback) {
+      history_ = after_rollback(std::move(history_), attempts);
+    }
+    await(back.plan, back.decision, history_, back.policy, result_.revisit);
+    if (!attempts.empty()) {
+      observe(forward_);
+    }
+  }
+
+  SettingValues target() const {
+    return path_of(forward_.whole_way.rows.empty() ? forward_.plan : forward_.whole_way,
+                   path_settings());
+  }
+
+  std::vector<std::string> cautions() const {
+    const BondLinks& links = forward_.usage.links;
+    const bool takes_bond_down = history_.bond_wait_began && links.recovering_peer.empty() &&
+                                 forward_.decision.move_held_by.empty();
+    return cautions_about(forward_.plan, target(), takes_bond_down, context_);
+  }
+
+  void report() {
+    const Plan& plan = forward_.plan;
+    const Decision& decision = forward_.decision;
+    SettingsReport& settings = result_.report.settings;
+    if (!member_.nic.is_vf() && !member_.is_host()) {
+      const Move& move = history_.move;
+      result_.view = PortView{path_of(plan),         target(),
+                              path_in(move.from),    move.protected_class,
+                              decision.move_held_by, decision.is_blocked};
+    }
+    if (!options_.is_daemon && !has_cautioned_) {
+      settings.cautions = cautions();
+    }
+    // Halfway through a LAG's move, a member's link is still coming back from its bounce.
+    if (const Losslessness now = losslessness_now(plan, member_);
+        now != Losslessness::kUnknown && history_.move.state != MoveState::kUnderWay) {
+      settings.is_lossless = now == Losslessness::kLossless;
+    }
+    const bool is_whole = !needed_way_back();
+    await(plan, decision, history_, forward_.policy, result_.revisit);
+    result_.worth_rereading = plan.worth_rereading;
+    result_.report.warning = result_.report.warning.empty() ? plan.warning : result_.report.warning;
+    explain(plan, forward_.whole_way, decision, history_, forward_.policy, kernel_, settings);
+    // A port that has lost its old class too has more than a held change.
+    if (!is_whole) {
+      settings.held_by.clear();
+      settings.is_lossless = member_.nic.is_vf() ? false : settings.is_lossless;
+    }
+  }
+
+  void record(const Originals& found, const Course& course) {
+    if (!member_.desired.is_original && !course.plan.stale) {
       record_originals(member_, found, context_.state);
     }
   }
 
-  void note_readings() {
-    if (plan_.stale) {
-      return;
-    }
-    for (const Row& row : plan_.rows) {
-      note_reading(saved_.settings[row.setting], row, kernel_.now());
-      if (is_known(row.actual)) {
-        const std::string actual = to_string(row.actual);
-        if (std::exchange(saved_.last_values.try_emplace(row.setting, actual).first->second,
-                          actual) != actual) {
-          changed_.insert(row.setting);
-        }
-      }
+  void release_link() {
+    if (options_.write && member_.nic.link) {
+      kernel_.release_link(member_.nic.link->index);
     }
   }
 
-  void note_if_configured() {
-    const bool was_read = std::ranges::none_of(plan_.rows, [](const Row& row) {
-      return is_lossless_core(row.setting) && row.counts && !is_known(row.actual);
-    });
-    const bool is_done = !contains(plan_.steps, true, &Step::may_interrupt);
-    saved_.configured = saved_.configured || (!plan_.stale && was_read && is_done);
-  }
-
-  /// The RDMA device's class waits until every other port that it sends through is ready for it.
-  std::map<Setting, Wait> waits_for_other_ports() {
-    const std::optional<Tos> from = class_of(visit_.path);
-    const std::optional<Tos> to = class_of(visit_.target_path);
-    const UnreadyPort port = from && to && visit_.path != visit_.target_path
-                                 ? context_.unready_port(*from, *to)
-                                 : UnreadyPort{};
-    if (port.name.empty() || (lacks_waypoint_ && options_.now)) {
-      return {};
+  void announce(const Notice& notice) const {
+    if (options_.announce) {
+      options_.announce(report_on(member_), notice);
     }
-    Wait wait{{Status::kPending,
-               fmt::format("it waits until {} is lossless for the new class", port.name),
-               lacks_waypoint_ ? "this driver cannot be lossless for both classes; on a "
-                                 "drained node, rdma-qosd --once --now"
-                               : fmt::format("see pfc and dscp_map of {}", port.name),
-               port.held_by.empty() ? Cause::kOther : Cause::kHeld}};
-    wait.held_by = port.held_by;
-    std::map<Setting, Wait> waits{{Setting::kForceTos, wait}};
-    if (port.is_worth_waiting_for) {
-      waits.emplace(Setting::kCmaRoceTos, wait);
-    }
-    return waits;
-  }
-
-  bool is_repair(const Step& step) {
-    return !member_.desired.is_original && std::ranges::all_of(step.serves, [&](Setting setting) {
-      return saved_.reached.contains(setting) && !is_contested(saved_.settings[setting]);
-    });
-  }
-
-  void schedule() {
-    backing_off_ = not_again_;
-    for (const auto& [setting, history] : saved_.settings) {
-      if (history.last_write > options_.asked_at && kernel_.now() < next_write(history)) {
-        backing_off_.insert(setting);
-      }
-    }
-    review_move();
-    Disruption disruption(context_, member_, options_);
-    if (!contains(plan_.steps, true, &Step::may_interrupt)) {
-      saved_.bond_wait_began.reset();
-    }
-    const auto gate = [&](const Step& step) {
-      const bool finishes_move = saved_.move && saved_.move->may_interrupt &&
-                                 !saved_.move->from.empty() && changes_path(step);
-      return disturbs(step, plan_, member_) && !finishes_move
-                 ? disruption.reason_to_wait(step, is_repair(step), saved_)
-                 : std::nullopt;
-    };
-    std::map<Setting, Wait> waits = waits_for_other_ports();
-    schedule_ = schedule_steps(plan_.steps, backing_off_, gate, waits);
-    waits.merge(waits_within_move(plan_, schedule_, member_));
-    schedule_ = schedule_steps(plan_.steps, backing_off_, gate, waits);
-    const bool is_wanted = options_.gives_all_cautions || contains(schedule_.runnable, true);
-    cautions_ =
-        is_wanted ? disruption.cautions(plan_, visit_.target_path) : std::vector<std::string>();
-  }
-
-  void judge(const Row& before, const Attempt& attempt) {
-    const Row* const after = plan_.stale ? nullptr : find_row(plan_.rows, before.setting);
-    const bool was_read = after != nullptr && is_known(after->actual);
-    const bool is_right = was_read && after->status() == Status::kOk;
-    if (was_read ? after->actual != before.actual || (is_right && attempt.wrote) : attempt.wrote) {
-      visit_.report.settings.changes.push_back({before.setting, before.target, before.actual,
-                                                was_read ? after->actual : before.desired,
-                                                was_read});
-    }
-
-    // A waypoint that has been reached is no reason to stop.
-    const bool has_new_goal = was_read && after->desired != before.desired &&
-                              attempt.refusal.empty() && after->actual != before.actual;
-    if (has_new_goal) {
-      return;
-    }
-    not_again_.insert(before.setting);
-    if (visit_.stale || plan_.stale) {
-      return;
-    }
-
-    SettingHistory& history = saved_.settings[before.setting];
-    WriteOutcome outcome = WriteOutcome::kAccepted;
-    history.failure.clear();
-    if (!attempt.refusal.empty() && !is_right) {
-      outcome = WriteOutcome::kRefused;
-      history.failure = attempt.refusal;
-    } else if (was_read && after->status() == Status::kDrift) {
-      outcome = WriteOutcome::kDidNotStick;
-      history.failure = "the write was accepted, but did not stick";
-    } else if (history.was_right) {
-      ++saved_.repairs;
-      ++visit_.repairs;
-    }
-    visit_.failed_writes += outcome == WriteOutcome::kAccepted ? 0 : 1;
-    if (!attempt.refusal.empty() && is_right) {
-      visit_.report.warning =
-          attempt.refusal + fmt::format("; yet {} now reads as desired", name_of(before.setting));
-    }
-    note_write(history, outcome, attempt.may_interrupt, kernel_.now());
-  }
-
-  void explain_drift(Row& row) {
-    const SettingHistory& history = saved_.settings[row.setting];
-    const auto wait = schedule_.waits.find(row.setting);
-    const bool waits_for_another =
-        wait != schedule_.waits.end() && !backing_off_.contains(row.setting);
-    if (const std::optional<Condition> failure = failure_in(kernel_, history, plan_.other_owners)) {
-      row.condition = *failure;
-      if (!waits_for_another) {
-        std::optional<Time>& next_attempt = visit_.report.settings.next_attempt;
-        next_attempt = std::min(next_attempt.value_or(kNever), next_write(history));
-      }
-    } else if (waits_for_another) {
-      row.condition = wait->second.condition;
-    } else if (row.condition.reason.empty()) {
-      row.condition.reason = "it differs from the profile";
-    }
-    if (waits_for_another && !wait->second.held_by.empty()) {
-      visit_.report.settings.held_by = wait->second.held_by;
-    }
-    if (waits_for_another && wait->second.may_be_over) {
-      visit_.wait_may_be_over = wait->second.may_be_over;
-      visit_.waits_briefly = wait->second.is_brief;
-    }
-  }
-
-  /// The report gives the profile's values, and all the steps to them.
-  void show_whole_way() {
-    SettingSet beyond_waypoint;
-    for (Row& row : plan_.rows) {
-      const Row* const last = find_row(whole_way_.rows, row.setting);
-      if (last != nullptr && std::exchange(row.desired, last->desired) != last->desired) {
-        beyond_waypoint.insert(row.setting);
-        if (row.status() == Status::kOk) {
-          row.condition = {Status::kPending,
-                           "it keeps the old class lossless until the ToS has changed", "",
-                           visit_.report.settings.held_by.empty() ? Cause::kOther : Cause::kHeld};
-        }
-      }
-    }
-    std::ranges::copy_if(whole_way_.steps, std::back_inserter(plan_.steps), [&](const Step& step) {
-      return std::ranges::any_of(
-          step.serves, [&](Setting setting) { return beyond_waypoint.contains(setting); });
-    });
-  }
-
-  ReconcileResult conclude() {
-    visit_.stale = visit_.stale || plan_.stale;
-    if (visit_.stale) {
-      visit_.report.condition = {Status::kPending, "it was renamed or removed while it was read",
-                                 ""};
-      return visit_;
-    }
-    for (Row& row : plan_.rows) {
-      if (row.status() == Status::kDrift) {
-        explain_drift(row);
-      }
-    }
-    show_whole_way();
-    visit_.report.warning = visit_.report.warning.empty() ? plan_.warning : visit_.report.warning;
-    visit_.worth_rereading = plan_.worth_rereading;
-    visit_.awaited = plan_.awaited;
-    SettingsReport& settings = visit_.report.settings;
-    settings.rows = std::move(plan_.rows);
-    settings.unmanaged = std::move(plan_.unmanaged);
-    settings.unread = std::move(plan_.unread);
-    settings.short_buffer = plan_.short_buffer;
-    settings.steps = std::move(plan_.steps);
-    settings.cautions = std::move(cautions_);
-    settings.cautions.insert(settings.cautions.end(), announced_.begin(), announced_.end());
-    settings.repairs = saved_.repairs;
-    settings.other_owners = plan_.other_owners;
-    if (const Losslessness now = losslessness_of(visit_.path, visit_.path, member_);
-        now != Losslessness::kUnknown) {
-      settings.is_lossless = now == Losslessness::kLossless;
-    }
-    return visit_;
   }
 
   const VisitContext& context_;
-  const Member& member_;
-  const ReconcileOptions& options_;
+  const VisitOptions& options_;
+  VisitResult& result_;
   Kernel& kernel_ = context_.kernel;
+  const Member& member_ = context_.member;
+  const VisitLock lock_{context_.state.path(), lock_key_of(member_.nic), options_.write};
   StateFile kept_{context_.state, member_.nic.id, kernel_.now()};
-  History& saved_ = kept_.current();
-  Plan plan_;
-  /// Empty unless `plan_` leads only to a waypoint.
-  Plan whole_way_;
-  bool lacks_waypoint_ = false;
+  History& history_ = kept_.current();
+  Course forward_ = course_to(Aim::kProfile, member_.desired);
+  /// As in `PriorState`.
   SettingSet changed_;
   SettingSet attempted_;
-  /// Those of them that are not written a second time in this visit.
-  SettingSet not_again_;
-  SettingSet backing_off_;
-  std::vector<std::string> cautions_;
-  std::set<std::string> announced_;
-  Schedule schedule_;
-  ReconcileResult visit_;
+  bool has_cautioned_ = false;
+  bool has_gone_back_ = false;
 };
 
-}  // namespace
+Visit::Visit(const VisitContext& context, VisitOptions options)
+    : context_(context), options_(std::move(options)) {
+  const Member& member = context_.member;
+  const bool is_unmanaged = member.condition.status == Status::kUnmanaged;
+  options_.write = options_.write && member.is_managed();
+  if (is_unmanaged && options_.is_daemon) {
+    // Another tool may change the port now, so to take it back later is a change.
+    StateFile kept(context_.state, member.nic.id, context_.kernel.now());
+    kept.current().reached.clear();
+    kept.current().move = {};
+    kept.save();
+  }
+  if (!member.is_managed() && (!is_unmanaged || options_.depth < Depth::kEverything)) {
+    return;
+  }
+  rounds_ = std::make_unique<Rounds>(context_, options_, result_);
+  if (rounds_->has_other_writer() && (options_.write || !options_.ignore_writer)) {
+    rounds_.reset();
+    result_ = {{.condition = {Status::kPending, kLockedReason}},
+               {.awaited = {{Awaited::Kind::kLock}}, .is_brief = true}};
+  }
+  contain([&] { rounds_->begin(); });
+}
 
-ReconcileResult reconcile_device(const VisitContext& context, const Member& member,
-                                 const ReconcileOptions& options) {
-  return DeviceReconciler(context, member, options).run();
+Visit::~Visit() = default;
+
+void Visit::contain(const std::function<void()>& work) {
+  try {
+    if (rounds_) {
+      work();
+    }
+  } catch (const std::exception& error) {
+    rounds_.reset();
+    result_.report.condition = {Status::kFailed,
+                                fmt::format("rdma-qosd itself failed here: {}", error.what()),
+                                "please report this"};
+    result_.worth_rereading = true;
+  }
+}
+
+bool Visit::run_to_first_bounce() {
+  bool has_bounced = false;
+  contain([&] { has_bounced = rounds_->run_to_first_bounce(); });
+  return has_bounced;
+}
+
+VisitResult Visit::finish() {
+  contain([&] { rounds_->finish(); });
+  rounds_.reset();
+  result_.report = report_on(context_.member, std::move(result_.report));
+  return std::move(result_);
+}
+
+NicReport report_on(const Member& member, NicReport report) {
+  const Nic& nic = member.nic;
+  report.name = member.is_host() ? "" : nic.name();
+  report.group = member.group;
+  report.driver = nic.function.driver;
+  report.pci = nic.function.pci;
+  report.rdma_device = nic.rdma ? nic.rdma->device : "";
+  report.parent = member.parent;
+  report.warning = report.warning.empty() ? member.warning : report.warning;
+  report.condition = member.is_managed() ? report.condition : member.condition;
+  // The host is reported by its settings alone.
+  if (member.is_host() && report.condition.status != Status::kOk) {
+    report.settings.rows = {{.setting = Setting::kTcpEcn, .condition = report.condition}};
+  }
+  return report;
+}
+
+bool may_have_come(const Awaited& awaited, const VisitContext& context) {
+  switch (awaited.kind) {
+    case Awaited::Kind::kIdle:
+      return !holder_of_function(awaited.subject, context.host.topology, context.kernel);
+    case Awaited::Kind::kBond:
+      return links_around(context).as_text() != awaited.subject;
+    case Awaited::Kind::kLock:
+      return !VisitLock(context.state.path(), lock_key_of(context.member.nic), false)
+                  .has_other_writer();
+    default:
+      return context.kernel.exists(awaited.subject);
+  }
 }
 
 }  // namespace rdma_qos

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include "measuring.hpp"
+#include "support/queue_pairs.hpp"
 
 namespace lab {
 namespace {
@@ -46,6 +47,39 @@ TEST_F(Scale, Devices) {
   ASSERT_TRUE(goes_quiet(3s));
   const long elsewhere = total_reads() + total_writes() - vf.reads() - vf.writes() - before;
   report("a new VF", fmt::format("{} firmware commands on others", elsewhere), "0", elsewhere == 0);
+}
+
+// Of the daemon, for each periodic check of a held port: firmware reads, and processor time.
+std::pair<double, double> cost_of_a_held_check(const Nic& port, int queue_pairs) {
+  const QueuePairs job(port.text("rdma"), queue_pairs);
+  unit::start();
+  EXPECT_TRUE(port.has("bounces=0"));
+  const auto at_next_check = [&](long checks) {
+    const long last = port.value("statistics_calls") + checks;
+    pause_for(std::chrono::seconds(checks - 1));
+    EXPECT_TRUE(eventually([&] { return port.value("statistics_calls") >= last; }));
+    pause_for(300ms);
+    return std::tuple(port.value("statistics_calls"), port.reads(),
+                      usage_of(unit::main_pid()).cpu_ms);
+  };
+  const auto [first_check, first_reads, first_ms] = at_next_check(12);
+  const auto [last_check, last_reads, last_ms] = at_next_check(20);
+  unit::systemctl("stop");
+  const auto checks = static_cast<double>(last_check - first_check);
+  return {static_cast<double>(last_reads - first_reads) / checks, (last_ms - first_ms) / checks};
+}
+
+TEST_F(Scale, QueuePairs) {
+  const Nic port = plug_fleet_ports(2).front();
+  write_profile("check_interval: 1s\n" + fleet_profile(2));
+  const auto [few_reads, few_ms] = cost_of_a_held_check(port, 1);
+  const auto [many_reads, many_ms] = cost_of_a_held_check(port, 20'000);
+  report("a check of a held port",
+         fmt::format(
+             "{:.0f} reads and {:.0f} ms with 20,000 queue pairs; {:.0f} and {:.0f} ms with one",
+             many_reads, many_ms, few_reads, few_ms),
+         "the same reads, 1.5 times the time",
+         many_reads <= few_reads + 1 && many_ms <= 1.5 * few_ms);
 }
 
 // Beside the example's groups, with ports that other hosts of a fleet would have.

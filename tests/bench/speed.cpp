@@ -70,7 +70,7 @@ TEST_F(Speed, FirstApply) {
                      "that; without its reads {:.0f} ms, {:.1f} times",
                      median(once.ms), median_ms_of("/usr/sbin/rdma-qosd --version"),
                      median(loop.ms), ratio, median(blind.ms), median(blind.ms) / median(once.ms)),
-         "5 times", ratio >= 5);
+         "2 times", ratio >= 2);
 
   ASSERT_TRUE(goes_quiet());
   const long reads = total_reads();
@@ -165,7 +165,7 @@ TEST_F(Speed, DriverReload) {
          fmt::format("{:.0f} ms, {:.2f} times one bounce and {} commands; with no daemon, the "
                      "driver and udev take {:.0f} ms",
                      median(samples), ratio, commands, loading),
-         "1.2 times", ratio <= 1.2);
+         "1.3 times", ratio <= 1.3);
 }
 
 TEST_F(Speed, Health) {

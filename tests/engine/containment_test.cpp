@@ -12,14 +12,16 @@ class Containment : public EngineTest {
   FakePort& second_ = kernel_.plug("eth2");
 };
 
-TEST_F(Containment, APortWithAnEventGoesAheadBetweenASlowPortsCalls) {
+TEST_F(Containment, APortWithAnEventGoesAheadBetweenASlowPortsCallsOnceUdevHasNamedIt) {
+  kernel_.files["/run/udev/control"] = "";
   start(profile_with());
-  first_.command_time = 5s;
+  first_.command_time = 2s;
   Time broken = kNever;
   first_.on_read = [&] {
     if (broken == kNever) {
       broken = kernel_.now();
       kernel_.reload_driver(second_);
+      kernel_.events.named_rdma_devices = {second_.function.path + "/infiniband/rdma_eth2"};
     }
     return Result<>();
   };
@@ -28,6 +30,62 @@ TEST_F(Containment, APortWithAnEventGoesAheadBetweenASlowPortsCalls) {
   EXPECT_LT(second_.bounces.at(1) - broken, 1s);
   EXPECT_TRUE(is_lossless(second_));
   EXPECT_TRUE(is_lossless(first_));
+}
+
+TEST_F(Containment, AndBetweenItsCounters) {
+  start(profile_with());
+  Time broken = kNever;
+  kernel_.on_file_read = [&](const std::string& path) {
+    if (path.starts_with(first_.function.path) && path.find("counters/") != std::string::npos) {
+      kernel_.sleep(1s);
+      if (broken == kNever) {
+        broken = kernel_.now();
+        kernel_.reload_driver(second_);
+      }
+    }
+  };
+  run_for(61min);
+  EXPECT_LT(second_.bounces.at(1) - broken, 1s);
+}
+
+TEST_F(Containment, EveryPortBouncesBeforeTheWorkThatCanWait) {
+  Time first_trust = kNever;
+  kernel_.after_write = [&](const Action& action) {
+    first_trust = is_a<AddApps>(action) ? std::min(first_trust, kernel_.now()) : first_trust;
+  };
+  start(profile_with());
+  EXPECT_LT(second_.bounces.at(0), first_trust);
+  EXPECT_TRUE(is_lossless(first_));
+}
+
+TEST_F(Containment, ButNoneWaitsForASlowOneToDoSo) {
+  second_.command_time = 1min;
+  Time trusted = kNever;
+  kernel_.after_write = [&](const Action& /*action*/) {
+    trusted = first_.dcb.apps.empty() ? trusted : std::min(trusted, kernel_.now());
+  };
+  start(profile_with());
+  EXPECT_LT(trusted - first_.bounces.at(0), 61s);
+}
+
+TEST_F(Containment, EachNewInternalErrorIsLogged) {
+  start(profile_with());
+  for (const std::string slip : {"one slip", "another slip"}) {
+    kernel_.on_scan = [&] { throw std::runtime_error(slip); };
+    kernel_.events.overrun = true;
+    run_for(1min);
+    EXPECT_EQ(logged(slip), 1);
+  }
+}
+
+TEST_F(Containment, OnceReportsItsWritesEvenIfALaterScanFails) {
+  kernel_.files["/run/udev/control"] = "";
+  second_.is_named = false;
+  kernel_.before_write = [&] { kernel_.scan_error = Error{EIO, "no list"}; };
+  const Report report = pass(profile_with(), {.write = true});
+  EXPECT_TRUE(has_changes(report));
+  EXPECT_EQ(report.nics.back().condition.reason, "no list");
+  EXPECT_NE(verdict_of(report), Verdict::kInSync);
 }
 
 TEST_F(Containment, AReaderHoldsUpNoRepair) {
@@ -58,7 +116,7 @@ TEST_F(Containment, AnExceptionStaysWithItsDevice) {
   first_.on_read = []() -> Result<> { throw std::out_of_range("a slip"); };
   start(profile_with());
   EXPECT_TRUE(is_lossless(second_));
-  EXPECT_EQ(logged("eth1: failed: rdma-qosd itself failed here: a slip"), 1);
+  EXPECT_EQ(logged("eth1: failed: rdma-qosd itself failed here: a slip"), 1) << log_.str();
   first_.on_read = [] { return Result<>(); };
   run_for(2min);
   EXPECT_TRUE(is_lossless(first_));

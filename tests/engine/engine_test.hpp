@@ -11,7 +11,7 @@
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/profile/load.hpp"
-#include "rdma_qos/reconcile/pass.hpp"
+#include "rdma_qos/reconcile/engine.hpp"
 #include "scratch_folder.hpp"
 
 namespace rdma_qos {
@@ -46,9 +46,8 @@ class EngineTest : public testing::Test {
   /// Also in place of a daemon that runs. Only the state directory outlives that one.
   void start_without_waiting(const std::string& yaml) {
     daemon_.reset();
-    reconciler_ = std::make_unique<Reconciler>(kernel_, folder_.path("run"));
-    daemon_ = std::make_unique<Daemon>(
-        *reconciler_, ProfileSource(folder_.write("profile.yaml", yaml)), loaded(yaml));
+    daemon_ = std::make_unique<Daemon>(kernel_, ProfileSource(folder_.write("profile.yaml", yaml)),
+                                       loaded(yaml), folder_.path("run"));
   }
 
   void start(const std::string& yaml) {
@@ -75,9 +74,9 @@ class EngineTest : public testing::Test {
     return turns;
   }
 
-  Report pass(const std::string& yaml, const PassOptions& options) {
-    Reconciler reconciler(kernel_, folder_.path("run"));
-    return value_or_throw(run_pass(reconciler, loaded(yaml), options));
+  Report pass(const std::string& yaml, EngineOptions options) {
+    options.run_directory = folder_.path("run");
+    return value_or_throw(run_pass(kernel_, loaded(yaml), options));
   }
 
   /// What --query says of a setting of the first NIC.
@@ -129,7 +128,6 @@ class EngineTest : public testing::Test {
   std::ostringstream log_;
   ScratchFolder folder_;
   FakeKernel kernel_;
-  std::unique_ptr<Reconciler> reconciler_;
   std::unique_ptr<Daemon> daemon_;
 };
 

@@ -145,6 +145,33 @@ TEST_F(Events, FilesThatComeLateAreWaitedForWithoutReadingTheFirmware) {
   EXPECT_TRUE(is_lossless(port));
 }
 
+TEST_F(Events, FilesThatAreProbablyNeverComingStopCostingWakeUps) {
+  const FakePort& port = kernel_.plug("eth1");
+  kernel_.remove_files(port.ecn_directory());
+  kernel_.remove_files(port.override_file());
+  kernel_.files["/sys/kernel/debug/tracing"] = "";
+  start(profile_with());
+  EXPECT_GT(run_for(30s), 10);
+  EXPECT_EQ(run_for(30min), 1);
+}
+
+TEST_F(Events, AnEventOvertakesThePeriodicCheck) {
+  FakePort& first = kernel_.plug("eth1");
+  const FakePort& second = kernel_.plug("eth2");
+  const FakePort& third = kernel_.plug("eth3");
+  start("groups: {gpu: {nics: all, rdma: {priority: 5}}}");
+  const int reads = second.reads;
+  first.on_read = [&] {
+    kernel_.files[third.cm_file("default_roce_tos")] = "0";
+    kernel_.events.dcb_interfaces = {"eth3"};
+    return Result<>();
+  };
+  int reads_at_repair = -1;
+  kernel_.before_write = [&] { reads_at_repair = second.reads; };
+  run_for(7s);
+  EXPECT_EQ(reads_at_repair, reads);
+}
+
 TEST_F(Events, APortIsLeftAloneUntilUdevHasNamedIt) {
   kernel_.files["/run/udev/control"] = "";
   FakePort& port = kernel_.plug("eth9");
@@ -155,7 +182,7 @@ TEST_F(Events, APortIsLeftAloneUntilUdevHasNamedIt) {
   run_for(3s);
   EXPECT_EQ(port.writes, 0);
   port.is_named = true;
-  daemon_->rdma_device_named(port.function.path + "/infiniband/" + port.rdma.name);
+  kernel_.events.named_rdma_devices = {port.function.path + "/infiniband/" + port.rdma.name};
   run_for(200ms);
   EXPECT_TRUE(is_lossless(port));
 }

@@ -39,19 +39,27 @@ void FakeKernel::reload_driver(FakePort& port) {
   }
   port.state.link.index = ++last_index_;
   port.rdma.generation = static_cast<std::uint64_t>(last_index_);
+  forget(port);
+  reset_rdma_device(port);
+  events.changed_links.push_back(port.state.link);
+}
+
+void FakeKernel::forget(FakePort& port) {
   port.dcb = {.pfc = Pfc{.capability = 8, .delay = 7},
               .ets = Ets{},
               .max_rates = MaxRates{},
               .buffers = BufferLayout{.bytes = {262'144}, .total_bytes = 1'048'576},
               .dcbx = DcbxMode{DcbxMode::kHost | DcbxMode::kIeee}};
   port.pause = {true, true};
+}
+
+void FakeKernel::reset_rdma_device(const FakePort& port) {
   files[port.cm_file("default_roce_tos")] = "0";
   files[port.cm_file("default_roce_mode")] = "RoCE v2";
   files[port.function.path + "/infiniband/" + port.rdma.name + "/node_type"] = "1: CA";
   if (port.function.driver == "mlx5_core") {
     add_vendor_files(port);
   }
-  events.changed_links.push_back(port.state.link);
   events.reset_functions.insert(port.function.path);
 }
 
@@ -111,7 +119,8 @@ void FakeKernel::set_pfc(FakePort& port, Pfc pfc) {
 bool FakeKernel::has_events() const {
   return !events.changed_links.empty() || !events.removed_links.empty() ||
          !events.dcb_interfaces.empty() || !events.reset_functions.empty() ||
-         !events.renamed_functions.empty() || events.rdma_cm_reloaded || events.overrun;
+         !events.renamed_functions.empty() || events.rdma_cm_reloaded || events.overrun ||
+         !events.named_rdma_devices.empty();
 }
 
 void FakeKernel::wait_until(Time time) {
@@ -128,6 +137,7 @@ void FakeKernel::sleep(Duration duration) {
 }
 
 Result<std::string> FakeKernel::read_file(const std::string& path) {
+  on_file_read(path);
   const auto found = files.find(path);
   return found != files.end() ? Result<std::string>(found->second) : system_error(ENOENT, path);
 }
@@ -150,6 +160,7 @@ std::vector<std::string> FakeKernel::list_directory(const std::string& path) {
 
 Result<Inventory> FakeKernel::inventory() {
   ++scans;
+  on_scan();
   if (scan_error) {
     return *scan_error;
   }
@@ -228,6 +239,14 @@ Result<> FakeKernel::perform(const Action& action, const Link& link, const Opera
     return system_error(EIO, "the driver refused");
   }
   if (!port.ignores || !port.ignores(action)) {
+    // ice resets the port for each DCB change, and bnxt its rings for new classes.
+    const bool is_of_table =
+        std::holds_alternative<AddApps>(action) || std::holds_alternative<DeleteApps>(action);
+    const bool is_of_classes = std::holds_alternative<SetEts>(action);
+    if (port.function.driver == "ice" ? is_of_table || is_of_classes
+                                      : port.function.driver == "bnxt_en" && is_of_classes) {
+      bounce(port);
+    }
     store(action, port);
   } else if (std::holds_alternative<SetPfc>(action)) {
     bounce(port);

@@ -60,6 +60,9 @@ class FakeKernel : public Kernel {
   void unplug(const FakePort& port);
   /// A driver reload that loses every setting.
   void reload_driver(FakePort& port);
+  /// The halves of that: the port's DCB and pause, without an event, and its RDMA device.
+  static void forget(FakePort& port);
+  void reset_rdma_device(const FakePort& port);
   void make_bond(const std::string& name, const std::vector<FakePort*>& members);
   /// A bond whose members share the first one's RDMA device.
   void make_lag(const std::string& name, FakePort& first, FakePort& second);
@@ -78,6 +81,8 @@ class FakeKernel : public Kernel {
   OptionalEvents optional_events;
   int scans = 0;
   std::optional<Error> scan_error;
+  std::function<void()> on_scan = [] {};
+  std::function<void(const std::string&)> on_file_read = [](const std::string& /*path*/) {};
   /// Runs once, before the next write.
   std::function<void()> before_write;
   /// Runs after each write, whatever came of it.
@@ -135,9 +140,6 @@ class FakeKernel : public Kernel {
  private:
   template <typename T>
   Result<T> read(const Link& link, T FakePort::* part) {
-    if (const Result<> allowed = before_read(); !allowed) {
-      return allowed.error();
-    }
     if (!still_has_name(link)) {
       return Error{ESTALE, link.name + " was renamed or removed"};
     }

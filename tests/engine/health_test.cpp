@@ -231,14 +231,14 @@ TEST_F(HealthOfHost, ALinkThatDoesNotComeBackFromOurBounceFailsInTheEnd) {
   EXPECT_EQ(line(), "FAIL eth1: no carrier");
 }
 
-TEST_F(HealthOfHost, AHeldChangeIsAWarningThatSaysWhetherThePortIsLossy) {
+TEST_F(HealthOfHost, AHeldChangeIsAWarningAndAHeldRepairAFault) {
   start(profile());
   reload(profile("rdma: {priority: 3}, disruptive_changes: when_down"));
   ASSERT_EQ(eth1_.pfc(), 0x20U);
   EXPECT_EQ(line(), "WARN eth1: change held by its carrier, and 1 more");
   eth1_.dcb.pfc = Pfc{.capability = 8};
   run_for(15s);
-  EXPECT_THAT(line(), testing::StartsWith("WARN eth1: lossy, change held"));
+  EXPECT_THAT(line(), testing::StartsWith("FAIL eth1: pending: "));
 }
 
 TEST_F(HealthOfHost, ARefusedSettingFailsAndAnUnreadOneIsUnknown) {

@@ -43,9 +43,8 @@ class Holds : public EngineTest {
 
   JobClass job_class(const std::string& yaml) {
     const Profile profile = loaded(yaml);
-    Reconciler reconciler(kernel_, folder_.path("run"));
-    return class_for_jobs(profile.groups.at(0), reconciler.scan(profile)->members,
-                          reconciler.state())
+    return class_for_jobs(profile.groups.at(0), scan_host(kernel_, profile)->assignment.members,
+                          StateDirectory(folder_.path("run")))
         .value();
   }
 
@@ -130,6 +129,117 @@ TEST_F(Holds, ARepairRunsAfterADriverReloadAndBesideAHeldEdit) {
   run_for(5s);
   EXPECT_TRUE(is_lossless(port_));
   EXPECT_EQ(port_.state.mtu, 1500U);
+}
+
+TEST_F(Holds, ALossDuringAHoldIsRepairedToTheOldClass) {
+  start_with_job(port_);
+  reload(new_);
+  for (const auto& lose : std::vector<std::function<void()>>{
+           [&] { lose_pfc(); }, [&] { kernel_.reload_driver(port_); },
+           [&] { kernel_.reset_rdma_device(port_); },
+           [&] { kernel_.files[port_.cm_file("default_roce_tos")] = "0"; },
+           [&] { kernel_.files[port_.override_file()] = ""; }}) {
+    lose();
+    start(new_);
+    EXPECT_TRUE(is_lossless(port_));
+    EXPECT_EQ(override_of(port_), "160");
+    EXPECT_THAT(health(), testing::StartsWith("WARN eth1: change held"));
+  }
+}
+
+TEST_F(Holds, ARivalDuringAHoldIsNotFed) {
+  start_with_job(port_);
+  reload(new_);
+  for (int loss = 0; loss < 10; ++loss) {
+    lose_pfc();
+  }
+  EXPECT_EQ(port_.bounces.size(), 3U);
+  EXPECT_THAT(health(), testing::StartsWith("FAIL"));
+}
+
+TEST_F(Holds, AVfThatAppearsOrIsResetGetsTheOldClass) {
+  start_with_job(port_);
+  reload(new_);
+  const FakePort& vf = kernel_.plug("vf1", "mlx5_core", &port_);
+  for (int round = 0; round < 8; ++round) {
+    run_for(1s);
+    EXPECT_EQ(tos_of(vf) + " " + override_of(vf), "160 160");
+    kernel_.reset_rdma_device(vf);
+  }
+  port_.users.clear();
+  run_for(5s);
+  EXPECT_EQ(tos_of(vf) + " " + override_of(vf), "104 104");
+}
+
+TEST_F(Holds, OneThatCannotBeGivenItFailsTheNode) {
+  start_with_job(port_);
+  reload(new_);
+  kernel_.plug("vf1", "mlx5_core", &port_).refuses = is_a<WriteFiles>;
+  run_for(1s);
+  EXPECT_THAT(health(), testing::StartsWith("FAIL vf1"));
+}
+
+TEST_F(Holds, AVfOfAPortWithoutRoceGetsTheOldClassToo) {
+  port_.rdma.is_raw = true;
+  start_with_job(port_);
+  reload(new_);
+  const FakePort& vf = kernel_.plug("vf1", "mlx5_core", &port_);
+  run_for(1s);
+  EXPECT_EQ(tos_of(vf), "160");
+}
+
+TEST_F(Holds, AVfsJobDoesNotHoldAClassThatThePortProtects) {
+  FakePort& vf = kernel_.plug("vf1", "mlx5_core", &port_);
+  start(profile_with("pfc: [3, 5]"));
+  vf.users.insert(kJob);
+  reload(profile_with("pfc: [3, 5], rdma: {priority: 3}"));
+  EXPECT_EQ(override_of(port_) + " " + override_of(vf), "96 96");
+}
+
+TEST_F(Holds, AJobThatConnectsJustBeforeTheBounceIsSparedAndKeepsItsPause) {
+  kernel_.after_write = [&](const Action& action) {
+    if (is_a<SetGlobalPause>(action)) {
+      port_.users.insert(kJob);
+    }
+  };
+  start(old_);
+  EXPECT_TRUE(port_.bounces.empty());
+  EXPECT_TRUE(port_.pause.is_on());
+  EXPECT_EQ(override_of(port_), "");
+}
+
+TEST_F(Holds, OneThatConnectsAfterItGetsALosslessPort) {
+  kernel_.after_write = [&](const Action& action) {
+    if (is_a<SetPfc>(action)) {
+      port_.users.insert(kJob);
+    }
+  };
+  start(profile_with());
+  EXPECT_TRUE(is_lossless(port_));
+}
+
+TEST_F(Holds, AStuckMoveCoversNoLaterEdit) {
+  start(old_);
+  port_.refuses = is_a<AddApps>;
+  reload(profile_with("rdma: {priority: 3, dscp: 40}"));
+  ASSERT_EQ(StateDirectory(folder_.path("run")).load(port_.function.pci)->move.state,
+            MoveState::kStuck);
+  port_.users.insert(kJob);
+  port_.bounces.clear();
+  reload(profile_with("rdma: {priority: 3, dscp: 40}, pfc: [3, 4], mtu: 9000"));
+  EXPECT_TRUE(port_.bounces.empty());
+  EXPECT_EQ(port_.state.mtu, 1500U);
+}
+
+TEST_F(Holds, ToComeBackFromOtherHandsIsAChange) {
+  start_with_job(port_);
+  for (const std::string& away : {"mode: observe\n" + old_, std::string("groups: {}")}) {
+    reload(away);
+    lose_pfc();
+    reload(old_);
+    EXPECT_EQ(port_.pfc(), 0U);
+    pass(old_, {.write = true, .now = true});
+  }
 }
 
 TEST_F(Holds, AfterARebootOnlyTheProfileOfBeforeIsARepair) {

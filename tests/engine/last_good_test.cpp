@@ -32,8 +32,7 @@ class LastGoodCopy : public EngineTest {
     ProfileSource source(folder_.write("profile.yaml", yaml), LastGood(copy_, folder_.path("run")));
     std::optional<Profile> profile = source.load_at_start();
     if (profile) {
-      reconciler_ = std::make_unique<Reconciler>(kernel_, folder_.path("run"));
-      daemon_ = std::make_unique<Daemon>(*reconciler_, std::move(source), *profile);
+      daemon_ = std::make_unique<Daemon>(kernel_, std::move(source), *profile, folder_.path("run"));
       run_for(5s);
     }
     return profile;

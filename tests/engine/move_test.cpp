@@ -84,21 +84,58 @@ TEST_F(Moves, ConnectionsThatAreLeftBehindAreCountedAndTheSafeWayLeavesNone) {
               testing::ElementsAre(HasSubstr("to restore when its connections have ended")));
 }
 
-TEST_F(Moves, ALagThatCannotHaveBothClassesMovesOnlyOnDemand) {
-  FakePort& first = kernel_.plug("eth1", "bnxt_en");
-  FakePort& second = kernel_.plug("eth2", "bnxt_en");
-  kernel_.make_lag("bond0", first, second);
-  pass(profile_with("optional: [ecn, cnp]"), {.write = true});
-  ASSERT_TRUE(carries_without_loss(second, first));
+class LagMoves : public EngineTest {
+ protected:
+  void start_lag(const std::string& driver) {
+    first_ = &kernel_.plug("eth1", driver);
+    second_ = &kernel_.plug("eth2", driver);
+    kernel_.make_lag("bond0", *first_, *second_);
+    start(profile_with("optional: [ecn, cnp]"));
+    run_for(1min);
+    log_.str("");
+    first_->bounces.clear();
+    second_->bounces.clear();
+  }
 
-  const std::string moved = profile_with("optional: [ecn, cnp], rdma: {priority: 5, dscp: 26}");
-  pass(moved, {.write = true});
-  EXPECT_EQ(tos_of(first), "160");
-  EXPECT_TRUE(carries_without_loss(second, first));
-  EXPECT_THAT(queried(moved, Setting::kCmaRoceTos).remedy, HasSubstr("--once --now"));
-  pass(moved, {.write = true, .now = true});
-  EXPECT_EQ(tos_of(first), "104");
-  EXPECT_TRUE(carries_without_loss(first, first) && carries_without_loss(second, first));
+  bool is_whole() {
+    return carries_without_loss(*first_, *first_) && carries_without_loss(*second_, *first_);
+  }
+
+  FakePort* first_ = nullptr;
+  FakePort* second_ = nullptr;
+};
+
+TEST_F(LagMoves, EachMemberBouncesOnceInTurnAndTheNodeIsNotFailed) {
+  start_lag("mlx5_core");
+  reload(profile_with(kOnThree));
+  run_for(10s);
+  EXPECT_EQ(tos_of(*first_), "96");
+  EXPECT_TRUE(is_whole());
+  ASSERT_EQ(first_->bounces.size() + second_->bounces.size(), 2U);
+  EXPECT_GE(second_->bounces.at(0) - first_->bounces.at(0), FakeKernel::kBounce);
+  EXPECT_EQ(logged("health: FAIL"), 0) << log_.str();
+}
+
+TEST_F(LagMoves, AJobThatStartsHalfwayHasTheFirstMemberTakenBack) {
+  start_lag("mlx5_core");
+  kernel_.after_write = [&](const Action& /*action*/) { first_->users.insert(kJob); };
+  reload(profile_with(kOnThree));
+  run_for(10s);
+  EXPECT_EQ(tos_of(*first_), "160");
+  EXPECT_TRUE(is_whole()) << log_.str();
+  EXPECT_TRUE(second_->bounces.empty());
+}
+
+TEST_F(LagMoves, OneThatCannotHaveBothClassesMovesWhenItIsIdle) {
+  start_lag("bnxt_en");
+  first_->users.insert(kJob);
+  reload(profile_with("optional: [ecn, cnp], rdma: {priority: 5, dscp: 26}"));
+  EXPECT_EQ(tos_of(*first_), "160");
+  EXPECT_TRUE(is_whole());
+  first_->users.clear();
+  run_for(10s);
+  EXPECT_EQ(tos_of(*first_), "104");
+  EXPECT_TRUE(is_whole());
 }
 
 enum class Shape { kPort, kPortWithVf, kLag };
@@ -141,6 +178,12 @@ class RandomMoves : public EngineTest, public testing::WithParamInterface<unsign
     return carries_without_loss(*port_, *port_) &&
            (peer_ == nullptr || carries_without_loss(*peer_, *port_));
   }
+  /// A LAG's member gets its new PFC before the class does, and carries nothing while it bounces.
+  bool has_lossy_link() {
+    return std::ranges::any_of(std::array{port_, peer_}, [&](const FakePort* member) {
+      return member->state.has_carrier && !carries_without_loss(*member, *port_);
+    });
+  }
   bool all_is_lossless() {
     return ports_are_lossless() && (vf_ == nullptr || carries_without_loss(*port_, *vf_));
   }
@@ -163,9 +206,9 @@ class RandomMoves : public EngineTest, public testing::WithParamInterface<unsign
       const bool is_on_path = is_a<SetPfc>(action) || is_a<AddApps>(action) ||
                               is_a<DeleteApps>(action) || sets_class(action);
       strays_ += was_lossy_ && !is_on_path ? 1 : 0;
-      const bool turns_lossy = !std::exchange(was_lossy_, !ports_are_lossless()) && was_lossy_;
-      strays_ += turns_lossy && !is_a<SetPfc>(action) ? 1 : 0;
-      lossy_writes_ += was_lossy_ ? 1 : 0;
+      const bool is_lossy = peer_ != nullptr ? has_lossy_link() : !ports_are_lossless();
+      strays_ += is_lossy && !was_lossy_ && !is_a<SetPfc>(action) ? 1 : 0;
+      was_lossy_ = is_lossy;
       if (writes_++ == step && fault == Fault::kKilled) {
         throw Killed{};
       }
@@ -184,7 +227,6 @@ class RandomMoves : public EngineTest, public testing::WithParamInterface<unsign
   FakePort* peer_ = nullptr;
   std::size_t writes_ = 0;
   bool was_lossy_ = false;
-  int lossy_writes_ = 0;
   /// Writes other than PFC that made new connections lossy, or that made the steering wait.
   int strays_ = 0;
 };
@@ -202,7 +244,7 @@ TEST_P(RandomMoves, APortThatWasLosslessEndsLossless) {
   ASSERT_TRUE(all_is_lossless()) << log_.str();
   log_.str("");
 
-  const int dscp_before = std::stoi(tos_of(*port_)) / 4;
+  const std::size_t bounces = port_->bounces.size();
   arrange(fault);
   try {
     reload(after);
@@ -214,9 +256,7 @@ TEST_P(RandomMoves, APortThatWasLosslessEndsLossless) {
   EXPECT_TRUE(all_is_lossless()) << log_.str();
   if (fault == Fault::kNone) {
     EXPECT_EQ(strays_, 0) << log_.str();
-    // Otherwise the old DSCP follows each member's PFC, as on a port by itself.
-    const bool lag_has_moved = shape == Shape::kLag && !is_lossless_for(*port_, dscp_before);
-    EXPECT_TRUE(!lag_has_moved || lossy_writes_ == 0) << log_.str();
+    EXPECT_LE(port_->bounces.size(), bounces + 1) << log_.str();
   }
 
   // Once nothing is in the way, the move is finished.

@@ -55,6 +55,13 @@ class [[nodiscard]] Result {
   std::variant<T, E> state_;
 };
 
+/// For a call of libsystemd, which returns a negative errno, that a process cannot run without.
+inline void require(int result, std::string_view operation) {
+  if (result < 0) {
+    throw std::runtime_error(system_error(-result, operation).message);
+  }
+}
+
 /// For what a process cannot start without.
 template <typename T>
 T value_or_throw(Result<T> result) {

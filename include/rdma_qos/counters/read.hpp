@@ -8,7 +8,8 @@
 namespace rdma_qos {
 
 /// Totals since the driver loaded. `port_directory` is an RDMA device's ports/N in sysfs.
-LossCounters read_loss_counters(Kernel& kernel, const std::string& port_directory);
+LossCounters read_loss_counters(Kernel& kernel, const std::string& port_directory,
+                                const Pause& pause = no_pause);
 
 /// Those that any driver has a name for; none if they cannot be read.
 Statistics read_statistics(Kernel& kernel, const Link& link);
@@ -18,7 +19,7 @@ PriorityCounters priority_counters_in(const Statistics& statistics);
 EthernetCounters ethernet_counters_in(const Statistics& statistics);
 
 /// Costs firmware commands. Whatever cannot be read is left empty.
-PortCounters read_port_counters(Kernel& kernel, const Nic& nic);
+PortCounters read_port_counters(Kernel& kernel, const Nic& nic, const Pause& pause = no_pause);
 
 /// Counters start again when a driver makes its interface or its RDMA device anew.
 bool has_same_counters(const Nic& before, const Nic& after);

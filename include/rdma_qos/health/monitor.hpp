@@ -1,7 +1,8 @@
 #pragma once
 
 #include "rdma_qos/health/window.hpp"
-#include "rdma_qos/reconcile/reconciler.hpp"
+#include "rdma_qos/host/assignment.hpp"
+#include "rdma_qos/reconcile/state_directory.hpp"
 
 namespace rdma_qos {
 
@@ -24,13 +25,12 @@ using HealthMemory = std::map<std::string, PortMemory>;
 class HealthMonitor {
  public:
   /// It goes on from the window that a daemon has left.
-  explicit HealthMonitor(Reconciler& reconciler);
+  HealthMonitor(Kernel& kernel, const StateDirectory& state);
 
   /// So that a short sample is not diluted by that window.
   void forget_counters();
 
-  /// After the reconciler's scan.
-  void note_scan(const Profile& profile, const Assignment& assignment);
+  void note_scan(const Profile& profile, const HostSnapshot& host);
   void note_settings(const Member& member, const NicReport& report);
   /// Reads the link, and its speed if that may have changed.
   void look_at_link(const std::string& id);
@@ -66,13 +66,13 @@ class HealthMonitor {
     bool is_bouncing() const { return next_look != kNever; }
   };
 
-  void find_lacking(const Profile& profile, const Assignment& assignment);
+  void find_lacking(const Profile& profile, const HostSnapshot& host);
   std::vector<HealthFinding> judge_port(const Port& port) const;
   std::optional<HealthFinding> judge_link(const Port& port) const;
   std::vector<const Port*> peers_of(const Port& port) const;
 
-  Reconciler& reconciler_;
-  Kernel& kernel_ = reconciler_.kernel();
+  Kernel& kernel_;
+  const StateDirectory& state_;
   HealthMemory memory_;
   std::map<std::string, Port> ports_;
   /// By `id`. Of the host and of VFs that only inherit, just those that are not `kOk`.

@@ -62,4 +62,12 @@ bool only_inherits(const Member& member, const Assignment& assignment);
 
 Assignment assign(const Topology& topology, const Profile& profile);
 
+/// The host as one scan found it.
+struct HostSnapshot {
+  Topology topology;
+  Assignment assignment;
+};
+
+Result<HostSnapshot> scan_host(Kernel& kernel, const Profile& profile);
+
 }  // namespace rdma_qos

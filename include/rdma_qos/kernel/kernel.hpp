@@ -15,7 +15,7 @@ inline constexpr const char* kRunDirectory = "/run/rdma-qosd";
 /// Of what `ethtool -S` prints.
 using Statistics = std::map<std::string, std::uint64_t>;
 
-/// What has happened since the last look. An event says nothing that is believed.
+/// What has happened since the last look. An event only says what to read again.
 struct KernelEvents {
   std::vector<Link> changed_links;
   std::vector<Link> removed_links;
@@ -24,6 +24,8 @@ struct KernelEvents {
   /// The functions whose RDMA device was renamed, and those where it was registered or moved.
   std::set<std::string> renamed_functions;
   std::set<std::string> reset_functions;
+  /// The sysfs paths of the RDMA devices that udev has finished with.
+  std::set<std::string> named_rdma_devices;
   /// rdma_cm came or went, which resets its values on every device.
   bool rdma_cm_reloaded = false;
   /// A subnet came or went, or one of our rules or routes was deleted.
@@ -62,6 +64,13 @@ using FirmwareAnswers = std::vector<std::vector<std::uint8_t>>;
 /// kernels take theirs from far later ones, so those never count as older.
 bool has_drivers_before(const std::string& release, unsigned major, unsigned minor);
 inline constexpr const char* kReleaseFile = "/proc/sys/kernel/osrelease";
+
+/// Runs before each read that may ask the firmware, which can take seconds. Its error becomes that
+/// of the read.
+using Pause = std::function<Result<>()>;
+inline Result<> no_pause() {
+  return {};
+}
 
 /// All that the drivers, the reconcile loop and the daemon ask of the machine. The program has
 /// `LinuxKernel`; tests have another.
@@ -128,10 +137,6 @@ class Kernel {
 
   virtual KernelEvents take_events() = 0;
   virtual void listen_to(const OptionalEvents& wanted) = 0;
-
-  /// Runs before each read that may ask the firmware, which can take seconds. Its error becomes
-  /// that of the read.
-  Operation before_read = [] { return Result<>(); };
 
   bool exists(const std::string& path) { return static_cast<bool>(look_up(path)); }
   bool has_module(const std::string& name) { return exists("/sys/module/" + name); }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <linux/netlink.h>
+#include <systemd/sd-device.h>
+#include <systemd/sd-event.h>
 
 #include <thread>
 
@@ -23,7 +25,9 @@ class LinuxKernel final : public Kernel {
 
   Time now() override { return Clock::now(); }
   void sleep(Duration duration) override { std::this_thread::sleep_for(duration); }
-  Result<std::string> read_file(const std::string& path) override;
+  Result<std::string> read_file(const std::string& path) override {
+    return rdma_qos::read_file(path);
+  }
   Result<> look_up(const std::string& path) override;
   std::vector<std::string> list_directory(const std::string& path) override {
     return rdma_qos::list_directory(path);
@@ -68,6 +72,7 @@ class LinuxKernel final : public Kernel {
     std::map<std::string, std::size_t> by_name;
   };
 
+  int subscribe_to_udev();
   Result<> scan_interfaces(Inventory& inventory);
   Result<> scan_rdma_devices(Inventory& inventory);
   Result<> read_by_name(const Link& link, const Operation& read);
@@ -79,6 +84,9 @@ class LinuxKernel final : public Kernel {
   NetlinkSocket route_;
   std::optional<NetlinkSocket> route_events_;
   std::optional<NetlinkSocket> uevents_;
+  Handle<sd_event, sd_event_unref> udev_loop_;
+  Handle<sd_device_monitor, sd_device_monitor_unref> udev_monitor_;
+  std::set<std::string> named_rdma_devices_;
   std::optional<OptionalEvents> optional_events_;
   std::map<int, Interface> interfaces_;
   std::map<std::uint64_t, RdmaDevice> rdma_devices_;

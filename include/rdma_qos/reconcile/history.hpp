@@ -7,12 +7,25 @@
 #include <string_view>
 
 #include "rdma_qos/base/clock.hpp"
+#include "rdma_qos/base/result.hpp"
 #include "rdma_qos/model/plan.hpp"
 #include "rdma_qos/reconcile/interruption.hpp"
 
 namespace rdma_qos {
 
-/// What is known of the writes to one setting, for as long as its desired value stays the same.
+/// What backs off by itself: one setting of one thing.
+struct BackoffSubject {
+  Setting setting = Setting::kTrust;
+  /// Empty for the device itself. Else the index of a bond or VLAN, or `kWayBackTarget`.
+  std::string target;
+
+  auto operator<=>(const BackoffSubject&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
+/// The writes that put earlier values back have a backoff of their own.
+inline constexpr const char* kWayBackTarget = "way back";
+
+/// What is known of the writes to one subject, for as long as its desired value stays the same.
 struct SettingHistory {
   std::string desired;
   /// It has been read as desired, so a difference now is someone else's doing.
@@ -34,12 +47,26 @@ struct SettingHistory {
 /// that a setting of many parts can be learnt a part at a time.
 using Originals = std::map<std::string, std::uint64_t>;
 
-/// A change of a lossless port that has been begun, and is neither finished nor taken back.
+enum class MoveState {
+  kAtRest,
+  /// `disruptive_changes` or a failure keeps it from beginning.
+  kHeld,
+  kUnderWay,
+  /// It left the port lossy, and could be neither finished nor taken back.
+  kStuck,
+};
+
+/// A change of the path that RDMA traffic takes. `begin_move` and `settle_move` make all its
+/// transitions.
 struct Move {
-  /// The values to go back to; empty once that has failed too.
+  MoveState state = MoveState::kAtRest;
+  /// The path as it was at rest, which is the way back.
   Originals from;
-  /// It was allowed to interrupt traffic, and so may do that to finish.
-  bool may_interrupt = false;
+  /// The class that this path protects, for VFs and jobs to use while a move is held.
+  std::optional<Tos> protected_class;
+  /// What the profile asked of the path when the move first interrupted the link. Only that may be
+  /// finished under a job.
+  std::string admitted_goal;
 
   bool operator==(const Move&) const = default;
 };
@@ -54,14 +81,12 @@ struct History {
   bool configured = false;
   std::optional<Interruption> interruption;
   std::optional<Time> bond_wait_began;
-  std::optional<Move> move;
+  Move move;
   unsigned repairs = 0;
-  std::map<Setting, SettingHistory> settings;
-  /// What the profile asked of each setting that the port has had since. To lose it needs a repair,
-  /// and not a change.
+  std::map<BackoffSubject, SettingHistory> settings;
+  /// What the profile asks of each setting that the port has had under it. To write that again is a
+  /// repair, and not a change.
   std::map<Setting, std::string> reached;
-  /// The path of new connections as it last was when no change or loss had harmed it.
-  Originals standing;
   /// These two are as in `PriorState`.
   std::map<Setting, std::string> last_values;
   SettingSet unapplied;
@@ -69,10 +94,10 @@ struct History {
   bool operator==(const History&) const = default;
 };
 
-std::string serialize(const History& memory);
+std::string serialize(const History& history);
 /// Fields that are absent or unknown are passed over, so that other releases' files open. A number
 /// out of range, or a time after `now`, makes it damaged.
-std::optional<History> parse_history(std::string_view text, Time now = kNever);
+Result<History> parse_history(std::string_view text, Time now = kNever);
 
 /// Passes over whatever is known already.
 void add_original(Originals& originals, Setting setting, const Value& value);
@@ -80,6 +105,6 @@ void add_original(Originals& originals, Setting setting, const Value& value);
 Value original_value(const Originals& originals, Setting setting);
 
 std::string serialize(const Originals& originals);
-std::optional<Originals> parse_originals(std::string_view text);
+Result<Originals> parse_originals(std::string_view text);
 
 }  // namespace rdma_qos

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <csignal>
 #include <optional>
 #include <string>
 
@@ -28,7 +27,6 @@ class VisitLock {
   Descriptor file_;
   bool has_other_writer_ = false;
   bool is_alone_ = false;
-  sigset_t signals_before_{};
 };
 
 /// The role of daemon, which one process has at a time.

@@ -14,7 +14,7 @@ Condition find_other_owners(Kernel& kernel, std::vector<Condition> known_to_driv
 
 /// Why a setting that differs is `failed` or `contested`, with the likely other owners; empty if
 /// its history gives no reason for either.
-std::optional<Condition> failure_in(Kernel& kernel, const SettingHistory& history,
+std::optional<Condition> failure_in(Kernel& kernel, const SettingHistory& history, bool is_waiting,
                                     const std::vector<Condition>& known_to_driver);
 
 }  // namespace rdma_qos

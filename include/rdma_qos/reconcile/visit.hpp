@@ -1,15 +1,36 @@
 #pragma once
 
 #include <functional>
-#include <set>
-#include <vector>
+#include <memory>
 
 #include "rdma_qos/drivers/common/plan_builder.hpp"
+#include "rdma_qos/reconcile/revisit.hpp"
 #include "rdma_qos/reconcile/state_directory.hpp"
 
 namespace rdma_qos {
 
-struct ReconcileOptions {
+/// A port as its VFs, and the rest of its RoCE LAG, need to know it.
+struct PortView {
+  /// The path of new connections as it is, as the profile wants it, and as it was at rest.
+  SettingValues path;
+  SettingValues target;
+  SettingValues at_rest;
+  std::optional<Tos> protected_class;
+  /// Empty unless its move is held.
+  std::string held_by;
+  /// A hold or a failure of its own keeps it from the target.
+  bool is_blocked = false;
+
+  bool operator==(const PortView&) const = default;
+};
+
+/// One of a member's `other_ports`.
+struct OtherPort {
+  const Member* member = nullptr;
+  PortView view;
+};
+
+struct VisitOptions {
   bool write = false;
   Depth depth = Depth::kManaged;
   /// When someone asked for this pass by hand. Writes from before then cause no backoff.
@@ -18,62 +39,76 @@ struct ReconcileOptions {
   bool now = false;
   /// Reads a device even while another process is writing to it.
   bool ignore_writer = false;
-  /// The daemon gives them only for steps that it runs.
-  bool gives_all_cautions = true;
-  /// The profile was in force before this boot, so a device that has no history has lost it.
+  /// The daemon keeps the history even while it observes, and cautions only of steps that it runs.
+  bool is_daemon = false;
+  /// The profile was in force before this boot, so a device without a history has lost it.
   bool is_from_before_boot = false;
-  /// Settings in these scopes were reset by something that is no owner, and start afresh.
+  /// As in `Revisit`.
   std::set<Scope> reset_scopes;
   /// Called before each write.
   std::function<void(const NicReport&, const Notice&)> announce;
+  Pause pause = no_pause;
+  /// Those that are known, and with `must_read` the others too.
+  std::function<std::vector<OtherPort>(bool must_read)> other_ports;
 };
 
 inline constexpr const char* kLockedReason = "another rdma-qosd process is changing it";
 
-/// The outcome of looking at one device, and what calls for another look.
-struct ReconcileResult {
+struct VisitResult {
   NicReport report;
+  Revisit revisit;
   /// The device's names changed, so the host has to be scanned again.
   bool stale = false;
-  /// Another process is writing to it, so it was not read.
-  bool is_locked = false;
-  /// For a wait whose end raises no event. It costs no firmware command.
-  std::function<bool()> wait_may_be_over;
-  /// That wait ends by itself, and soon.
-  bool waits_briefly = false;
+  /// A read failed in a way that may pass by itself.
   bool worth_rereading = false;
-  std::vector<AwaitedPath> awaited;
-  /// The path of new connections as it is, and as the profile wants it.
-  SettingValues path;
-  SettingValues target_path;
-  /// The path is not what this process last saw, which concerns those with this in `other_ports`.
-  bool path_is_news = false;
+  /// Of a port that was read.
+  std::optional<PortView> view;
   /// Of this visit alone: settings put right again, and those whose write was refused or lost.
   unsigned repairs = 0;
   unsigned failed_writes = 0;
+
+  /// Another process is writing to it, so it was not read.
+  bool is_locked() const { return revisit.awaits(Awaited::Kind::kLock); }
 };
 
-struct UnreadyPort {
-  /// Empty if there is none.
-  std::string name;
-  /// It may protect the present class.
-  bool is_worth_waiting_for = false;
-  std::string held_by;
-};
-
-/// What a visit needs of the host around its device.
+/// What a visit works on. All of it has to outlive the visit.
 struct VisitContext {
   Kernel& kernel;
   StateDirectory& state;
-  const Topology& topology;
-  std::function<Plan(const Desired&, const PriorState&)> read_and_plan;
-  /// One of `other_ports` that is not yet lossless for the next class.
-  std::function<UnreadyPort(Tos from, Tos to)> unready_port;
-  std::function<void(const Notice&)> announce;
+  const HostSnapshot& host;
+  const Member& member;
 };
 
-/// Reads and plans; with `options.write`, runs the steps that may run now and reads again.
-ReconcileResult reconcile_device(const VisitContext& context, const Member& member,
-                                 const ReconcileOptions& options);
+/// One look at one device: observe, decide, act and learn, until no step can run. A fault, even an
+/// exception, shows in this device's report and goes no further.
+class Visit {
+ public:
+  Visit(const VisitContext& context, VisitOptions options);
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+  ~Visit();
+
+  /// Stops after the write that bounces a lossy port, and returns true if there was one. The link
+  /// then trains for seconds, in which other ports can begin theirs.
+  bool run_to_first_bounce();
+  VisitResult finish();
+
+ private:
+  class Rounds;
+
+  void contain(const std::function<void()>& work);
+
+  VisitContext context_;
+  VisitOptions options_;
+  VisitResult result_;
+  /// Null for a device that is not to be read, and after a fault.
+  std::unique_ptr<Rounds> rounds_;
+};
+
+/// The names of a member, with nothing read.
+NicReport report_on(const Member& member, NicReport report = {});
+
+/// Whether what a visit has left a device waiting for may have come.
+bool may_have_come(const Awaited& awaited, const VisitContext& context);
 
 }  // namespace rdma_qos

@@ -9,7 +9,7 @@
 #include "rdma_qos/host/selection.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
 #include "rdma_qos/profile/print.hpp"
-#include "rdma_qos/reconcile/reconciler.hpp"
+#include "rdma_qos/reconcile/engine.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -53,11 +53,11 @@ struct Trial {
 
 class Capturer {
  public:
-  explicit Capturer(Reconciler& reconciler) : reconciler_(reconciler) {}
+  Capturer(Kernel& kernel, const HostSnapshot& host) : kernel_(kernel), host_(host) {}
 
   /// Expects a scan with no groups, so that all source routing counts as left over.
-  void read_host(const Member& host) {
-    for (const Row& row : reconciler_.visit(host, {}).report.settings.rows) {
+  void read_host() {
+    for (const Row& row : visit(host_, host_.assignment.host).report.settings.rows) {
       has_source_routing_ = has_source_routing_ || row.setting == Setting::kSourceRouting;
       if (row.setting == Setting::kTcpEcn && row.status() == Status::kOk) {
         capture_.profile.tcp_ecn = true;
@@ -67,10 +67,10 @@ class Capturer {
     }
   }
 
-  Result<> add(const Member& member) {
+  void add(const Member& member) {
     const Nic& nic = member.nic;
     if (inheritors_.contains(nic.id)) {
-      return {};
+      return;
     }
     const SettingsReport readings = read(member);
     const bool is_untouched = std::ranges::all_of(readings.unmanaged, [&](const auto& entry) {
@@ -79,7 +79,7 @@ class Capturer {
              is_factory_value(nic, entry.first, entry.second);
     });
     if (is_untouched && (nic.is_vf() || !has_source_routing_)) {
-      return {};
+      return;
     }
     Group group = describe_device(nic, readings);
     group.nics = {selector_of(nic)};
@@ -92,19 +92,15 @@ class Capturer {
                                                   contains(nic.uppers, "vlan", &Link::kind)) {
       group.settings[Setting::kVlanPriority] = true;
     }
-    const Result<Trial> trial = fit(nic, group);
-    if (!trial) {
-      return trial.error();
-    }
-    if (trial->changes_a_vf) {
+    const Trial trial = fit(nic, group);
+    if (trial.changes_a_vf) {
       group.vfs_inherit = false;
     } else {
-      inheritors_.insert(trial->agreeing_vfs.begin(), trial->agreeing_vfs.end());
+      inheritors_.insert(trial.agreeing_vfs.begin(), trial.agreeing_vfs.end());
     }
-    note_losses(nic, readings, group, *trial);
+    note_losses(nic, readings, group, trial);
     note_egress_maps(nic, group);
     join_group(group);
-    return {};
   }
 
   void note_missing(const Selector& selector) {
@@ -115,6 +111,10 @@ class Capturer {
   Capture take() { return std::move(capture_); }
 
  private:
+  VisitResult visit(const HostSnapshot& host, const Member& member, Depth depth = Depth::kManaged) {
+    return Visit({kernel_, state_, host, member}, {.depth = depth}).finish();
+  }
+
   void note_unread(const std::string& name, std::string_view what, const Condition& condition) {
     capture_.notes.push_back(
         fmt::format("{}: {} could not be read: {}", name, what, condition.reason));
@@ -122,33 +122,31 @@ class Capturer {
   }
 
   SettingsReport read(const Member& member) {
-    const ReconcileResult visit = reconciler_.visit(member, {.depth = Depth::kEveryParameter});
+    const VisitResult result = visit(host_, member, Depth::kEveryParameter);
+    const SettingsReport& settings = result.report.settings;
 
     std::map<std::string, std::vector<std::string>> by_reason;
-    for (const auto& [setting, condition] : visit.report.settings.unread) {
+    for (const auto& [setting, condition] : settings.unread) {
       by_reason[condition.reason].emplace_back(name_of(setting));
     }
-    if (visit.stale) {
+    if (result.stale) {
       by_reason["it was renamed or removed meanwhile"] = {"its settings"};
     }
     for (const auto& [reason, names] : by_reason) {
       note_unread(member.nic.name(), join(names, ", "), {.reason = reason});
     }
-    return visit.report.settings;
+    return settings;
   }
 
-  Result<Trial> try_group(const Nic& nic, Group group) {
+  Trial try_group(const Nic& nic, Group group) {
     group.name = "trial";
-    const Result<Assignment> assignment = reconciler_.scan({.groups = {group}});
-    if (!assignment) {
-      return assignment.error();
-    }
+    const HostSnapshot host{host_.topology, assign(host_.topology, {.groups = {group}})};
     Trial trial;
-    for (const Member& member : assignment->members) {
+    for (const Member& member : host.assignment.members) {
       if (!member.is_managed()) {
         continue;
       }
-      const SettingsReport findings = reconciler_.visit(member, {}).report.settings;
+      const SettingsReport findings = visit(host, member).report.settings;
       if (member.nic.id == nic.id) {
         trial.rows = findings.rows;
       } else if (findings.steps.empty()) {
@@ -174,23 +172,23 @@ class Capturer {
   }
 
   /// Gives up whatever the device turns out not to have as the group asks for it.
-  Result<Trial> fit(const Nic& nic, Group& group) {
-    Result<Trial> trial = try_group(nic, group);
-    for (int tries = 0; trial && tries < kMostTries; ++tries) {
-      const auto unmet = std::ranges::find_if(trial->rows, [&](const Row& row) {
+  Trial fit(const Nic& nic, Group& group) {
+    Trial trial = try_group(nic, group);
+    for (int tries = 0; tries < kMostTries; ++tries) {
+      const auto unmet = std::ranges::find_if(trial.rows, [&](const Row& row) {
         const bool is_only_checked =
             row.setting == Setting::kVlanPriority && !group.settings.contains(row.setting);
         return is_unmet(row) && !is_only_checked && !only_completes_table(nic, row) &&
                !only_follows_forced_class(row);
       });
-      if (unmet == trial->rows.end()) {
+      if (unmet == trial.rows.end()) {
         break;
       }
       const Setting setting = unmet->setting;
       for (const Group& fallback : fallback_groups(group, setting)) {
         group = fallback;
         trial = try_group(nic, group);
-        if (!trial || trial->meets(setting)) {
+        if (trial.meets(setting)) {
           break;
         }
       }
@@ -219,7 +217,7 @@ class Capturer {
   void note_egress_maps(const Nic& nic, const Group& group) {
     for (const Link& upper : nic.uppers) {
       const std::size_t own = group.settings.contains(Setting::kVlanPriority) ? 1 : 0;
-      if (reconciler_.kernel().link(upper.index).value_or({}).egress_map.size() > own) {
+      if (kernel_.link(upper.index).value_or({}).egress_map.size() > own) {
         capture_.notes.push_back(
             fmt::format("{}: its egress map has entries that a profile cannot ask for; keep them "
                         "in the network manager",
@@ -249,28 +247,28 @@ class Capturer {
     groups.push_back(group);
   }
 
-  Reconciler& reconciler_;
+  Kernel& kernel_;
+  const HostSnapshot& host_;
+  StateDirectory state_{kRunDirectory};
   Capture capture_;
   bool has_source_routing_ = false;
   std::set<std::string> inheritors_;
 };
 
 /// Reads the host, and tries each group against its device before it goes into the profile.
-Result<Capture> capture_host(Reconciler& reconciler, const std::vector<Selector>& only) {
-  Result<Assignment> assignment = reconciler.scan({.tcp_ecn = true});
-  if (!assignment) {
-    return assignment.error();
+Result<Capture> capture_host(Kernel& kernel, const std::vector<Selector>& only) {
+  const Result<HostSnapshot> host = scan_host(kernel, {.tcp_ecn = true});
+  if (!host) {
+    return host.error();
   }
-  Capturer capturer(reconciler);
-  capturer.read_host(assignment->host);
-
-  std::vector<Member>& members = assignment->members;
-
+  Capturer capturer(kernel, *host);
+  capturer.read_host();
+  std::vector<Member> members = host->assignment.members;
   std::set<std::string> chosen;
   for (const Selector& selector : only) {
-    const std::set<std::string> ids = ids_matching(selector, reconciler.topology(), *assignment);
+    const std::set<std::string> ids = ids_matching(selector, host->topology, host->assignment);
     chosen.insert(ids.begin(), ids.end());
-    if (!has_member_among(*assignment, ids)) {
+    if (!has_member_among(host->assignment, ids)) {
       capturer.note_missing(selector);
     }
   }
@@ -279,9 +277,7 @@ Result<Capture> capture_host(Reconciler& reconciler, const std::vector<Selector>
                         [](const Member& member) { return !member.nic.is_vf(); });
   for (const Member& member : members) {
     if (only.empty() || chosen.contains(member.nic.id) || chosen.contains(member.nic.parent_id)) {
-      if (const Result<> added = capturer.add(member); !added) {
-        return added.error();
-      }
+      capturer.add(member);
     }
   }
   return capturer.take();
@@ -291,8 +287,7 @@ Result<Capture> capture_host(Reconciler& reconciler, const std::vector<Selector>
 
 ExitCode capture_command(const Options& options) {
   LinuxKernel kernel;
-  Reconciler reconciler(kernel);
-  const Result<Capture> capture = capture_host(reconciler, options.nics);
+  const Result<Capture> capture = capture_host(kernel, options.nics);
   if (!capture) {
     return fail(ExitCode::kUnknown, capture.error().message);
   }

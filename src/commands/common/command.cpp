@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "rdma_qos/output/audit.hpp"
 #include "rdma_qos/output/report.hpp"
 
 namespace rdma_qos {
@@ -20,18 +19,6 @@ void print_diagnostics(const LoadedProfile& loaded, const Options& options) {
       fmt::print(stderr, "{}\n", to_string(diagnostic));
     }
   }
-}
-
-PassOptions with_journal(PassOptions options, Trigger trigger) {
-  options.announce = [trigger](const NicReport& nic, const Notice& notice) {
-    send_to_journal(notice_entry(nic, trigger, notice));
-  };
-  options.on_visit = [trigger](const NicReport& nic) {
-    for (const Change& change : nic.settings.changes) {
-      send_to_journal(change_entry(nic, trigger, change));
-    }
-  };
-  return options;
 }
 
 ExitCode exit_code_of(Verdict verdict) {

@@ -22,19 +22,19 @@ Result<Health, HealthFinding> daemons_health() {
   return lack;
 }
 
-Result<SampledHost> sample_host(Reconciler& reconciler, const Profile& profile, PassOptions pass,
+Result<SampledHost> sample_host(Kernel& kernel, const Profile& profile, EngineOptions pass,
                                 const std::vector<HealthFinding>& more) {
   // Some drivers renew their counters only once a second.
   constexpr Duration kSampleTime = std::chrono::seconds(2);
-  Kernel& kernel = reconciler.kernel();
   const Time end = kernel.now() + kSampleTime;
-  const Result<Assignment> assignment = reconciler.scan(profile);
-  if (!assignment) {
-    return assignment.error();
+  const Result<HostSnapshot> host = scan_host(kernel, profile);
+  if (!host) {
+    return host.error();
   }
-  HealthMonitor monitor(reconciler);
+  const StateDirectory state(kRunDirectory);
+  HealthMonitor monitor(kernel, state);
   monitor.forget_counters();
-  monitor.note_scan(profile, *assignment);
+  monitor.note_scan(profile, *host);
   // A port's first reading follows its settings, which say what priorities to count.
   const auto sample = [&](const Member& member) {
     if (monitor.follows(member.nic.id)) {
@@ -42,25 +42,21 @@ Result<SampledHost> sample_host(Reconciler& reconciler, const Profile& profile, 
       monitor.note_counters(member.nic.id, read_port_counters(kernel, member.nic));
     }
   };
-  pass.on_visit = [&](NicReport report) {
-    const auto member = std::ranges::find(assignment->members, report.name,
-                                          [](const Member& each) { return each.nic.name(); });
-    const bool is_host = report.name.empty();
-    if (is_host || member != assignment->members.end()) {
-      // What only root can read is no news to anyone else.
-      std::erase_if(report.settings.rows, [](const Row& row) {
-        return row.status() == Status::kUnreadable && ::geteuid() != 0;
-      });
-      monitor.note_settings(is_host ? assignment->host : *member, report);
-      sample(is_host ? assignment->host : *member);
-    }
+  pass.on_visit = [&](const Device& device, const VisitResult& visit, bool /*has_counters*/) {
+    // What only root can read is no news to anyone else.
+    NicReport report = visit.report;
+    std::erase_if(report.settings.rows, [](const Row& row) {
+      return row.status() == Status::kUnreadable && ::geteuid() != 0;
+    });
+    monitor.note_settings(*device.member, report);
+    sample(*device.member);
   };
-  const Result<Report> report = run_pass(reconciler, profile, pass);
+  const Result<Report> report = run_pass(kernel, profile, pass);
   if (!report) {
     return report.error();
   }
   kernel.sleep(std::max(end - kernel.now(), kSampleTime / 4));
-  std::ranges::for_each(assignment->members, sample);
+  std::ranges::for_each(host->assignment.members, sample);
   return SampledHost{monitor.judge(more), *report};
 }
 

@@ -9,17 +9,16 @@ namespace rdma_qos {
 namespace {
 
 /// The daemon's verdict is taken if it is about this profile, and has counters to go by.
-Result<SampledHost> examine(Reconciler& reconciler, const Options& options,
-                            const Profile& profile) {
-  const PassOptions pass{.depth = Depth::kEverything};
+Result<SampledHost> examine(Kernel& kernel, const Options& options, const Profile& profile) {
+  const EngineOptions pass{.depth = Depth::kEverything};
   const Result<Health, HealthFinding> daemons = daemons_health();
   if (daemons && daemons->window_seconds() > 0 &&
       note_on_profile_in_force(options.profile_path, options.profile_digest).empty()) {
-    return run_pass(reconciler, profile, pass).transform([&](const Report& report) {
+    return run_pass(kernel, profile, pass).transform([&](const Report& report) {
       return SampledHost{*daemons, report};
     });
   }
-  return sample_host(reconciler, profile, pass,
+  return sample_host(kernel, profile, pass,
                      daemons ? std::vector<HealthFinding>() : std::vector{daemons.error()});
 }
 
@@ -27,13 +26,12 @@ Result<SampledHost> examine(Reconciler& reconciler, const Options& options,
 
 ExitCode doctor_command(const Options& options, const Profile& profile) {
   LinuxKernel kernel;
-  Reconciler reconciler(kernel);
-  const Result<SampledHost> examined = examine(reconciler, options, profile);
-  const Result<Assignment> assignment = examined ? reconciler.scan(profile) : examined.error();
-  if (!assignment) {
-    return fail(ExitCode::kUnknown, assignment.error().message);
+  const Result<SampledHost> examined = examine(kernel, options, profile);
+  const Result<HostSnapshot> scanned = examined ? scan_host(kernel, profile) : examined.error();
+  if (!scanned) {
+    return fail(ExitCode::kUnknown, scanned.error().message);
   }
-  const CheckContext host{reconciler.topology(), *assignment, examined->report, kernel};
+  const CheckContext host{scanned->topology, scanned->assignment, examined->report, kernel};
   Diagnosis diagnosis{.devices = list_device_facts(host), .settings = verdict_of(host.report)};
   FindingList& findings = diagnosis.findings;
   // Causes go before the wrong settings that follow from them.

@@ -5,7 +5,6 @@
 #include "rdma_qos/kernel/linux_kernel.hpp"
 #include "rdma_qos/model/json.hpp"
 #include "rdma_qos/reconcile/job_class.hpp"
-#include "rdma_qos/reconcile/reconciler.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -169,13 +168,13 @@ ExitCode env_command(const Options& options, const Profile& profile) {
     return options.operand ? ExitCode::kUsage : ExitCode::kWrong;
   }
   LinuxKernel kernel;
-  Reconciler reconciler(kernel);
-  const Result<Assignment> assignment = reconciler.scan(profile);
+  const Result<Assignment> assignment =
+      scan_host(kernel, profile).transform(&HostSnapshot::assignment);
   if (!assignment) {
     return fail(ExitCode::kUnknown, assignment.error().message);
   }
   ApplicationClass wanted{.group = group->name};
-  if (const auto job = class_for_jobs(*group, assignment->members, reconciler.state())) {
+  if (const auto job = class_for_jobs(*group, assignment->members, StateDirectory(kRunDirectory))) {
     wanted.tos = job->tos;
     wanted.service_level = job->service_level;
     if (!job->lossy_ports.empty()) {

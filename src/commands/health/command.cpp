@@ -30,8 +30,7 @@ Health sample_here(const Options& options, const HealthFinding& no_daemon) {
     return {{cannot_tell(HealthCheck::kProfile, "the profile is bad or absent"), no_daemon}};
   }
   LinuxKernel kernel;
-  Reconciler reconciler(kernel);
-  const Result<SampledHost> host = sample_host(reconciler, *profile, {}, {no_daemon});
+  const Result<SampledHost> host = sample_host(kernel, *profile, {}, {no_daemon});
   return host ? host->health
               : Health{{cannot_tell(HealthCheck::kDaemon, host.error().message), no_daemon}};
 }

@@ -75,8 +75,7 @@ std::optional<NearGpu> nearest_gpu(const std::string& nic_path,
 
 ExitCode list_command(const Options& options) {
   LinuxKernel kernel;
-  Reconciler reconciler(kernel);
-  const Result<Assignment> assignment = reconciler.scan({});
+  const Result<Assignment> assignment = scan_host(kernel, {}).transform(&HostSnapshot::assignment);
   if (!assignment) {
     return fail(ExitCode::kUnknown, assignment.error().message);
   }

@@ -4,7 +4,6 @@
 #include "commands/probe/rendezvous.hpp"
 #include "rdma_qos/commands/common/command.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
-#include "rdma_qos/reconcile/reconciler.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -85,7 +84,8 @@ ExitCode probe_command(const Options& options, const Profile& profile) {
     return fail(ExitCode::kUsage, endpoint.error().message);
   }
   LinuxKernel kernel;
-  const Result<Assignment> assignment = Reconciler(kernel).scan(profile);
+  const Result<Assignment> assignment =
+      scan_host(kernel, profile).transform(&HostSnapshot::assignment);
   ProbeReport report{.error = assignment ? "" : assignment.error().message};
   try {
     if (assignment) {

@@ -11,7 +11,6 @@ namespace rdma_qos {
 
 ExitCode restore_command(const Options& options) {
   LinuxKernel kernel;
-  Reconciler reconciler(kernel);
   // Holding the daemon's lock also keeps one from starting halfway.
   DaemonLock lock;
   if (!options.dry_run && !lock.take(kRunDirectory)) {
@@ -22,11 +21,12 @@ ExitCode restore_command(const Options& options) {
   // Only its disruptive_changes counts, and a bad file leaves the careful default.
   const Profile profile =
       load_profile(options.profile_path, dcqcn_tables()).profile.value_or(Profile{});
-  Result<Report> report = run_pass(
-      reconciler, profile,
-      with_journal(
-          {.write = !options.dry_run, .restore = true, .only = options.nics, .now = options.now},
-          Trigger::kRestore));
+  Result<Report> report = run_pass(kernel, profile,
+                                   {.write = !options.dry_run,
+                                    .restore = true,
+                                    .only = options.nics,
+                                    .now = options.now,
+                                    .log = send_to_journal});
   const bool can_save = options.dry_run || ::access(kRunDirectory, W_OK) == 0;
   if (report && report->nics.empty() && report->host.rows.empty() && !can_save) {
     return fail(ExitCode::kUnknown,

@@ -41,15 +41,15 @@ std::set<std::string> ports_matching(const Selector& selector, const Topology& t
 }  // namespace
 
 Result<std::vector<std::string>> Sampler::scan() {
-  const Result<Assignment> assignment = reconciler_.scan(profile_);
-  if (!assignment) {
-    return assignment.error();
+  const Result<HostSnapshot> host = scan_host(kernel_, profile_);
+  if (!host) {
+    return host.error();
   }
-  monitor_.note_scan(profile_, *assignment);
+  monitor_.note_scan(profile_, *host);
   std::set<std::string> chosen;
   std::vector<std::string> unmatched;
   for (const Selector& selector : selectors_) {
-    std::set<std::string> ids = ports_matching(selector, reconciler_.topology(), *assignment);
+    std::set<std::string> ids = ports_matching(selector, host->topology, host->assignment);
     if (ids.empty()) {
       unmatched.push_back(to_string(selector));
     }
@@ -58,7 +58,7 @@ Result<std::vector<std::string>> Sampler::scan() {
   for (auto& [id, port] : ports_) {
     port.is_present = false;
   }
-  for (const Member& member : assignment->members) {
+  for (const Member& member : host->assignment.members) {
     const Nic& nic = member.nic;
     if (ports_.contains(nic.id) || (selectors_.empty() ? !nic.is_vf() : chosen.contains(nic.id))) {
       Followed& port = ports_[nic.id];
@@ -67,7 +67,7 @@ Result<std::vector<std::string>> Sampler::scan() {
       port.is_present = true;
     }
   }
-  absent_ = selectors_.empty() ? assignment->absent : std::vector<NicReport>();
+  absent_ = selectors_.empty() ? host->assignment.absent : std::vector<NicReport>();
   return unmatched;
 }
 

@@ -9,7 +9,6 @@
 #include "rdma_qos/health/monitor.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
 #include "rdma_qos/profile/profile.hpp"
-#include "rdma_qos/reconcile/reconciler.hpp"
 
 namespace rdma_qos {
 
@@ -46,8 +45,8 @@ class Sampler {
   const Profile& profile_;
   std::vector<Selector> selectors_;
   LinuxKernel kernel_;
-  Reconciler reconciler_{kernel_};
-  HealthMonitor monitor_{reconciler_};
+  StateDirectory state_{kRunDirectory};
+  HealthMonitor monitor_{kernel_, state_};
   /// By `id`, so that a row keeps its place through a rename or a driver reload.
   std::map<std::string, Followed> ports_;
   std::vector<NicReport> absent_;

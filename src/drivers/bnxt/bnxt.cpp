@@ -256,7 +256,8 @@ void plan_bnxt_port(const ReadContext& context, PlanBuilder& plan) {
   PortSnapshot port = read_port(context);
   // A change of congestion control has to put the table back, whoever made it.
   if (!port.dcb && !context.wants(Setting::kTrust)) {
-    port.dcb = reading_of(context.kernel, context.kernel.dcb(*context.nic.link));
+    port.dcb = reading_of(context.kernel,
+                          context.ask([&] { return context.kernel.dcb(*context.nic.link); }));
   }
   StepChain chain(plan);
   const std::vector<AppEntry> table = plan_bnxt_dcb(port, chain, plan);

@@ -50,7 +50,7 @@ Reading<std::vector<Knob>> read_knobs(const ReadContext& context, const KnobDire
   const auto paths = transformed(
       knobs, [&](const Knob& knob) { return directory.file(knob.name, knob.debugfs_name); });
   const Result<std::vector<std::uint64_t>> numbers =
-      read_numbers(context.kernel, paths, directory.configfs);
+      read_numbers(context, paths, directory.configfs);
   for (std::size_t index = 0; numbers && index < knobs.size(); ++index) {
     knobs[index].actual = (*numbers)[index];
   }

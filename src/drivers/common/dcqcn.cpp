@@ -22,7 +22,7 @@ Reading<DcqcnValues> read_parameters(const ReadContext& context, const DcqcnFile
         continue;
       }
       if (const Result<std::uint64_t> number =
-              context.kernel.read_number(files.path_of(parameter))) {
+              context.ask([&] { return context.kernel.read_number(files.path_of(parameter)); })) {
         values[name] = *number;
       } else if (!wanted.empty() || !number.failed_with(ENOENT)) {
         return number.error();

@@ -29,11 +29,12 @@ Plan finished(PlanBuilder& builder, Kernel& kernel) {
 
 }  // namespace
 
-Plan plan_member(Kernel& kernel, Member member, Depth depth, const PriorState& prior) {
+Plan plan_member(Kernel& kernel, Member member, Depth depth, const PriorState& prior,
+                 const Pause& pause) {
   const Nic& nic = member.nic;
   const Driver& driver = driver_for(nic);
   choose_dcqcn(driver.dcqcn, member.desired.values);
-  const ReadContext context{kernel, nic, member.desired, depth};
+  const ReadContext context{kernel, nic, member.desired, depth, pause};
   PlanBuilder builder(member, prior);
 
   // A connection keeps the ToS that it was made with, so that goes first, unless the port is
@@ -82,7 +83,7 @@ Plan plan_host(Kernel& kernel, const Member& host, const std::vector<Member>& me
                const PriorState& prior) {
   PlanBuilder plan(host, prior);
   plan_leftover_routing(kernel, members, plan);
-  plan_setting_file({kernel, host.nic, host.desired, Depth::kManaged}, Setting::kTcpEcn,
+  plan_setting_file({kernel, host.nic, host.desired, Depth::kManaged, no_pause}, Setting::kTcpEcn,
                     "/proc/sys/net/ipv4/tcp_ecn", plan);
   return plan.take();
 }

@@ -124,6 +124,26 @@ void StepChain::then(std::optional<Step> step) {
   }
 }
 
+Result<std::vector<std::uint64_t>> read_numbers(const ReadContext& context,
+                                                const std::vector<std::string>& paths,
+                                                const std::string& configfs_directory) {
+  std::vector<std::uint64_t> numbers;
+  const Result<> done =
+      context.kernel.within_configfs(paths.empty() ? "" : configfs_directory, [&]() -> Result<> {
+        numbers.clear();
+        for (const std::string& path : paths) {
+          const Result<std::uint64_t> number =
+              context.ask([&] { return context.kernel.read_number(path); });
+          if (!number) {
+            return number.error();
+          }
+          numbers.push_back(*number);
+        }
+        return {};
+      });
+  return done.with_value(numbers);
+}
+
 void plan_setting_file(const ReadContext& context, Setting setting, const std::string& path,
                        PlanBuilder& plan) {
   if (context.wants(setting) &&

@@ -9,7 +9,7 @@ namespace {
 template <typename T>
 Reading<T> read_if_offered(const ReadContext& context, Result<T> (Kernel::*read)(const Link&),
                            const char* if_not) {
-  const Result<T> result = (context.kernel.*read)(*context.nic.link);
+  const Result<T> result = context.ask([&] { return (context.kernel.*read)(*context.nic.link); });
   return result.failed_with(EOPNOTSUPP) ? unsupported(if_not) : reading_of(context.kernel, result);
 }
 

@@ -46,25 +46,6 @@ Reading<Value> setting_reading(Setting setting, const Reading<std::uint64_t>& nu
   return number.transform([&](std::uint64_t value) { return value_of_number(setting, value); });
 }
 
-Result<std::vector<std::uint64_t>> read_numbers(Kernel& kernel,
-                                                const std::vector<std::string>& paths,
-                                                const std::string& configfs_directory) {
-  std::vector<std::uint64_t> numbers;
-  const Result<> done =
-      kernel.within_configfs(paths.empty() ? "" : configfs_directory, [&]() -> Result<> {
-        numbers.clear();
-        for (const std::string& path : paths) {
-          const Result<std::uint64_t> number = kernel.read_number(path);
-          if (!number) {
-            return number.error();
-          }
-          numbers.push_back(*number);
-        }
-        return {};
-      });
-  return done.with_value(numbers);
-}
-
 std::optional<ReadError> debugfs_error(Kernel& kernel, const std::string& directory, const Nic& nic,
                                        ReadError if_absent) {
   if (const Result<> found = kernel.look_up(directory); !found.failed_with(ENOENT)) {

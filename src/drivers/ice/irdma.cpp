@@ -21,8 +21,7 @@ void plan_irdma_congestion(const ReadContext& context, PlanBuilder& plan) {
   const std::string directory = fmt::format("{}/{}", kIrdmaConfigfs, context.nic.rdma->device);
   if (context.wants(Setting::kEcnRp)) {
     const std::string file = directory + "/roce_dcqcn_enable";
-    const auto enabled =
-        reading_of(context.kernel, read_numbers(context.kernel, {file}, directory));
+    const auto enabled = reading_of(context.kernel, read_numbers(context, {file}, directory));
     if (compare_device_ecn(enabled.transform([](const auto& numbers) { return numbers.front(); }),
                            plan)) {
       const bool on = wants_device_ecn(desired);

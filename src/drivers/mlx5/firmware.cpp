@@ -48,7 +48,8 @@ FirmwareQuery read_notification_parameters() {
 /// Empty without fwctl, and if the firmware refuses, which only an answer's first byte shows.
 FirmwareAnswers ask(const ReadContext& context, const std::vector<FirmwareQuery>& queries) {
   const FirmwareAnswers answers =
-      context.kernel.query_firmware(context.nic.function, queries).value_or({});
+      context.ask([&] { return context.kernel.query_firmware(context.nic.function, queries); })
+          .value_or({});
   const auto is_refusal = [](const auto& answer) { return answer.front() != 0; };
   return std::ranges::any_of(answers, is_refusal) ? FirmwareAnswers() : answers;
 }

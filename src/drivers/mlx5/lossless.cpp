@@ -239,9 +239,12 @@ Mlx5Link read_mlx5_link(const ReadContext& context, const PortSnapshot& port) {
   }
   const LinkState state = context.kernel.link(context.nic.link->index).value_or({});
   // The speed costs a firmware command.
-  return {is_tuned ? context.kernel.link_speed(*context.nic.link).value_or({}) : Rate{},
-          static_cast<unsigned>(desired.get<std::uint64_t>(Setting::kMtu).value_or(state.mtu)),
-          state.max_mtu};
+  return {
+      is_tuned
+          ? context.ask([&] { return context.kernel.link_speed(*context.nic.link); }).value_or({})
+          : Rate{},
+      static_cast<unsigned>(desired.get<std::uint64_t>(Setting::kMtu).value_or(state.mtu)),
+      state.max_mtu};
 }
 
 std::uint32_t mlx5_lossless_bytes(const Mlx5Link& link, unsigned cable_metres) {

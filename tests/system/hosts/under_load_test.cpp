@@ -153,6 +153,41 @@ TEST_F(UnderLoad, AListenerHoldsThePortOfItsAddressAndOneOnAllAddressesHoldsNone
   EXPECT_TRUE(port.reaches("pfc=0x08"));
 }
 
+TEST_F(UnderLoad, DuringAHoldAPodAndALostPortGetTheOldClassAndChecksQueryNoQueuePair) {
+  must("rdma system set netns exclusive");
+  const Nic port = configured_port();
+  const Nic vf = plug_vf(port, "netdev=vf1 rdma=mlx5_9");
+  ASSERT_TRUE(vf.reaches("cm_tos=160"));
+  const QueuePairs job("mlx5_0", 300);
+  move_to(3, "when_idle");
+  port.control("clear");
+  ASSERT_TRUE(exits(unit::systemctl("reload"), 0));
+  EXPECT_LT(port.reads(), 300);
+
+  must("ip netns add pod");
+  must("rdma dev set mlx5_9 netns pod");
+  EXPECT_TRUE(vf.reaches("cm_tos=160"));
+  port.control("forget");
+  port.control("link_event");
+  EXPECT_TRUE(port.reaches(kDscpTrust + "pfc=0x20 rx_pause=0 cm_tos=160 traffic_class=160"));
+}
+
+TEST_F(UnderLoad, NewVlansAreNoFight) {
+  plug("mlx5 vendor=1 netdev=eth1");
+  write_profile(kNoPeriodicCheck +
+                "groups: {gpu: {nics: eth1, rdma: {priority: 3, dscp: 26}, trust: pcp, "
+                "vlan_priority: true}}");
+  unit::start();
+  for (int number = 1; number <= 8; ++number) {
+    const std::string name = "v" + std::to_string(number);
+    must("ip link add link eth1 name " + name + " up type vlan id " + std::to_string(number));
+    ASSERT_TRUE(eventually([&] {
+      return contains(read_file("/proc/net/vlan/" + name), "mappings: 2:3");
+    })) << name;
+  }
+  EXPECT_TRUE(exits(qosd("--query"), 0));
+}
+
 TEST_F(UnderLoad, TheKernelsManagementQueuePairHoldsNothing) {
   const Nic port = plug("generic netdev=eth1 hold=rdma");
   must("rdma link add rxe1 type rxe netdev eth1");
@@ -186,12 +221,12 @@ class LagUnderLoad : public LabTest {
   Nic second_{""};
 };
 
-TEST_F(LagUnderLoad, BothMembersPassThroughPfcOnBothPriorities) {
-  move_to(3, "now", "bond7");
+TEST_F(LagUnderLoad, EachMemberBouncesOnceAndTheClassFollowsTheLast) {
+  move_to(3, "when_idle", "bond7");
   ASSERT_TRUE(exits(unit::systemctl("reload"), 0));
   for (const Nic& member : {first_, second_}) {
-    EXPECT_LT(time_of(member, "pfc", 0x28), time_of(first_, "cm_tos", 96));
-    EXPECT_GT(time_of(member, "pfc", 0x08), time_of(first_, "traffic_class", 96));
+    EXPECT_TRUE(member.has("pfc=0x08 bounces=1"));
+    EXPECT_LT(time_of(member, "pfc", 0x08), time_of(first_, "cm_tos", 96));
   }
 }
 

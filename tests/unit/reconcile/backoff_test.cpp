@@ -2,8 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "reconcile/disruption.hpp"
-#include "reconcile/learn.hpp"
+#include "reconcile/backoff.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -97,26 +96,42 @@ TEST(Memory, FormatOneOpensWhole) {
                        .configured = true,
                        .interruption = Interruption{kStart, 4},
                        .repairs = 3,
-                       .settings = {{Setting::kPfc, {"5", true, 2, 1, kStart, true, "no"}}},
+                       .settings = {{{Setting::kPfc}, {"5", true, 2, 1, kStart, true, "no"}}},
                        .last_values = {{Setting::kPfc, "3"}}};
-  EXPECT_EQ(parse_history(saved), memory);
-  EXPECT_EQ(parse_history(serialize(memory)), memory);
-  EXPECT_EQ(parse_history(saved.substr(0, 40)), std::nullopt);
-  EXPECT_EQ(parse_history(R"({"later":1,"settings":{"later":{}}})"), History{});
+  EXPECT_EQ(value_or_throw(parse_history(saved)), memory);
+  EXPECT_EQ(value_or_throw(parse_history(serialize(memory))), memory);
+  EXPECT_FALSE(parse_history(saved.substr(0, 40)));
+  EXPECT_EQ(value_or_throw(parse_history(R"({"later":1,"settings":{"later":{}}})")), History{});
+}
+
+TEST(Memory, AMoveOfTheLastReleaseOpensAndSoDoesOursAndANewerFormatIsRefused) {
+  const auto move_in = [](const std::string& text) {
+    return value_or_throw(parse_history(text)).move;
+  };
+  EXPECT_EQ(move_in(R"({"move":{"from":{"pfc":32},"may_interrupt":true}})"),
+            (Move{MoveState::kUnderWay, {{"pfc", 32}}}));
+  EXPECT_EQ(move_in(R"({"move":{"from":{},"may_interrupt":true}})"), Move{MoveState::kStuck});
+  const History history{.move = {MoveState::kHeld, {{"pfc", 32}}, Tos(160), "goal"},
+                        .settings = {{{Setting::kVlanPriority, "12"}, {"3"}}},
+                        .reached = {{Setting::kTrust, "dscp"}}};
+  EXPECT_EQ(value_or_throw(parse_history(serialize(history))), history);
+  EXPECT_EQ(parse_history(R"({"version":2})").error().message,
+            "is in the format of a newer release");
+  EXPECT_FALSE(parse_originals(R"({"version":2,"values":{}})"));
 }
 
 TEST(Memory, ANumberOutOfRangeMakesAFileDamaged) {
   const auto with_pfc = [](const std::string& field) {
     return parse_history(R"({"settings":{"pfc":{)" + field + "}}}", kStart);
   };
-  EXPECT_NE(with_pfc(R"("last_write_ns":1)"), std::nullopt);
+  EXPECT_TRUE(with_pfc(R"("last_write_ns":1)"));
   for (const char* field : {R"("last_write_ns":9000000000000000000)", R"("last_write_ns":-1)",
                             R"("strikes":4294967296)", R"("refusals":-1)", R"("strikes":1.5)"}) {
-    EXPECT_EQ(with_pfc(field), std::nullopt) << field;
+    EXPECT_FALSE(with_pfc(field)) << field;
   }
-  EXPECT_NE(parse_originals(R"({"values":{"cma_roce_tos":160}})"), std::nullopt);
-  EXPECT_EQ(parse_originals(R"({"values":{"cma_roce_tos":256}})"), std::nullopt);
-  EXPECT_EQ(parse_originals(R"({"values":{"pfc":256}})"), std::nullopt);
+  EXPECT_TRUE(parse_originals(R"({"values":{"cma_roce_tos":160}})"));
+  EXPECT_FALSE(parse_originals(R"({"values":{"cma_roce_tos":256}})"));
+  EXPECT_FALSE(parse_originals(R"({"values":{"pfc":256}})"));
 }
 
 }  // namespace

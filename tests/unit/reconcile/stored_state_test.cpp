@@ -75,7 +75,7 @@ std::vector<std::string> released_files(bool originals) {
 TEST(ReleasedState, OpensWhole) {
   for (const std::string& path : released_files(false)) {
     const std::string text = value_or_throw(read_file(path));
-    const Json again = Json::parse(serialize(parse_history(text).value()));
+    const Json again = Json::parse(serialize(value_or_throw(parse_history(text))));
     const Json fields = Json::parse(text).flatten();
     for (const auto& field : fields.items()) {
       EXPECT_EQ(again.value(Json::json_pointer(field.key()), Json()), field.value())
@@ -115,12 +115,12 @@ TEST_F(StoredState, MemoryOfFormat1) {
       .app_table = AppTableState::kNeedsRewrite,
       .configured = true,
       .repairs = 3,
-      .settings = {{Setting::kPfc,
+      .settings = {{{Setting::kPfc},
                     {"5", true, 1, 2, Time(std::chrono::nanoseconds(9)), true, "no"}}},
       .last_values = {{Setting::kPfc, "none"}},
       .unapplied = {Setting::kDcqcn}};
   EXPECT_TRUE(memory == expected);
-  EXPECT_TRUE(parse_history(serialize(memory)) == expected);
+  EXPECT_TRUE(value_or_throw(parse_history(serialize(memory))) == expected);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include "rdma_qos/base/exit_code.hpp"
 #include "rdma_qos/commands/common/meta.hpp"
 #include "rdma_qos/profile/load.hpp"
-#include "rdma_qos/reconcile/pass.hpp"
+#include "rdma_qos/reconcile/engine.hpp"
 
 namespace rdma_qos {
 
@@ -61,9 +61,6 @@ inline std::string json_with_meta(Json document, const Options& options, int ind
 
 /// On stderr; with --quiet, only the errors.
 void print_diagnostics(const LoadedProfile& loaded, const Options& options);
-
-/// What is changed by hand belongs in the audit trail too.
-PassOptions with_journal(PassOptions options, Trigger trigger);
 
 ExitCode exit_code_of(Verdict verdict);
 

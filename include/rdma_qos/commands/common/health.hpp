@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rdma_qos/health/monitor.hpp"
-#include "rdma_qos/reconcile/pass.hpp"
+#include "rdma_qos/reconcile/engine.hpp"
 
 namespace rdma_qos {
 
@@ -15,7 +15,7 @@ struct SampledHost {
 
 /// Makes a pass between two readings of the counters, 2 s apart. `more` is as in
 /// `HealthMonitor::judge`.
-Result<SampledHost> sample_host(Reconciler& reconciler, const Profile& profile, PassOptions pass,
+Result<SampledHost> sample_host(Kernel& kernel, const Profile& profile, EngineOptions pass,
                                 const std::vector<HealthFinding>& more);
 
 }  // namespace rdma_qos

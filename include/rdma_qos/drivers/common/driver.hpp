@@ -99,7 +99,8 @@ const DcqcnTables& dcqcn_tables();
 std::string model_name(const PciDevice& device);
 
 /// Reads a member now, and says what is right and what would put the rest right.
-Plan plan_member(Kernel& kernel, Member member, Depth depth, const PriorState& prior);
+Plan plan_member(Kernel& kernel, Member member, Depth depth, const PriorState& prior,
+                 const Pause& pause);
 
 /// The same for the settings that belong to no NIC. `members` are all those of the host.
 Plan plan_host(Kernel& kernel, const Member& host, const std::vector<Member>& members,

@@ -23,10 +23,17 @@ struct ReadContext {
   const Nic& nic;
   const Desired& desired;
   Depth depth;
+  const Pause& pause;
 
+  /// Makes a read that may ask the firmware.
+  template <typename Read>
+  auto ask(Read read) const -> decltype(read()) {
+    const Result<> allowed = pause();
+    return allowed ? read() : allowed.error();
+  }
   bool wants(Setting setting) const { return desired.has(setting) || depth >= Depth::kEverything; }
   Reading<std::uint64_t> read_number(const std::string& path) const {
-    return reading_of(kernel, kernel.read_number(path));
+    return reading_of(kernel, ask([&] { return kernel.read_number(path); }));
   }
 };
 
@@ -116,6 +123,11 @@ class PlanBuilder {
   SettingSet compared_;
   std::optional<Step> closing_step_;
 };
+
+/// Reads several numbers, inside a configfs directory if one is given.
+Result<std::vector<std::uint64_t>> read_numbers(const ReadContext& context,
+                                                const std::vector<std::string>& paths,
+                                                const std::string& configfs_directory);
 
 /// Reads, compares and writes a setting that is one decimal number in one file.
 void plan_setting_file(const ReadContext& context, Setting setting, const std::string& path,

@@ -57,11 +57,6 @@ Reading<T> reading_of(Kernel& kernel, const Result<T>& result) {
 /// A number from a file, as a value of the setting.
 Reading<Value> setting_reading(Setting setting, const Reading<std::uint64_t>& number);
 
-/// Reads several numbers, inside a configfs directory if one is given.
-Result<std::vector<std::uint64_t>> read_numbers(Kernel& kernel,
-                                                const std::vector<std::string>& paths,
-                                                const std::string& configfs_directory);
-
 inline constexpr const char* kDebugfs = "/sys/kernel/debug";
 
 /// Why a directory that an RDMA driver makes in debugfs cannot be used; empty if it can.

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "rdma_qos/reconcile/visit.hpp"
+#include "reconcile/holder.hpp"
+
+namespace rdma_qos {
+
+/// The links of a port and of the other members of its bond.
+struct BondLinks {
+  bool has_carrier = false;
+  /// A member that we have just interrupted.
+  std::string recovering_peer;
+  /// A member without a link, if no other member has one.
+  std::string dead_peer;
+
+  bool lacks_live_peer() const { return has_carrier && !(recovering_peer + dead_peer).empty(); }
+  std::string as_text() const {
+    return fmt::format("{} {}/{}", has_carrier, recovering_peer, dead_peer);
+  }
+};
+
+BondLinks links_around(const VisitContext& context);
+
+/// What a decision needs to know of the host around a device.
+struct Usage {
+  /// These are looked up only for steps that `minds_users`.
+  Holder wire;
+  Holder own_function;
+  BondLinks links;
+  std::vector<OtherPort> other_ports;
+};
+
+}  // namespace rdma_qos
