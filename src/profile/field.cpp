@@ -27,8 +27,11 @@ std::string about(const std::string& name, std::string_view message) {
 }  // namespace
 
 Field Field::with(const YAML::Node& other) const {
-  // yaml-cpp turns the escapes \_ and \N into Latin-1.
-  return {other,       repair_utf8(other.Scalar()), position_of(other.Mark()), name, diagnostics,
+  return {other,
+          text_of_scalar(other.Scalar()).value_or(""),
+          position_of(other.Mark()),
+          name,
+          diagnostics,
           dcqcn_tables};
 }
 

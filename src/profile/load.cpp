@@ -46,8 +46,7 @@ class ProfileReader {
     bytes_read_ += bytes.size();
     if (bytes_read_ > kMostBytes) {
       diagnostics.error({}, fmt::format("{} is larger than 1 MiB", what));
-    } else if (const YAML::Node root = parse_yaml(normalise_text(bytes), parsed_, diagnostics);
-               !root.IsNull()) {
+    } else if (const YAML::Node root = parse_yaml(bytes, parsed_, diagnostics); !root.IsNull()) {
       read_top_level(Field{.diagnostics = diagnostics, .dcqcn_tables = tables_}.with(root));
     }
   }

@@ -22,15 +22,16 @@ bool is_plain_word(const std::string& text) {
 /// YAML::Emitter would leave direction overrides and unusual spaces as they are.
 std::string yaml_string(const std::string& text) {
   std::string escaped;
-  const std::string valid = repair_utf8(text);
-  for (std::string_view rest = valid; !rest.empty();) {
+  for (std::string_view rest = text; !rest.empty();) {
     const auto [code, bytes] = first_character(rest);
-    if (printable(bytes) != bytes || is_unusual_space(code)) {
+    if (bytes.empty()) {
+      escaped += printable(rest.substr(0, 1));
+    } else if (printable(bytes) != bytes || normalise_text(bytes) != bytes) {
       escaped += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(code));
     } else {
       escaped.append(code == '"' || code == '\\' ? "\\" : "").append(bytes);
     }
-    rest.remove_prefix(bytes.size());
+    rest.remove_prefix(std::max<std::size_t>(bytes.size(), 1));
   }
   return is_plain_word(text) ? text : fmt::format("\"{}\"", escaped);
 }

@@ -91,9 +91,9 @@ std::string syntax_hint(std::string_view line, std::string_view previous) {
 
 }  // namespace
 
-bool is_fit_to_parse(std::string_view text, Diagnostics& diagnostics) {
+bool is_fit_to_parse(std::string_view text, bool was_wide, Diagnostics& diagnostics) {
   // yaml-cpp takes some of these for the end of the file.
-  if (!has_no_control_character(text, diagnostics)) {
+  if (!was_wide && !has_no_control_character(text, diagnostics)) {
     return false;
   }
   const std::size_t errors_before = diagnostics.error_count();
@@ -101,6 +101,10 @@ bool is_fit_to_parse(std::string_view text, Diagnostics& diagnostics) {
   for (const Line& line : content_lines(text)) {
     if (const std::size_t tab = line.text.find('\t'); tab < line.text.find_first_not_of(" \t")) {
       diagnostics.error(line.at(tab), "this line is indented with a tab; use spaces");
+    }
+    // A wide file cannot be given the end marker that makes yaml-cpp notice this.
+    if (const auto quote = was_wide ? unclosed_quote(line.text) : std::nullopt) {
+      diagnostics.error(line.at(*quote), "this quote is not closed");
     }
     // yaml-cpp holds all the tokens of a [...] or {...} in memory before it reports the first.
     // One value needs two of these signs at most.

@@ -4,6 +4,9 @@
 
 #include <yaml-cpp/eventhandler.h>
 
+#include "rdma_qos/base/ranges.hpp"
+#include "rdma_qos/profile/encoding.hpp"
+
 namespace rdma_qos::profile_detail {
 
 namespace {
@@ -18,13 +21,14 @@ struct Refusal : YAML::Exception {
 /// A first pass, for what YAML::Load would hang on, run out of memory for, or pass over in silence.
 class LimitCheck : public YAML::EventHandler {
  public:
-  LimitCheck(std::string_view text, ParsedAmount& amount) : text_(text), amount_(amount) {}
+  LimitCheck(std::string_view text, ParsedAmount& amount) : text_(text), amount_(amount) {
+    for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos;) {
+      line_starts_.push_back(++at);
+    }
+  }
 
   /// Where the innermost list or map that has not ended began.
   Position opening() const { return open_.empty() ? Position{} : position_of(open_.back().mark); }
-
-  /// The offset of the one document that is not empty.
-  int root_document() const { return root_document_; }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     // At a stray comma yaml-cpp before 0.9 yields empty documents for ever, without advancing.
@@ -37,8 +41,9 @@ class LimitCheck : public YAML::EventHandler {
   }
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const Subtree null = count({mark, anchor});
     if (!open_.empty()) {
-      end(count({mark, anchor}));
+      end(null);
     }
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -50,6 +55,12 @@ class LimitCheck : public YAML::EventHandler {
   }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
+    const bool is_unquoted = tag == "?";
+    if (!text_of_scalar(value) || (is_unquoted && normalise_text(value) != value)) {
+      throw Refusal(
+          mark, in_quotes(value) +
+                    " is not UTF-8, or has an unusual space; convert the file with iconv -t UTF-8");
+    }
     end(begin({.mark = mark, .anchor = anchor, .bytes = value.size()}, tag));
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
@@ -77,8 +88,11 @@ class LimitCheck : public YAML::EventHandler {
     std::size_t depth = 0;
   };
 
+  /// By line, because in a wide file the parser's offsets are not those of `text_`.
   std::string_view text_at(const YAML::Mark& mark) const {
-    return text_.substr(std::min(static_cast<std::size_t>(mark.pos), text_.size()));
+    const std::size_t line = std::min(static_cast<std::size_t>(mark.line), line_starts_.size() - 1);
+    return text_.substr(
+        std::min(line_starts_[line] + static_cast<std::size_t>(mark.column), text_.size()));
   }
 
   Subtree count(const Subtree& value) {
@@ -117,7 +131,6 @@ class LimitCheck : public YAML::EventHandler {
   void end(const Subtree& value) {
     anchors_[value.anchor] = value;
     has_root_ = open_.empty();
-    root_document_ = document_offset_;
     if (!has_root_) {
       open_.back().nodes += value.nodes;
       open_.back().bytes += value.bytes;
@@ -126,18 +139,26 @@ class LimitCheck : public YAML::EventHandler {
   }
 
   std::string_view text_;
+  std::vector<std::size_t> line_starts_{0};
   ParsedAmount& amount_;
   std::vector<Subtree> open_;
   /// Only finished values are here, which is how a cycle shows.
   std::map<YAML::anchor_t, Subtree> anchors_;
   bool has_root_ = false;
-  int root_document_ = 0;
   int document_offset_ = -1;
   bool document_has_marker_ = false;
 };
 
-/// Keeps every offset, so that the parser's marks point into `text`.
-std::string parser_input(std::string_view text) {
+/// Keeps every line and column, so that the parser's marks point into `text`.
+std::string parser_input(std::string_view bytes, std::string_view text) {
+  if (is_wide(bytes)) {
+    std::string input(bytes);
+    // yaml-cpp does not end a line at a lone CR.
+    if (!contains(input, '\n')) {
+      std::ranges::replace(input, '\r', '\n');
+    }
+    return input;
+  }
   // The only leading tabs left are before a comment or on a blank line, and yaml-cpp refuses them.
   std::string input(text);
   bool leading = true;
@@ -153,21 +174,21 @@ std::string parser_input(std::string_view text) {
 
 }  // namespace
 
-YAML::Node parse_yaml(std::string_view text, ParsedAmount& amount, Diagnostics& diagnostics) {
-  if (!is_fit_to_parse(text, diagnostics)) {
+YAML::Node parse_yaml(std::string_view bytes, ParsedAmount& amount, Diagnostics& diagnostics) {
+  const std::string text = normalise_text(bytes);
+  if (!is_fit_to_parse(text, is_wide(bytes), diagnostics)) {
     return {};
   }
-  std::istringstream input(parser_input(text));
+  std::istringstream input(parser_input(bytes, text));
   LimitCheck check(text, amount);
   try {
     for (YAML::Parser parser(input); parser.HandleNextDocument(check);) {
     }
-    // YAML::Load takes the first document, which may be an empty one.
-    std::string document = input.str();
-    std::replace_if(
-        document.begin(), document.begin() + check.root_document(),
-        [](char byte) { return byte != '\n'; }, ' ');
-    return YAML::Load(document);
+    for (const YAML::Node& document : YAML::LoadAll(input.str())) {
+      if (!document.IsNull()) {
+        return document;
+      }
+    }
   } catch (const Refusal& refusal) {
     diagnostics.error(position_of(refusal.mark), refusal.msg);
   } catch (const YAML::Exception& error) {

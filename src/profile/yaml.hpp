@@ -23,10 +23,10 @@ inline Position position_of(const YAML::Mark& mark) {
 
 /// The one document of a normalised text; null if there is none, or after an error. It has no
 /// cycle, and is small and shallow enough to walk recursively with its aliases expanded.
-YAML::Node parse_yaml(std::string_view text, ParsedAmount& amount, Diagnostics& diagnostics);
+YAML::Node parse_yaml(std::string_view bytes, ParsedAmount& amount, Diagnostics& diagnostics);
 
 /// Reports what yaml-cpp would misread, or need too much memory for.
-bool is_fit_to_parse(std::string_view text, Diagnostics& diagnostics);
+bool is_fit_to_parse(std::string_view text, bool was_wide, Diagnostics& diagnostics);
 
 /// Adds a hint to yaml-cpp's error. `opening` is that of the innermost list or map that was open.
 void report_syntax_error(std::string_view text, const YAML::Exception& error, Position opening,

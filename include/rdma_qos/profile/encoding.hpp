@@ -1,17 +1,20 @@
 #pragma once
 
+#include <optional>
+
 #include "rdma_qos/profile/diagnostics.hpp"
 
 namespace rdma_qos::profile_detail {
 
-/// A file in UTF-8, -16, -32 or Latin-1 as UTF-8 with no BOM, LF line ends and ordinary spaces.
+/// Whether the file begins as only UTF-16 and UTF-32 do, which are left to yaml-cpp.
+bool is_wide(std::string_view bytes);
+
+/// With no BOM, LF line ends and ordinary spaces. Nothing is decoded, so of a wide file only the
+/// ASCII comes out right.
 std::string normalise_text(std::string_view bytes);
 
-/// Valid UTF-8, with each byte that was not taken as Latin-1.
-std::string repair_utf8(std::string_view bytes);
-
-/// Whether `normalise_text` would replace or drop the character, as a stray from pasting.
-bool is_unusual_space(char32_t character);
+/// Empty unless what yaml-cpp has read is UTF-8.
+std::optional<std::string> text_of_scalar(std::string_view bytes);
 
 bool has_character_between(std::string_view text, char32_t first, char32_t last);
 

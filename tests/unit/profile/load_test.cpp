@@ -143,6 +143,19 @@ TEST(Load, ReadsWhatEditorsSave) {
             "\U0001f680");
 }
 
+TEST(Load, NamesTheLineOfTextThatNeedsConverting) {
+  for (const auto& [text, hint] : std::vector<std::pair<std::string, std::string>>{
+           {"groups:\n  caf\xe9: {nics: a, rdma: keep}\n", "iconv"},
+           {widen("mode: observe\ntcp_ecn:\xa0true\n", "", "\0"s), "iconv"},
+           {widen("mode: observe\nmetrics_file: \"/a.prom\n", "\0"s, ""), "quote is not closed"},
+           {widen("# caf\xe9\ngroups: {g: {nics: ! a, rdma: keep}}\n", "", "\0"s), "YAML tag"}}) {
+    const LoadedProfile loaded = parse_profile(text, "f", {});
+    ASSERT_EQ(loaded.diagnostics.size(), 1U) << text;
+    EXPECT_EQ(loaded.diagnostics[0].line, 2) << text;
+    EXPECT_THAT(loaded.diagnostics[0].message, testing::HasSubstr(hint));
+  }
+}
+
 TEST(Load, ReadsDurations) {
   const std::vector<std::pair<std::string, int>> table{
       {"30", 30'000},    {"10 s", 10'000}, {"1m30s", 90'000}, {"1.5 Min", 90'000},
