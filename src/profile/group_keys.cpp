@@ -198,15 +198,11 @@ std::vector<Key<Group>> make_group_keys() {
           [](const Field& field) {
             return read_marking(field, {"priority", "dscp"}, "{priority: 6, dscp: 48}");
           },
-          show_marking, [](const Desired& desired) { return resolve_marking(desired.cnp); })};
+          show_marking, [](const Desired& desired) { return resolve_marking(desired.cnp); }),
+      compound_key("ecn", &Group::ecn, read_ecn, json_of, resolve_ecn),
+      key_with_default("vfs", &Group::vfs_inherit, read_vfs, "inherit",
+                       [](bool inherit) { return inherit ? "inherit" : "keep"; })};
   for (const SettingInfo& info : setting_table()) {
-    // These two stay in their places, since the metrics' hash of a profile depends on the order.
-    if (info.id == Setting::kEcnNp) {
-      keys.push_back(compound_key("ecn", &Group::ecn, read_ecn, json_of, resolve_ecn));
-    } else if (info.id == Setting::kDcbx) {
-      keys.push_back(key_with_default("vfs", &Group::vfs_inherit, read_vfs, "inherit",
-                                      [](bool inherit) { return inherit ? "inherit" : "keep"; }));
-    }
     if (info.key == info.name && info.scope != Scope::kHost) {
       keys.push_back(setting_key(info));
     }
