@@ -64,9 +64,10 @@ int LinuxKernel::subscribe_to_udev() {
 }
 
 void LinuxKernel::listen_to(const OptionalEvents& wanted) {
-  if (std::exchange(optional_events_, wanted) == wanted) {
+  if (optional_events_ == wanted) {
     return;
   }
+  optional_events_ = wanted;
   set_filter(route_events_.value().descriptor(), link_event_filter(wanted.virtual_links));
   for (const int group : {RTNLGRP_IPV4_IFADDR, RTNLGRP_IPV4_ROUTE, RTNLGRP_IPV4_RULE}) {
     route_events_.value().set_membership(group, wanted.routing);

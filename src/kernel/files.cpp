@@ -14,26 +14,26 @@ namespace rdma_qos {
 
 namespace {
 
-/// The configfs directory in use is noted here, in case the process is killed: one that is left
+/// Each process notes each configfs directory that it makes, in case it is killed: one that is left
 /// behind stops its module from unloading.
-std::string configfs_note() {
-  return std::string(kRunDirectory) + "/configfs-directory";
-}
+constexpr std::string_view kConfigfsNote = "configfs-directory";
 
 /// Removes the directory afterwards, unless it was someone else's.
 Result<> try_within(const std::string& directory, const Kernel::Operation& use) {
   if (path_exists(directory)) {
     return use();
   }
+  const std::string note =
+      fmt::format("{}/{}.{}.{}", kRunDirectory, kConfigfsNote, ::getpid(), hash_of(directory));
   // A link is made in one step and needs no disk space. Going without the note stops no repair.
-  const bool noted = ::symlink(directory.c_str(), configfs_note().c_str()) == 0;
+  const bool noted = ::symlink(directory.c_str(), note.c_str()) == 0;
   const bool made = ::mkdir(directory.c_str(), 0755) == 0;
   Result<> result = made || errno == EEXIST ? use() : system_error(errno, directory);
   if (made) {
     ::rmdir(directory.c_str());
   }
   if (noted) {
-    ::unlink(configfs_note().c_str());
+    ::unlink(note.c_str());
   }
   return result;
 }
@@ -91,10 +91,14 @@ Result<> LinuxKernel::within_configfs(const std::string& directory, const Operat
 }
 
 void LinuxKernel::release_configfs() {
-  std::error_code error;
-  if (const auto directory = std::filesystem::read_symlink(configfs_note(), error); !error) {
-    ::rmdir(directory.c_str());
-    ::unlink(configfs_note().c_str());
+  // A process that is still using its directory makes it again, in `within_configfs`.
+  for (const std::string& name : list_directory(kRunDirectory)) {
+    if (name.starts_with(kConfigfsNote)) {
+      const std::string note = fmt::format("{}/{}", kRunDirectory, name);
+      std::error_code ignored;
+      ::rmdir(std::filesystem::read_symlink(note, ignored).c_str());
+      ::unlink(note.c_str());
+    }
   }
 }
 

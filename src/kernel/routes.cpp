@@ -5,7 +5,6 @@
 #include <netlink/route/rule.h>
 
 #include <cerrno>
-#include <cstring>
 #include <new>
 
 #include <fmt/format.h>
@@ -31,22 +30,16 @@ Handle<nl_addr, nl_addr_put> to_libnl(Ipv4Prefix prefix) {
   return address;
 }
 
-Ipv4Address from_libnl(const nl_addr* address) {
-  std::uint32_t bits = 0;
-  if (address != nullptr && nl_addr_get_len(address) == sizeof(bits)) {
-    std::memcpy(&bits, nl_addr_get_binary_addr(address), sizeof(bits));
+/// libnl-route only builds the request: its own sending would lose the errno and the kernel's
+/// words.
+template <typename Object>
+Result<> send_built(int (*build)(Object*, int, nl_msg**), Object* object, int flags,
+                    const WriteTarget& target) {
+  nl_msg* message = nullptr;
+  if (const int result = build(object, flags, &message); result < 0) {
+    return Error{EINVAL, fmt::format("building a request: {}", nl_geterror(result))};
   }
-  return {ntohl(bits)};
-}
-
-/// libnl-route reads its own replies, so it gets a socket that nothing else has sent on.
-template <typename Call>
-Result<> with_libnl(std::string_view operation, Call call) {
-  const Handle<nl_sock, nl_socket_free> socket(allocated(nl_socket_alloc()));
-  int result = nl_connect(socket.get(), NETLINK_ROUTE);
-  result = result < 0 ? result : call(socket.get());
-  return result < 0 ? Error{EIO, fmt::format("{}: {}", operation, nl_geterror(result))}
-                    : Result<>();
+  return target.route.request(NetlinkRequest(message), "the kernel refused");
 }
 
 std::optional<SubnetRoute> decode_route(Bytes payload) {
@@ -66,25 +59,17 @@ std::optional<SubnetRoute> decode_route(Bytes payload) {
 }  // namespace
 
 Result<std::vector<SourceRule>> LinuxKernel::source_rules() {
-  nl_cache* cache = nullptr;
-  if (const Result<> done = with_libnl(
-          "reading routing rules",
-          [&](nl_sock* socket) { return rtnl_rule_alloc_cache(socket, AF_INET, &cache); });
-      !done) {
-    return done.error();
-  }
-  const Handle<nl_cache, nl_cache_free> owner(cache);
-  std::vector<SourceRule> rules;
-  for (nl_object* object = nl_cache_get_first(cache); object != nullptr;
-       object = nl_cache_get_next(object)) {
-    auto* const rule = reinterpret_cast<rtnl_rule*>(object);
-    std::uint8_t protocol = 0;
-    if (rtnl_rule_get_protocol(rule, &protocol) == 0 && protocol == kRoutingProtocol &&
-        rtnl_rule_get_prio(rule) == kSourceRulePriority) {
-      rules.push_back({from_libnl(rtnl_rule_get_src(rule)), rtnl_rule_get_table(rule)});
-    }
-  }
-  return rules;
+  NetlinkRequest request(RTM_GETRULE, NLM_F_DUMP);
+  request.put_header(fib_rule_hdr{.family = AF_INET});
+  return route_.dump<std::vector<SourceRule>>(
+      request, "reading routing rules", [](Bytes payload, std::vector<SourceRule>& rules) {
+        const std::vector<Attribute> all = attributes_in(payload, sizeof(fib_rule_hdr));
+        if (attribute_of_type(all, FRA_PROTOCOL).as<std::uint8_t>() == kRoutingProtocol &&
+            attribute_of_type(all, FRA_PRIORITY).number() == kSourceRulePriority) {
+          rules.push_back({{ntohl(attribute_of_type(all, FRA_SRC).number())},
+                           attribute_of_type(all, FRA_TABLE).number()});
+        }
+      });
 }
 
 Result<std::vector<SubnetRoute>> LinuxKernel::routes(std::uint32_t table) {
@@ -110,7 +95,7 @@ Result<std::vector<SubnetRoute>> LinuxKernel::routes(std::uint32_t table) {
 }
 
 // Rules and routes carry our protocol number, so a deletion cannot match anyone else's.
-Result<> write_action(const ChangeRule& action, const WriteTarget& /*target*/) {
+Result<> write_action(const ChangeRule& action, const WriteTarget& target) {
   const SourceRule& rule = action.rule;
   const Handle<rtnl_rule, rtnl_rule_put> object(allocated(rtnl_rule_alloc()));
   rtnl_rule_set_family(object.get(), AF_INET);
@@ -119,13 +104,11 @@ Result<> write_action(const ChangeRule& action, const WriteTarget& /*target*/) {
   rtnl_rule_set_table(object.get(), rule.table);
   rtnl_rule_set_action(object.get(), FR_ACT_TO_TBL);
   rtnl_rule_set_protocol(object.get(), kRoutingProtocol);
-  return with_libnl("the kernel refused", [&](nl_sock* socket) {
-    return action.add ? rtnl_rule_add(socket, object.get(), NLM_F_EXCL)
-                      : rtnl_rule_delete(socket, object.get(), 0);
-  });
+  return action.add ? send_built(rtnl_rule_build_add_request, object.get(), NLM_F_EXCL, target)
+                    : send_built(rtnl_rule_build_delete_request, object.get(), 0, target);
 }
 
-Result<> write_action(const ChangeRoute& action, const WriteTarget& /*target*/) {
+Result<> write_action(const ChangeRoute& action, const WriteTarget& target) {
   const SubnetRoute& route = action.route;
   const Handle<rtnl_route, rtnl_route_put> object(allocated(rtnl_route_alloc()));
   rtnl_route_set_dst(object.get(), to_libnl(route.subnet).get());
@@ -136,13 +119,11 @@ Result<> write_action(const ChangeRoute& action, const WriteTarget& /*target*/) 
   rtnl_nexthop* const hop = allocated(rtnl_route_nh_alloc());
   rtnl_route_nh_set_ifindex(hop, route.link_index);
   rtnl_route_add_nexthop(object.get(), hop);
-  return with_libnl("the kernel refused", [&](nl_sock* socket) {
-    return action.add ? rtnl_route_add(socket, object.get(), NLM_F_EXCL)
-                      : rtnl_route_delete(socket, object.get(), 0);
-  });
+  return action.add ? send_built(rtnl_route_build_add_request, object.get(), NLM_F_EXCL, target)
+                    : send_built(rtnl_route_build_del_request, object.get(), 0, target);
 }
 
-Result<> write_action(const SetVlanPriority& action, const WriteTarget& /*target*/) {
+Result<> write_action(const SetVlanPriority& action, const WriteTarget& target) {
   const Handle<rtnl_link, rtnl_link_put> vlan(allocated(rtnl_link_vlan_alloc()));
   rtnl_link_set_ifindex(vlan.get(), action.link_index);
   // libnl gives each entry its position as its type, and the kernel takes only type 1.
@@ -151,8 +132,7 @@ Result<> write_action(const SetVlanPriority& action, const WriteTarget& /*target
                                   static_cast<int>(action.priority.value()));
   }
   // Without NLM_F_CREATE this changes the link, and leaves its other entries alone.
-  return with_libnl("the kernel refused",
-                    [&](nl_sock* socket) { return rtnl_link_add(socket, vlan.get(), 0); });
+  return send_built(rtnl_link_build_add_request, vlan.get(), 0, target);
 }
 
 Result<NextHop> LinuxKernel::next_hop(Ipv4Address from, Ipv4Address to, int link_index) {

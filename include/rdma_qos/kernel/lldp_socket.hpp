@@ -14,7 +14,7 @@ class LldpSocket {
  public:
   static Result<LldpSocket> open(int link_index);
 
-  /// One whole frame, without waiting. Empty if none waits, or it was not worth having.
+  /// One whole frame, without waiting. Empty if none waits, or it was dropped.
   Result<std::vector<std::byte>> receive();
 
   int descriptor() const { return socket_.get(); }

@@ -62,6 +62,8 @@ std::string explanation_in(const NetlinkMessage& message);
 class NetlinkRequest {
  public:
   NetlinkRequest(int type, int flags);
+  /// Takes over a message that libnl has built.
+  explicit NetlinkRequest(nl_msg* message) : message_(message) {}
 
   template <typename T>
   void put_header(T header) {

@@ -83,6 +83,24 @@ Outcome run_once_until(const std::string& call, int nth) {
              ":signal=KILL:when=" + std::to_string(nth) + " /usr/sbin/rdma-qosd --once");
 }
 
+TEST_F(Adversity, TheConfigfsDirectoriesOfSeveralKilledProcessesAreRemoved) {
+  plug_wrong_port("eth1", "mlx5_0");
+  plug_wrong_port("eth2", "mlx5_1");
+  const auto manage = [](const std::string& nics) {
+    write_profile("groups: {gpu: {nics: [" + nics + "], rdma: {priority: 5}}}");
+  };
+  manage("eth1, eth2");
+  ASSERT_TRUE(exits(qosd("--once"), 0));
+  for (const char* nic : {"eth1", "eth2"}) {
+    manage(nic);
+    run("strace -qq -o /dev/null -e trace=rmdir -e inject=rmdir:signal=KILL /usr/sbin/rdma-qosd "
+        "--query");
+  }
+  ASSERT_EQ(list_directory(kRdmaCm).size(), 2U);
+  EXPECT_TRUE(exits(qosd("--once"), 0));
+  EXPECT_EQ(list_directory(kRdmaCm), std::vector<std::string>{});
+}
+
 // strace counts the calls of each kind that can change anything, and kills at the Nth.
 TEST_F(Adversity, AKillAtAnyPointOfAPassIsRecoveredFrom) {
   write_profile(gpu_profile());

@@ -119,6 +119,12 @@ TEST_F(SourceRouting, SomeoneElsesTableIsNotWrittenTo) {
   EXPECT_FALSE(contains(ours(), table));
 }
 
+TEST_F(SourceRouting, ARefusalKeepsTheKernelsReason) {
+  const Outcome once = run("setpriv --bounding-set=-net_admin /usr/sbin/rdma-qosd --once --json");
+  EXPECT_TRUE(contains(Report(once.out).setting("eth2", "source_routing", "reason"),
+                       "the kernel refused: Operation not permitted"));
+}
+
 TEST_F(SourceRouting, TheDoctorsCommandsCureWhatItFinds) {
   use_profile("false");
   write_file("/proc/sys/net/ipv4/conf/all/rp_filter", "1");
