@@ -183,6 +183,9 @@ TEST_F(MetricsFile, TellsFailedFromUnreadAndAddsNoSeriesForVfs) {
   write_profile(metrics_profile(kOwnMetrics, "1s"));
   unit::start();
   ASSERT_TRUE(gets_sample("in_sync 1"));
+  // The checks of traffic add their series some seconds after the port's bounce.
+  ASSERT_TRUE(eventually(
+      [] { return has_sample("health_check" + kEth1 + R"(,check="discards"} 0)"); }, 60s));
   const auto lines = std::ranges::count(read_file(kOwnMetrics), '\n');
   for (const std::string number : {"1", "2", "3"}) {
     plug_vf(port, std::string("netdev=vf").append(number).append(" rdma=mlx5_").append(number));

@@ -127,7 +127,10 @@ void write_profile(const std::string& yaml) {
 }
 
 Outcome qosd(const std::string& arguments, const RunOptions& options) {
-  return run("/usr/sbin/rdma-qosd " + arguments, options);
+  Outcome outcome = run("/usr/sbin/rdma-qosd " + arguments, options);
+  // A crash prints nothing, which would satisfy every check for absent text.
+  EXPECT_LT(outcome.status, 126) << "rdma-qosd " << arguments << " died:\n" << outcome.text();
+  return outcome;
 }
 
 void write_rdma_cm(const std::string& device, const std::string& file, const std::string& value) {

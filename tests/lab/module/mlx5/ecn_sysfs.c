@@ -105,7 +105,7 @@ static void remove_directory(struct lab_function* fn) {
 
 static int add_directory(struct lab_function* fn) {
   struct model_driver* driver = model_driver_of(fn);
-  if (!model_owns_ethernet_port(fn)) {
+  if (!model_owns_ethernet_port(fn) || fn->card.model->role == LAB_NO_NETDEV) {
     return 0;
   }
   driver->ecn = kobject_create_and_add("ecn", &fn->card.netdevs[0]->dev.kobj);
