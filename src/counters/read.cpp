@@ -109,19 +109,13 @@ Statistics read_statistics(Kernel& kernel, const Link& link) {
   return kernel.statistics(link, kNames).value_or({});
 }
 
-PriorityCounters priority_counters_in(const Statistics& statistics) {
-  return {.packets_sent = by_priority(statistics, &CounterNames::packets, "tx"),
-          .packets_received = by_priority(statistics, &CounterNames::packets, "rx"),
-          .pauses_sent = by_priority(statistics, &CounterNames::pauses, "tx"),
-          .pauses_received = by_priority(statistics, &CounterNames::pauses, "rx")};
-}
-
 EthernetCounters ethernet_counters_in(const Statistics& statistics) {
   const auto both_ways = [&](auto read, NameField field) {
     return BothWays<decltype(read(statistics, field, ""))>{read(statistics, field, "rx"),
                                                            read(statistics, field, "tx")};
   };
   return {.bytes = both_ways(by_priority, &CounterNames::bytes),
+          .packets = both_ways(by_priority, &CounterNames::packets),
           .pauses = both_ways(by_priority, &CounterNames::pauses),
           .pause_microseconds = both_ways(by_priority, &CounterNames::pause_microseconds),
           .discards = by_priority(statistics, &CounterNames::discards, "rx"),

@@ -5,7 +5,6 @@
 #include "health/checks.hpp"
 #include "rdma_qos/counters/read.hpp"
 #include "rdma_qos/health/files.hpp"
-#include "rdma_qos/host/selection.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -19,7 +18,7 @@ constexpr std::size_t kDropsOfAFlap = 3;
 constexpr Duration kLossAfterBounce = 5s;
 constexpr Duration kShortestTally = 500ms;
 
-/// All that selectors go by.
+/// The NIC with only the fields that selectors match.
 Nic outline_of(const Nic& nic) {
   Link link{.name = nic.name(), .altnames = nic.link.value_or(Link{}).altnames};
   append(link.altnames, transformed(nic.uppers, &Link::name));
@@ -82,7 +81,7 @@ void HealthMonitor::note_scan(const Profile& profile, const HostSnapshot& host) 
                                       : Port{.pfc = member.desired.pfc().value_or(PrioritySet())};
     port.member = member;
     memory_[nic.id].nic = outline_of(nic);
-    // VFs come and go with their pods, so none is missed.
+    // VFs come and go with their pods, so one that vanishes is not reported.
     memory_[nic.id].nic.id = nic.is_vf() ? "" : nic.id;
   }
   std::erase_if(settings_, [&](const auto& entry) { return !present.contains(entry.first); });
@@ -144,8 +143,10 @@ void HealthMonitor::find_lacking(const Profile& profile, const HostSnapshot& hos
     }
   }
   for (const auto& [group, condition] : assignment.problems) {
-    add({.group = group}, fails_if(true, HealthCheck::kProfile,
-                                   fmt::format("group {}: {}", group, condition.reason)));
+    add({.group = group}, {.check = HealthCheck::kProfile,
+                           .level = HealthLevel::kFail,
+                           .reason = fmt::format("group {}: {}", group, condition.reason),
+                           .group = group});
   }
   if (ports_.empty() && !assignment.members.empty() && !ignored_.contains(HealthCheck::kProfile)) {
     add({}, fails_if(true, HealthCheck::kProfile, "the profile manages none of the RoCE ports"));
@@ -163,7 +164,7 @@ void HealthMonitor::note_settings(const Member& member, const NicReport& report)
   HealthFinding& finding = settings_[id] = judge_settings(member, report);
   finding.nic = report.name;
   if (port == ports_.end()) {
-    // A VF waits for its port, whose own finding says all unless the VF alone is lossy.
+    // The port's finding gives the cause of a pending VF, unless the VF alone is lossy.
     const bool only_waits = member.nic.is_vf() && report.status() == Status::kPending &&
                             report.settings.is_lossless != false;
     if (finding.level == HealthLevel::kOk || only_waits ||
@@ -171,7 +172,8 @@ void HealthMonitor::note_settings(const Member& member, const NicReport& report)
       settings_.erase(id);
     }
   } else if (const auto pfc = value_as<PrioritySet>(report.settings.actual(Setting::kPfc));
-             pfc && std::exchange(port->second.pfc, *pfc) != *pfc) {
+             pfc && port->second.pfc != *pfc) {
+    port->second.pfc = *pfc;
     port->second.sample.reset();
   }
 }
@@ -199,7 +201,7 @@ void HealthMonitor::look_at_link(const std::string& id) {
       port.next_look = now < dropped ? dropped : bounce->time + Interruption::kTimeToRecover;
     }
   } else if (before && now >= kEndOfBoot && link->carrier_changes > before->carrier_changes) {
-    // Losses and returns take turns.
+    // The kernel counts both losses and returns of the carrier, so half are losses.
     const unsigned changes = link->carrier_changes - before->carrier_changes;
     const std::size_t losses = (changes + (before->has_carrier ? 1 : 0)) / 2;
     drops.insert(drops.begin(), std::min(losses, kDropsOfAFlap), now);
@@ -228,18 +230,22 @@ void HealthMonitor::note_counters(const std::string& id, const PortCounters& cou
   Port& port = ports_.at(id);
   const Member& member = port.member;
   const Time now = kernel_.now();
-  if (port.sample && now - port.sample->end < kShortestTally) {
+  if (port.sample && now - port.sample->time < kShortestTally) {
     return;
   }
   const std::optional<TrafficMarking>& rdma = member.desired.rdma;
-  const std::optional<Tally> before = std::exchange(
-      port.sample,
-      Tally{now,
-            {},
-            counts_of(counters, port.pfc, rdma ? std::optional(rdma->priority) : std::nullopt)});
-  const bool is_calm = before && !port.is_bouncing() && before->end >= port.calm_from;
+  std::optional<Tally> tally;
+  if (port.sample && !port.is_bouncing() && port.sample->time >= port.calm_from) {
+    const Duration length = now - port.sample->time;
+    if (const Growth grown = growth(port.sample->counters, counters); !grown.saw_reset) {
+      tally = {
+          now, length,
+          counts_of(grown.counters, port.pfc, rdma ? std::optional(rdma->priority) : std::nullopt)};
+    }
+  }
+  port.sample = {now, counters};
   PortMemory& memory = memory_.at(id);
-  memory.window.advance(now, is_calm ? Tally::between(*before, *port.sample) : std::nullopt);
+  memory.window.advance(now, tally);
   memory.traffic =
       judge_traffic(memory.window, {member, !port.pfc.empty(), port.speed}, memory.traffic);
   // A VF, and a device that is not PCIe, shows none or 0. All ones is a device that is gone.

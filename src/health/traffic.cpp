@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "health/checks.hpp"
 
 namespace rdma_qos {

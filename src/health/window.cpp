@@ -58,19 +58,6 @@ Counts counts_of(const PortCounters& counters, PrioritySet pfc, std::optional<Pr
   return counts;
 }
 
-std::optional<Tally> Tally::between(const Tally& before, const Tally& after) {
-  Tally tally{after.end, after.end - before.end};
-  for (const auto& [count, value] : after.counts) {
-    if (const auto earlier = before.counts.find(count); earlier != before.counts.end()) {
-      if (value < earlier->second) {
-        return std::nullopt;
-      }
-      tally.counts[count] = value - earlier->second;
-    }
-  }
-  return tally;
-}
-
 std::optional<double> Tally::operator[](Count count) const {
   const auto found = counts.find(count);
   return found != counts.end() ? std::optional(static_cast<double>(found->second)) : std::nullopt;

@@ -58,7 +58,7 @@ class Assigner {
     }
     relate_members(assignment_.members);
     count_ports();
-    // Nobody can tell whether a group would have had these.
+    // These cannot be read, so it is unknown whether a selector matches them.
     for (const auto& [name, reason] : topology.unreadable) {
       const auto named = std::ranges::find(assignment_.absent, name, &NicReport::name);
       (named != assignment_.absent.end() ? *named

@@ -1,36 +1,49 @@
 #include "rdma_qos/model/counters.hpp"
 
 #include <algorithm>
+#include <vector>
 
 namespace rdma_qos {
 namespace {
 
-CountersByPriority growth_by_priority(const CountersByPriority& before,
-                                      const CountersByPriority& after) {
-  CountersByPriority grown;
-  std::ranges::transform(before, after, grown.begin(),
-                         [](Counter from, Counter to) { return growth(from, to); });
-  return grown;
+std::vector<Counter*> each_counter(PortCounters& counters) {
+  auto& [port, device] = counters;
+  std::vector all{&port.all_discards,
+                  &port.storm_warnings,
+                  &port.storm_errors,
+                  &port.frames_received,
+                  &port.physical_errors,
+                  &device.ecn_marks,
+                  &device.adaptive_retransmissions,
+                  &device.loss.packets_received,
+                  &device.loss.out_of_sequence,
+                  &device.loss.packets_sent,
+                  &device.loss.retransmissions};
+  for (auto* both : {&port.all_bytes, &port.global_pauses, &device.cnps, &device.bytes}) {
+    all.insert(all.end(), {&both->received, &both->sent});
+  }
+  for (std::size_t priority = 0; priority < Priority::kCount; ++priority) {
+    all.push_back(&port.discards[priority]);
+    for (auto* both : {&port.bytes, &port.packets, &port.pauses, &port.pause_microseconds}) {
+      all.insert(all.end(), {&both->received[priority], &both->sent[priority]});
+    }
+  }
+  return all;
 }
 
 }  // namespace
 
-Counter growth(Counter before, Counter after) {
-  return before && after && *after >= *before ? Counter(*after - *before) : std::nullopt;
-}
-
-LossCounters growth(const LossCounters& before, const LossCounters& after) {
-  return {growth(before.packets_received, after.packets_received),
-          growth(before.out_of_sequence, after.out_of_sequence),
-          growth(before.packets_sent, after.packets_sent),
-          growth(before.retransmissions, after.retransmissions)};
-}
-
-PriorityCounters growth(const PriorityCounters& before, const PriorityCounters& after) {
-  return {growth_by_priority(before.packets_sent, after.packets_sent),
-          growth_by_priority(before.packets_received, after.packets_received),
-          growth_by_priority(before.pauses_sent, after.pauses_sent),
-          growth_by_priority(before.pauses_received, after.pauses_received)};
+Growth growth(PortCounters before, const PortCounters& after) {
+  Growth grown{after};
+  const std::vector<Counter*> earlier = each_counter(before);
+  const std::vector<Counter*> later = each_counter(grown.counters);
+  for (std::size_t index = 0; index < later.size(); ++index) {
+    const Counter from = *earlier[index];
+    Counter& to = *later[index];
+    grown.saw_reset = grown.saw_reset || (to && to < from);
+    to = from && to && to >= from ? Counter(*to - *from) : std::nullopt;
+  }
+  return grown;
 }
 
 Counter total_of(Counter first, Counter second) {

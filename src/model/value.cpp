@@ -1,7 +1,6 @@
 #include "rdma_qos/model/value.hpp"
 
 #include <functional>
-#include <numeric>
 #include <tuple>
 
 #include <fmt/format.h>

@@ -104,12 +104,14 @@ std::vector<LogEntry> AuditTrail::entries_for(const NicReport& nic, Trigger trig
   const bool is_news = nic.condition.status > Status::kPending ||
                        nic.condition.status == Status::kUnreadable ||
                        (nic.condition.status == Status::kUnmanaged && !nic.group.empty());
-  if (std::exchange(condition_, nic.condition) != nic.condition && is_news) {
+  if (condition_ != nic.condition && is_news) {
     entries.push_back(problem_entry(nic, trigger, nic.condition, nic.counts, ""));
   }
-  if (std::exchange(warning_, nic.warning) != nic.warning && !nic.warning.empty()) {
+  if (warning_ != nic.warning && !nic.warning.empty()) {
     entries.push_back(entry_about(nic, trigger, Severity::kWarning, {}, nic.warning));
   }
+  condition_ = nic.condition;
+  warning_ = nic.warning;
 
   for (const Row& row : nic.settings.rows) {
     if (row.status() == Status::kOk) {
@@ -118,8 +120,8 @@ std::vector<LogEntry> AuditTrail::entries_for(const NicReport& nic, Trigger trig
         entries.push_back(recovery_entry(nic, trigger, row));
       }
     } else if (row.counts || nic.parent.empty()) {
-      // What does no harm is said once for a port, and not again for each of its VFs.
-      // Nor is it news when one job follows another in holding a change.
+      // A row that does not count is logged for the port only, and not for each of its VFs.
+      // A held change is logged once, even if another job takes over the hold.
       const Condition before = std::exchange(problems_[row.setting], row.condition);
       if (before != row.condition &&
           (before.cause != Cause::kHeld || row.condition.cause != Cause::kHeld)) {

@@ -79,7 +79,7 @@ std::string health_line(const Health& health) {
 std::vector<LogEntry> health_entries(const Health& before, const Health& after) {
   const auto has = [](const Health& health, const HealthFinding& finding, bool at_same_level) {
     return std::ranges::any_of(health.findings, [&](const HealthFinding& other) {
-      // Only its reason tells one finding of the host from another.
+      // The host's findings have no NIC, so they are compared by their reasons.
       return other.check == finding.check && other.nic == finding.nic &&
              (!finding.nic.empty() || other.reason == finding.reason) &&
              (!at_same_level || other.level == finding.level);

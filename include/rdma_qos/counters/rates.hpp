@@ -22,11 +22,10 @@ struct Rates {
   PerSecond discards;
   PerSecond out_of_sequence;
   PerSecond retransmissions;
-  BothWays<PerSecond> rdma_packets;
   PerSecond adaptive_retransmissions;
 };
 
-/// Empty if any counter went back, because then the others' growth cannot be believed either.
+/// Empty if any counter went back, because the others may then have started again too.
 std::optional<Rates> rates_between(const PortCounters& before, const PortCounters& after,
                                    Duration elapsed, std::optional<Priority> lossless);
 

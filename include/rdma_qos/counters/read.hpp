@@ -15,7 +15,6 @@ LossCounters read_loss_counters(Kernel& kernel, const std::string& port_director
 Statistics read_statistics(Kernel& kernel, const Link& link);
 
 /// Picks them out of a port's ethtool statistics, whichever vendor's they are.
-PriorityCounters priority_counters_in(const Statistics& statistics);
 EthernetCounters ethernet_counters_in(const Statistics& statistics);
 
 /// Costs firmware commands. Whatever cannot be read is left empty.

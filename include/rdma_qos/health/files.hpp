@@ -12,7 +12,7 @@ struct HealthStatus {
   Time fresh_until;
 };
 
-/// Where there is no room, the old verdict is removed, so that nobody believes it.
+/// Where there is no room, the old verdict is removed, so that --health cannot report it.
 bool publish(const HealthStatus& status, const std::string& directory);
 /// The last one, whether or not its daemon still runs. Empty if the file is damaged.
 std::optional<HealthStatus> load_health_status(const std::string& directory);

@@ -20,7 +20,7 @@ struct PortMemory {
 /// By `id`.
 using HealthMemory = std::map<std::string, PortMemory>;
 
-/// Is told what was read of the host, and makes every check of it. It keeps no timer and writes
+/// Makes every health check, from the readings that it is given. It keeps no timer and writes
 /// nothing, so that the daemon and the commands can all use it.
 class HealthMonitor {
  public:
@@ -55,8 +55,7 @@ class HealthMonitor {
     std::optional<std::uint64_t> pcie_lanes;
     /// As read, or else as desired.
     PrioritySet pfc;
-    /// The totals at the last sample.
-    std::optional<Tally> sample;
+    std::optional<CounterReading> sample;
     /// While a bounce of ours is under way, when to look again.
     Time next_look = kNever;
     std::optional<Interruption> finished_bounce;

@@ -48,9 +48,6 @@ struct Tally {
   Duration length{};
   Counts counts;
 
-  /// Empty if a counter went back, because then none can be believed.
-  static std::optional<Tally> between(const Tally& before, const Tally& after);
-
   double seconds() const { return std::chrono::duration<double>(length).count(); }
   std::optional<double> operator[](Count count) const;
   void add(const Tally& later);
@@ -59,7 +56,7 @@ struct Tally {
 /// The tallies of the last minute, or the one between two samples that are further apart.
 class Window {
  public:
-  /// Lets go of what is too old by `now`.
+  /// Drops the tallies that are too old at `now`, and adds the newest.
   void advance(Time now, const std::optional<Tally>& newest);
 
   const std::deque<Tally>& tallies() const { return tallies_; }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "rdma_qos/base/clock.hpp"
 #include "rdma_qos/model/qos.hpp"
 
 namespace rdma_qos {
@@ -23,16 +24,6 @@ struct LossCounters {
   bool operator==(const LossCounters&) const = default;
 };
 
-/// Of an Ethernet port, so of all its traffic.
-struct PriorityCounters {
-  CountersByPriority packets_sent;
-  CountersByPriority packets_received;
-  CountersByPriority pauses_sent;
-  CountersByPriority pauses_received;
-
-  bool operator==(const PriorityCounters&) const = default;
-};
-
 template <typename T>
 struct BothWays {
   T received{};
@@ -45,6 +36,7 @@ struct BothWays {
 struct EthernetCounters {
   /// Some drivers give each priority the count of its whole queue, so these must not be added up.
   BothWays<CountersByPriority> bytes;
+  BothWays<CountersByPriority> packets;
   BothWays<CountersByPriority> pauses;
   BothWays<CountersByPriority> pause_microseconds;
   /// Received packets for which there was no buffer.
@@ -58,6 +50,8 @@ struct EthernetCounters {
   Counter frames_received;
   /// Frames with a bad checksum, and what FEC could not correct.
   Counter physical_errors;
+
+  bool operator==(const EthernetCounters&) const = default;
 };
 
 /// Likewise of an RDMA port.
@@ -77,10 +71,19 @@ struct PortCounters {
   RdmaCounters rdma;
 };
 
-/// Empty where either reading is missing, or the counter was reset in between.
-Counter growth(Counter before, Counter after);
-LossCounters growth(const LossCounters& before, const LossCounters& after);
-PriorityCounters growth(const PriorityCounters& before, const PriorityCounters& after);
+struct CounterReading {
+  Time time;
+  PortCounters counters;
+};
+
+struct Growth {
+  /// Each is empty where either reading lacks it, or where it went back.
+  PortCounters counters;
+  /// One went back, so the others may have started again from zero too.
+  bool saw_reset = false;
+};
+
+Growth growth(PortCounters before, const PortCounters& after);
 
 /// The sum of those that there are.
 Counter total_of(Counter first, Counter second);

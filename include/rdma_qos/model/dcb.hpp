@@ -87,7 +87,7 @@ struct DcbxMode {
 
   std::uint8_t flags = 0;
 
-  /// Not every driver sets the flag that means "firmware", so only this one tells.
+  /// Not every driver sets the flag that means "firmware", so only the host flag is tested.
   bool host_owns() const { return (flags & kHost) != 0; }
   bool has_firmware_agent() const { return (flags & kFirmwareAgent) != 0; }
   bool operator==(const DcbxMode&) const = default;

@@ -80,6 +80,8 @@ struct HealthFinding {
   std::string reason;
   /// Empty for the host.
   std::string nic;
+  /// Only where the fault is with a group as a whole. It is not in the JSON.
+  std::string group;
 
   bool operator==(const HealthFinding&) const = default;
 };

@@ -31,6 +31,10 @@ enum class Cause {
   kOther,
   /// `disruptive_changes` holds it, or what it waits for.
   kHeld,
+  /// Kernel lockdown closes the file that holds it.
+  kLockdown,
+  /// The priority is in the VLAN tag, and the port has no VLAN.
+  kUntagged,
 };
 
 /// A status with its explanation.
@@ -69,7 +73,7 @@ std::string describe(const Row& row);
 /// Null if there is none for the setting.
 const Row* find_row(const std::vector<Row>& rows, Setting setting);
 
-/// How far the kernel's application table can be believed after writes to it that failed.
+/// Whether the kernel's application table still matches the hardware after failed writes.
 enum class AppTableState {
   kValid,
   /// It may differ from the hardware until it is written again from scratch.
@@ -132,7 +136,7 @@ struct Plan {
   AppTableState app_table = AppTableState::kValid;
   /// A read failed in a way that may pass by itself.
   bool worth_rereading = false;
-  /// A name stopped meaning this device during the read, so nothing here can be believed.
+  /// The device was renamed during the read, so these values may be another device's.
   bool stale = false;
   /// Other owners of these settings that the driver knows of.
   std::vector<Condition> other_owners;

@@ -9,7 +9,6 @@
 #include "rdma_qos/host/selection.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
 #include "rdma_qos/profile/print.hpp"
-#include "rdma_qos/reconcile/engine.hpp"
 
 namespace rdma_qos {
 namespace {

@@ -43,7 +43,7 @@ Result<SampledHost> sample_host(Kernel& kernel, const Profile& profile, EngineOp
     }
   };
   pass.on_visit = [&](const Device& device, const VisitResult& visit, bool /*has_counters*/) {
-    // What only root can read is no news to anyone else.
+    // Without root some settings cannot be read, which is no fault of the host.
     NicReport report = visit.report;
     std::erase_if(report.settings.rows, [](const Row& row) {
       return row.status() == Status::kUnreadable && ::geteuid() != 0;

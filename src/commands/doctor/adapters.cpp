@@ -26,7 +26,7 @@ std::string adapter_guid_of(const Nic& nic) {
   return guid.find_first_not_of("0:\n") != std::string::npos ? guid : "";
 }
 
-/// The GUID tells where the slot does not: one adapter can sit on two PCI buses.
+/// Goes by the GUID too, because one adapter can sit on two PCI buses.
 bool share_an_adapter(const Nic& one, const Nic& other) {
   const std::string guid = adapter_guid_of(one);
   return adapter_slot_of(one) == adapter_slot_of(other) ||

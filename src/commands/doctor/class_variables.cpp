@@ -69,7 +69,7 @@ std::vector<ClassVariable> class_variables_in_force(FindingList& findings) {
         std::ranges::reverse(lines);
       }
       add_assignments(lines, path, variables);
-      // Another user's home says nothing of this user's jobs.
+      // Files in another user's home do not apply to this user's jobs.
       if (!text && !text.failed_with(ENOENT) && path.starts_with("/etc/")) {
         findings.push_back({Finding::Level::kUnknown, "application_class", path,
                             text.error().message,

@@ -57,8 +57,7 @@ std::pair<const char*, const char*> advice_on(HealthCheck check) {
 void add_health_findings(const Health& health, FindingList& findings) {
   for (const HealthFinding& found : health.findings) {
     // `check_settings` says more of these.
-    if (found.check == HealthCheck::kSettings ||
-        (found.check == HealthCheck::kProfile && found.reason.starts_with("group "))) {
+    if (found.check == HealthCheck::kSettings || !found.group.empty()) {
       continue;
     }
     const std::string check(name_of(found.check));

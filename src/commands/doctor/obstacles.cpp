@@ -37,7 +37,7 @@ void find_lockdown_obstacle(const std::string& nic, const SettingsReport& report
   std::string remedy;
   for (const Row& row : reported.rows) {
     if (row.counts && row.status() == Status::kUnreadable &&
-        row.condition.reason.find("lockdown") != std::string::npos) {
+        row.condition.cause == Cause::kLockdown) {
       settings.emplace_back(name_of(row.setting));
       remedy = row.condition.remedy;
     }

@@ -32,7 +32,7 @@ std::string remedy_or_query(const Condition& condition) {
 
 void add_setting_findings(const std::string& subject, std::vector<Row> rows, bool nic_counts,
                           FindingList& findings) {
-  const auto is_untagged = [](const Row& row) { return row.condition.reason == kUntaggedReason; };
+  const auto is_untagged = [](const Row& row) { return row.condition.cause == Cause::kUntagged; };
   if (const auto row = std::ranges::find_if(rows, is_untagged); row != rows.end()) {
     findings.push_back({Finding::Level::kError, "vlan", subject, row->condition.reason,
                         "PFC on another priority protects no RDMA traffic", row->condition.remedy});

@@ -43,7 +43,7 @@ Health sample_in_time(const Options& options, const HealthFinding& no_daemon) {
   const pid_t child = ::pipe(ends.data()) == 0 ? ::fork() : -1;
   const Descriptor childs_end(ends[0]);
   if (child == 0) {
-    // A gate waits until nobody holds our output.
+    // A caller that reads our output through a pipe waits until every copy of it is closed.
     const Descriptor nowhere(::open("/dev/null", O_WRONLY));
     ::dup2(nowhere.get(), STDOUT_FILENO);
     ::dup2(nowhere.get(), STDERR_FILENO);

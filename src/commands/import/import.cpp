@@ -1,7 +1,5 @@
 #include "commands/import/import.hpp"
 
-#include <unistd.h>
-
 #include <optional>
 #include <string>
 #include <vector>

@@ -225,7 +225,7 @@ class Lexer {
   }
 
   void skip_here_documents() {
-    for (const HereDocument& document : std::exchange(here_documents_, {})) {
+    for (const HereDocument& document : here_documents_) {
       std::string_view line;
       do {
         expect_more(document.position, "here-document");
@@ -234,6 +234,7 @@ class Lexer {
         take(1);
       } while (line != document.last_line);
     }
+    here_documents_.clear();
   }
 
   std::string_view rest_;

@@ -1,5 +1,3 @@
-
-
 #include "rdma_qos/model/json.hpp"
 #include "commands/probe/report.hpp"
 #include "rdma_qos/base/text.hpp"
@@ -32,10 +30,10 @@ Json probe_end_json(const std::string& address, const ProbeEnd& end) {
           {"retransmissions", json_or_null(end.loss.retransmissions)},
           {"packets_received", json_or_null(end.loss.packets_received)},
           {"out_of_sequence", json_or_null(end.loss.out_of_sequence)},
-          {"packets_sent_by_priority", by_priority_json(end.priorities.packets_sent)},
-          {"packets_received_by_priority", by_priority_json(end.priorities.packets_received)},
-          {"pauses_sent_by_priority", by_priority_json(end.priorities.pauses_sent)},
-          {"pauses_received_by_priority", by_priority_json(end.priorities.pauses_received)}};
+          {"packets_sent_by_priority", by_priority_json(end.priorities.packets.sent)},
+          {"packets_received_by_priority", by_priority_json(end.priorities.packets.received)},
+          {"pauses_sent_by_priority", by_priority_json(end.priorities.pauses.sent)},
+          {"pauses_received_by_priority", by_priority_json(end.priorities.pauses.received)}};
 }
 
 Json probe_direction_json(const std::optional<ProbeDirection>& direction) {

@@ -1,7 +1,5 @@
 #include "commands/probe/port_watch.hpp"
 
-#include <linux/netlink.h>
-
 #include <algorithm>
 #include <thread>
 
@@ -38,9 +36,8 @@ PortWatch::PortWatch(Kernel& kernel, const Assignment& assignment, const Connect
   }
   start_ = {.device = path.device,
             .tos = forced.tos.value_or(path.tos),
-            .forced = forced.tos.has_value(),
-            .priorities = read_priorities(),
-            .loss = read_loss_counters(kernel_, port_directory_)};
+            .forced = forced.tos.has_value()};
+  first_reading_ = read_counters();
   if (desired == nullptr || !desired->tos()) {
     start_.unjudged = desired == nullptr ? Unjudged::kNoGroup : Unjudged::kRdmaKept;
     return;
@@ -66,26 +63,28 @@ PortWatch::PortWatch(Kernel& kernel, const Assignment& assignment, const Connect
   }
 }
 
-PriorityCounters PortWatch::read_priorities() const {
+PortCounters PortWatch::read_counters() const {
+  const RdmaCounters rdma{.loss = read_loss_counters(kernel_, port_directory_)};
   Statistics total;
   for (const Nic& nic : nics_) {
     const Statistics statistics = nic.link ? read_statistics(kernel_, *nic.link) : Statistics();
     if (statistics.empty()) {
-      return {};
+      return {.rdma = rdma};
     }
     for (const auto& [name, value] : statistics) {
       total[name] += value;
     }
   }
-  return priority_counters_in(total);
+  return {ethernet_counters_in(total), rdma};
 }
 
 ProbeEnd PortWatch::finish(Time deadline) const {
   std::this_thread::sleep_until(std::min(
       deadline, Clock::now() + driver_for(nics_.empty() ? Nic{} : nics_.front()).counter_delay));
   ProbeEnd end = start_;
-  end.priorities = growth(start_.priorities, read_priorities());
-  end.loss = growth(start_.loss, read_loss_counters(kernel_, port_directory_));
+  const PortCounters grown = growth(first_reading_, read_counters()).counters;
+  end.priorities = grown.ethernet;
+  end.loss = grown.rdma.loss;
   return end;
 }
 

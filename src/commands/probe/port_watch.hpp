@@ -21,14 +21,14 @@ class PortWatch {
   const std::string& wrong_priority() const { return wrong_priority_; }
 
  private:
-  PriorityCounters read_priorities() const;
+  PortCounters read_counters() const;
 
   Kernel& kernel_;
   /// Several under RoCE LAG.
   std::vector<Nic> nics_;
   std::string port_directory_;
-  /// With the counters as they were at the start.
   ProbeEnd start_;
+  PortCounters first_reading_;
   std::string wrong_priority_;
 };
 

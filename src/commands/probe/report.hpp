@@ -26,7 +26,7 @@ struct ProbeEnd {
   std::optional<Dscp> wanted_dscp;
   std::optional<Priority> wanted_priority;
   /// How far they moved during the test.
-  PriorityCounters priorities;
+  EthernetCounters priorities;
   LossCounters loss;
 
   bool operator==(const ProbeEnd&) const = default;

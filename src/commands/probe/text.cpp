@@ -82,10 +82,10 @@ std::string probe_direction_text(const ProbeDirection& direction, const Pen& pen
   if (dscp_of(receiver.tos) != dscp_of(sender.tos)) {
     line("class of replies", probe_class_text(receiver));
   }
-  line("packets sent", probe_packets_text(sender.priorities.packets_sent, sender));
-  line("packets received", probe_packets_text(receiver.priorities.packets_received, receiver));
-  line("pauses to sender", moved_priorities_text(sender.priorities.pauses_received));
-  line("receiver's pauses", moved_priorities_text(receiver.priorities.pauses_sent));
+  line("packets sent", probe_packets_text(sender.priorities.packets.sent, sender));
+  line("packets received", probe_packets_text(receiver.priorities.packets.received, receiver));
+  line("pauses to sender", moved_priorities_text(sender.priorities.pauses.received));
+  line("receiver's pauses", moved_priorities_text(receiver.priorities.pauses.sent));
   line("retransmissions", probe_loss_text(sender.loss.retransmissions, sender.loss.packets_sent));
   line("out of sequence",
        probe_loss_text(receiver.loss.out_of_sequence, receiver.loss.packets_received));

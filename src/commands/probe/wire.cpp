@@ -119,8 +119,8 @@ void visit_summary(auto& summary, auto& coder) {
   auto& end = summary.end;
   fields(end.device, end.tos, end.forced, end.unjudged, end.wanted_dscp, end.wanted_priority);
   for (std::size_t priority = 0; priority < Priority::kCount; ++priority) {
-    fields(end.priorities.packets_sent[priority], end.priorities.packets_received[priority],
-           end.priorities.pauses_sent[priority], end.priorities.pauses_received[priority]);
+    fields(end.priorities.packets.sent[priority], end.priorities.packets.received[priority],
+           end.priorities.pauses.sent[priority], end.priorities.pauses.received[priority]);
   }
   fields(end.loss.packets_received, end.loss.out_of_sequence, end.loss.packets_sent,
          end.loss.retransmissions);

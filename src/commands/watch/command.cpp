@@ -38,9 +38,10 @@ ExitCode watch_command(const Options& options, const Profile& profile) {
   const auto take_sample = [&] {
     WatchSample sample = sampler.sample();
     sample.note = note_on_profile_in_force(options.profile_path, options.profile_digest);
-    if (std::exchange(last_note, sample.note) != sample.note && !sample.note.empty() && !screen) {
+    if (last_note != sample.note && !sample.note.empty() && !screen) {
       log_message(Severity::kWarning, sample.note);
     }
+    last_note = sample.note;
     return sample;
   };
   Time due = Clock::now();

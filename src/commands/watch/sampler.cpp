@@ -1,7 +1,5 @@
 #include "commands/watch/sampler.hpp"
 
-#include <linux/netlink.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <set>
@@ -10,7 +8,6 @@
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/commands/common/health.hpp"
 #include "rdma_qos/counters/read.hpp"
-#include "rdma_qos/drivers/common/reading.hpp"
 #include "rdma_qos/host/selection.hpp"
 #include "rdma_qos/host/topology.hpp"
 
@@ -93,7 +90,7 @@ PortRates Sampler::measure(Followed& port) {
                 .group = port.member.group,
                 .rdma_device = nic.rdma ? nic.rdma->device : "",
                 .priority = lossless_priority_of(port.member.desired)};
-  const std::optional<Reading> before = std::exchange(port.last, std::nullopt);
+  const std::optional<CounterReading> before = std::exchange(port.last, std::nullopt);
   if (!port.is_present) {
     row.state = State::kGone;
     return row;
@@ -101,7 +98,7 @@ PortRates Sampler::measure(Followed& port) {
   // The time is taken afterwards, because a read may first wait long for the kernel's lock.
   const PortCounters counters = read_port_counters(kernel_, nic);
   const Time now = Clock::now();
-  port.last = Reading{now, counters};
+  port.last = {now, counters};
   if (monitor_.follows(nic.id)) {
     monitor_.look_at_link(nic.id);
     monitor_.note_counters(nic.id, counters);

@@ -26,16 +26,11 @@ class Sampler {
   WatchSample sample();
 
  private:
-  struct Reading {
-    Time time;
-    PortCounters counters;
-  };
-
   struct Followed {
     Member member;
     bool is_present = true;
     bool was_replaced = false;
-    std::optional<Reading> last;
+    std::optional<CounterReading> last;
   };
 
   /// Gives the selectors that stand for nothing.

@@ -80,9 +80,10 @@ void Screen::enter() {
 
 void Screen::leave() {
   write_all(STDOUT_FILENO, kLeaveScreen);
-  if (const std::optional<termios> modes = std::exchange(saved_modes_, std::nullopt)) {
+  if (saved_modes_) {
     // What was typed unseen must not reach the shell.
-    ::tcsetattr(STDOUT_FILENO, TCSAFLUSH, &*modes);
+    ::tcsetattr(STDOUT_FILENO, TCSAFLUSH, &*saved_modes_);
+    saved_modes_.reset();
   }
 }
 

@@ -24,7 +24,8 @@ ReadError read_error_of(Kernel& kernel, const Error& error) {
   if (error.code == EPERM && kernel.is_locked_down()) {
     return {{Status::kUnreadable, "kernel lockdown closes debugfs, even to root",
              "boot without lockdown (Secure Boot), use the vendor's driver, or list it under "
-             "optional"}};
+             "optional",
+             Cause::kLockdown}};
   }
   if (error.code == ETIME) {
     return {{Status::kUnreadable, error.message, "allow more time"}};

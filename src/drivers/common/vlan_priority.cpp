@@ -143,7 +143,9 @@ void plan_vlan_priority(const ReadContext& context, PlanBuilder& plan) {
   if (!entries || entries->empty()) {
     // The VLANs may be yet to come, or in pods, so only the doctor calls this an error.
     const ReadError none =
-        is_checked ? unsupported(kUntaggedReason, "run RoCE over a VLAN, or set trust: dscp")
+        is_checked ? ReadError{{Status::kUnsupported,
+                                "it has no VLAN, so its frames leave untagged, on priority 0",
+                                "run RoCE over a VLAN, or set trust: dscp", Cause::kUntagged}}
                    : unsupported("it has no VLAN");
     plan.compare_with<Value>(kSetting, desired.rdma ? Value(desired.rdma->priority) : Value(),
                              entries ? excused(none) : entries.error());

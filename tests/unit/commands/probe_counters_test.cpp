@@ -13,31 +13,33 @@ namespace {
 TEST(CountersOfPriorities, ShowWhichPriorityMoved) {
   for (const auto& [quiet, busy] : {std::pair{"tx_prio0_packets", "tx_prio3_packets"},
                                     std::pair{"tx_packets_pri0", "tx_packets_pri3"}}) {
-    const PriorityCounters moved = growth(priority_counters_in({{quiet, 9000}, {busy, 10}}),
-                                          priority_counters_in({{quiet, 9002}, {busy, 510}}));
-    EXPECT_EQ(moved.packets_sent, (CountersByPriority{2, std::nullopt, std::nullopt, 500}));
-    EXPECT_EQ(busiest(moved.packets_sent), Priority(3));
-    EXPECT_EQ(moved.packets_received, CountersByPriority{});
+    const EthernetCounters moved = growth({ethernet_counters_in({{quiet, 9000}, {busy, 10}})},
+                                          {ethernet_counters_in({{quiet, 9002}, {busy, 510}})})
+                                       .counters.ethernet;
+    EXPECT_EQ(moved.packets.sent, (CountersByPriority{2, std::nullopt, std::nullopt, 500}));
+    EXPECT_EQ(busiest(moved.packets.sent), Priority(3));
+    EXPECT_EQ(moved.packets.received, CountersByPriority{});
   }
   EXPECT_EQ(busiest(CountersByPriority{0, 0}), std::nullopt);
 }
 
 TEST(CountersOfPriorities, KnowEachVendorsPauses) {
   for (const char* name : {"rx_prio5_pause", "rx_pfc_ena_frames_pri5", "rx_priority_5_xoff.nic"}) {
-    EXPECT_EQ(priority_counters_in({{name, 4}}).pauses_received[5], 4U) << name;
+    EXPECT_EQ(ethernet_counters_in({{name, 4}}).pauses.received[5], 4U) << name;
   }
 }
 
 TEST(CountersOfPriorities, KnowPollaras) {
   const Statistics statistics{{"frames_tx_pri_3", 7}, {"rx_pripause_3_1us_count", 9}};
-  EXPECT_EQ(priority_counters_in(statistics).packets_sent[3], 7U);
+  EXPECT_EQ(ethernet_counters_in(statistics).packets.sent[3], 7U);
   EXPECT_EQ(ethernet_counters_in(statistics).pause_microseconds.received[3], 9U);
 }
 
 TEST(CountersOfPriorities, AResetIsNotACount) {
-  const PriorityCounters moved = growth(priority_counters_in({{"rx_prio1_packets", 9}}),
-                                        priority_counters_in({{"rx_prio1_packets", 2}}));
-  EXPECT_EQ(moved.packets_received[1], std::nullopt);
+  const EthernetCounters moved = growth({ethernet_counters_in({{"rx_prio1_packets", 9}})},
+                                        {ethernet_counters_in({{"rx_prio1_packets", 2}})})
+                                     .counters.ethernet;
+  EXPECT_EQ(moved.packets.received[1], std::nullopt);
 }
 
 class DeviceFiles : public testing::Test {

@@ -11,9 +11,9 @@ TEST(ProbeOutput, NamesThePrioritiesThatMovedAndTellsNoneFromUnavailable) {
                                       .wanted_dscp = Dscp(26),
                                       .wanted_priority = Priority(3)},
                            .receiver = {.wanted_priority = Priority(3)}};
-  direction.sender.priorities.packets_sent = {2, 0, 0, 500};
-  direction.receiver.priorities.packets_received = {502, 0, 0, 0};
-  direction.receiver.priorities.pauses_sent = {0};
+  direction.sender.priorities.packets.sent = {2, 0, 0, 500};
+  direction.receiver.priorities.packets.received = {502, 0, 0, 0};
+  direction.receiver.priorities.pauses.sent = {0};
   const std::string text = probe_text({.outbound = direction}, Pen(false));
   for (const char* line :
        {"class             DSCP 26 (ToS 106, forced by the driver)\n",

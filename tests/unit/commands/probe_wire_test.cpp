@@ -15,7 +15,7 @@ wire::Summary example_summary() {
                                 .wanted_priority = Priority(3),
                                 .loss = {1, 0, std::nullopt, 4}},
                         .timing = {100, 1, 2, 3, 4, 65536, 7}};
-  summary.end.priorities.pauses_received[7] = 1ULL << 40;
+  summary.end.priorities.pauses.received[7] = 1ULL << 40;
   return summary;
 }
 

@@ -16,12 +16,13 @@ WatchSample ten_busy_ports() {
   for (int number = 0; number < 10; ++number) {
     sample.ports.push_back({.name = "enp" + std::to_string(200 + number) + "s0f0np0",
                             .group = "gpu",
-                            .rates = {.lossless_bits = {390e9, 390e9},
-                                      .pauses = {3000, 0},
-                                      .discards = 0,
-                                      .out_of_sequence = 1,
-                                      .retransmissions = 0,
-                                      .rdma_packets = {1e7, 1e7}}});
+                            .rates = {
+                                .lossless_bits = {390e9, 390e9},
+                                .pauses = {3000, 0},
+                                .discards = 0,
+                                .out_of_sequence = 1,
+                                .retransmissions = 0,
+                            }});
   }
   return sample;
 }

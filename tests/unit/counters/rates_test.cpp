@@ -50,7 +50,7 @@ TEST(PortRates, APauseCounterThatAppearsIsNoBurst) {
       rates_of({{"rx_prio3_pause", 5}, {"rx_prio3_bytes", 0}},
                {{"rx_prio3_pause", 5}, {"rx_prio4_pause", 900000}, {"rx_prio3_bytes", 1}})
           .value();
-  EXPECT_EQ(rates.pauses.received, std::nullopt);
+  EXPECT_EQ(rates.pauses.received, 0);
   EXPECT_EQ(rates.lossless_bits.received, 4);
 }
 

@@ -5,7 +5,7 @@
 
 namespace rdma_qos {
 
-/// The daemon's verdict, or why there is none to believe. It asks nothing of any device.
+/// The daemon's verdict, or why there is no recent one. It reads no device.
 Result<Health, HealthFinding> daemons_health();
 
 struct SampledHost {

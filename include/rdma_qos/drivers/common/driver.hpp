@@ -47,9 +47,6 @@ struct ForcedClass {
   bool is_known = true;
 };
 
-inline constexpr const char* kUntaggedReason =
-    "it has no VLAN, so its frames leave untagged, on priority 0";
-
 /// The PCI function of a managed port, and the port's name.
 using Adapter = std::pair<PciDevice, std::string>;
 

@@ -80,7 +80,7 @@ class PlanBuilder {
   const PriorState& prior() const { return prior_; }
   /// Makes a setting that was read differ, for a reason that its value does not show.
   void add_difference(Setting setting, const std::string& reason);
-  /// Makes a setting differ because what was read cannot be believed.
+  /// Makes a setting differ because what was read may not be what the hardware has.
   void mark_unverified(Setting setting, const std::string& reason);
   /// Gives every setting among these that differs this condition instead.
   void hold(const SettingSet& settings, const Condition& condition);
