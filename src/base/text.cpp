@@ -8,8 +8,6 @@
 #include <cstdlib>
 #include <locale>
 
-#include <fmt/format.h>
-
 namespace rdma_qos {
 namespace {
 

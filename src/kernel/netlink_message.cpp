@@ -1,7 +1,6 @@
 #include "rdma_qos/kernel/netlink_message.hpp"
 
 #include <netlink/attr.h>
-#include <netlink/msg.h>
 
 #include <algorithm>
 #include <cstdio>

@@ -59,7 +59,7 @@ class LimitCheck : public YAML::EventHandler {
     if (!text_of_scalar(value) || (is_unquoted && normalise_text(value) != value)) {
       throw Refusal(
           mark, in_quotes(value) +
-                    " is not UTF-8, or has an unusual space; convert the file with iconv -t UTF-8");
+                    " is not UTF-8, or has an unusual space; convert the file to UTF-8 with iconv");
     }
     end(begin({.mark = mark, .anchor = anchor, .bytes = value.size()}, tag));
   }

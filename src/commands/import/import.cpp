@@ -1,8 +1,6 @@
 #include "commands/import/import.hpp"
 
 #include <optional>
-#include <string>
-#include <vector>
 
 #include <fmt/format.h>
 

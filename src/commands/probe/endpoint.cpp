@@ -7,8 +7,6 @@
 #include <cerrno>
 #include <cstring>
 
-#include <fmt/format.h>
-
 namespace rdma_qos {
 
 Result<Endpoint> Endpoint::parse(const std::string& text, std::uint16_t port) {

@@ -1,6 +1,5 @@
 #include "rdma_qos/commands/common/command.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
-#include "rdma_qos/reconcile/engine.hpp"
 
 namespace rdma_qos {
 namespace {

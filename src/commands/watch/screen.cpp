@@ -9,7 +9,6 @@
 #include <limits>
 #include <utility>
 
-#include "commands/watch/output.hpp"
 #include "rdma_qos/base/files.hpp"
 #include "rdma_qos/base/signals.hpp"
 #include "rdma_qos/base/text.hpp"

@@ -1,7 +1,5 @@
 #include "rdma_qos/drivers/common/plan_builder.hpp"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 namespace rdma_qos {
