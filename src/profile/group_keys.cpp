@@ -198,15 +198,15 @@ std::vector<Key<Group>> make_group_keys() {
           [](const Field& field) {
             return read_marking(field, {"priority", "dscp"}, "{priority: 6, dscp: 48}");
           },
-          show_marking, [](const Desired& desired) { return resolve_marking(desired.cnp); }),
-      compound_key("ecn", &Group::ecn, read_ecn, json_of, resolve_ecn),
-      key_with_default("vfs", &Group::vfs_inherit, read_vfs, "inherit",
-                       [](bool inherit) { return inherit ? "inherit" : "keep"; })};
+          show_marking, [](const Desired& desired) { return resolve_marking(desired.cnp); })};
   for (const SettingInfo& info : setting_table()) {
     if (info.key == info.name && info.scope != Scope::kHost) {
       keys.push_back(setting_key(info));
     }
   }
+  keys.push_back(compound_key("ecn", &Group::ecn, read_ecn, json_of, resolve_ecn));
+  keys.push_back(key_with_default("vfs", &Group::vfs_inherit, read_vfs, "inherit",
+                                  [](bool inherit) { return inherit ? "inherit" : "keep"; }));
   keys.push_back(health_key());
   return keys;
 }

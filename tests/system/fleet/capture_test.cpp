@@ -69,8 +69,8 @@ groups:
     rdma: keep
     trust: pcp
     pfc: [2]
-    ecn: keep
     dcqcn: {mlx5: {rp_ai_rate: 9}}
+    ecn: keep
 )");
 }
 

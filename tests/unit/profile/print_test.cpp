@@ -37,11 +37,9 @@ groups:
     # trust: dscp
     # dscp_map: {26: 3, 48: 6}
     # pfc: [3]
-    # ecn: on for 3, the others untouched
     # force_tos: true
     # roce_mode: v2
     # global_pause: off
-    # vfs: inherit
     # dcbx: keep
     # cable_length: keep
     # traffic_classes: as the driver needs
@@ -51,6 +49,8 @@ groups:
     # mtu: keep
     # source_routing: false
     # vlan_priority: false
+    # ecn: on for 3, the others untouched
+    # vfs: inherit
     # health: {ignore: [], max_loss: 1e-05, max_paused: 3, speed: the fastest port's}
 )");
 }
@@ -63,11 +63,12 @@ TEST(PrintJson, GivesEffectiveValues) {
       R"("check_interval":"10s","tcp_ecn":false,"metrics_file":"none","groups":{"g":{"nics":["all"],"exclude":[],)"
       R"("expect_nics":"atleastone","optional":[],"disruptive_changes":"when_idle",)"
       R"("rdma":{"priority":3,"dscp":26,"tos":106,"tos_exact":true},)"
-      R"("cnp":"keep","trust":"dscp","dscp_map":{"26":3},"pfc":[],"ecn":{"on":[3],"off":[]},)"
+      R"("cnp":"keep","trust":"dscp","dscp_map":{"26":3},"pfc":[],)"
       R"("force_tos":true,"roce_mode":"v2","global_pause":"keep",)"
-      R"("vfs":"inherit","dcbx":"keep","cable_length":"keep",)"
+      R"("dcbx":"keep","cable_length":"keep",)"
       R"("traffic_classes":"asthedriverneeds","buffers":"keep","dcqcn":"keep",)"
       R"("pfc_storm_timeout":"keep","mtu":"keep","source_routing":false,"vlan_priority":false,)"
+      R"("ecn":{"on":[3],"off":[]},"vfs":"inherit",)"
       R"("health":{"ignore":[],"max_loss":1e-05,"max_paused":3,"speed":"thefastestport's"}}}}})");
 }
 
