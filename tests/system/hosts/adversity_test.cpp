@@ -83,7 +83,7 @@ Outcome run_once_until(const std::string& call, int nth) {
              ":signal=KILL:when=" + std::to_string(nth) + " /usr/sbin/rdma-qosd --once");
 }
 
-TEST_F(Adversity, TheConfigfsDirectoriesOfSeveralKilledProcessesAreRemoved) {
+TEST_F(Adversity, TheConfigfsDirectoriesThatSeveralProcessesLeftAreRemoved) {
   plug_wrong_port("eth1", "mlx5_0");
   plug_wrong_port("eth2", "mlx5_1");
   const auto manage = [](const std::string& nics) {
@@ -93,8 +93,9 @@ TEST_F(Adversity, TheConfigfsDirectoriesOfSeveralKilledProcessesAreRemoved) {
   ASSERT_TRUE(exits(qosd("--once"), 0));
   for (const char* nic : {"eth1", "eth2"}) {
     manage(nic);
-    run("strace -qq -o /dev/null -e trace=rmdir -e inject=rmdir:signal=KILL /usr/sbin/rdma-qosd "
-        "--query");
+    // It removes nothing, as if it had been killed, and not what the one before it left either.
+    run("strace -qq -o /dev/null -e trace=rmdir,unlink -e inject=rmdir,unlink:retval=0 "
+        "/usr/sbin/rdma-qosd --query");
   }
   ASSERT_EQ(list_directory(kRdmaCm).size(), 2U);
   EXPECT_TRUE(exits(qosd("--once"), 0));
