@@ -13,7 +13,6 @@
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 /// An attribute ends with its first short read: reading on would cost debugfs a firmware command.

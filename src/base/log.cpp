@@ -14,7 +14,6 @@
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 constexpr const char* kProgram = "rdma-qosd";

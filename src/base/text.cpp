@@ -68,6 +68,14 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
+std::string escaped(std::string_view text, std::string_view special, std::string_view escape) {
+  std::string result;
+  for (const char byte : text) {
+    result.append(contains(special, byte) ? escape : "").push_back(byte);
+  }
+  return result;
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
   const std::size_t first = text.find_first_not_of(kSpace);

@@ -6,7 +6,6 @@
 #include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 /// What a mode does when the file is bad, and the daemon runs on the last good profile.

@@ -9,7 +9,6 @@
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 constexpr double kLongestWaitSeconds = 24 * 60 * 60;
@@ -66,30 +65,22 @@ ExitCode usage_error(const std::string& message) {
 /// What is wrong if an option is given without the mode that it belongs to.
 std::string_view stray_option(const Options& options) {
   const std::string_view mode = options.mode;
-  if (options.with_switch && mode != "--doctor" && mode != "--list") {
-    return "--switch goes with --doctor or --list";
-  }
-  if (options.strict && mode != "--health") {
-    return "--strict goes with --health";
-  }
-  if ((options.listen || options.port) && mode != "--probe") {
-    return "--listen and --port go with --probe";
-  }
-  if ((options.count || options.interval) && mode != "--watch") {
-    return "--count and --interval go with --watch";
-  }
-  if (options.dry_run && mode != "--once" && mode != "--restore") {
-    return "--dry-run goes with --once or --restore";
-  }
-  if (options.now && mode != "--once" && mode != "--restore") {
-    return "--now goes with --once or --restore";
-  }
-  if (options.falls_back && !mode.empty()) {
-    return "--fall-back goes with no mode: it is for the daemon";
-  }
-  return options.timeout && mode != "--probe" && mode != "--query" && !options.with_switch
-             ? "--timeout goes with --query, --probe or --switch"
-             : "";
+  const bool writes = mode == "--once" || mode == "--restore";
+  const std::vector<std::pair<bool, std::string_view>> strays{
+      {options.with_switch && mode != "--doctor" && mode != "--list",
+       "--switch goes with --doctor or --list"},
+      {options.strict && mode != "--health", "--strict goes with --health"},
+      {(options.listen || options.port) && mode != "--probe",
+       "--listen and --port go with --probe"},
+      {(options.count || options.interval) && mode != "--watch",
+       "--count and --interval go with --watch"},
+      {options.dry_run && !writes, "--dry-run goes with --once or --restore"},
+      {options.now && !writes, "--now goes with --once or --restore"},
+      {options.falls_back && !mode.empty(), "--fall-back goes with no mode: it is for the daemon"},
+      {options.timeout && mode != "--probe" && mode != "--query" && !options.with_switch,
+       "--timeout goes with --query, --probe or --switch"}};
+  const auto stray = std::ranges::find_if(strays, [](const auto& each) { return each.first; });
+  return stray != strays.end() ? stray->second : "";
 }
 
 /// CLI11's own numbers would take 010 for octal.

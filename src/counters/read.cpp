@@ -3,7 +3,6 @@
 #include "rdma_qos/drivers/common/driver.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 using NameField = std::string_view CounterNames::*;

@@ -4,14 +4,12 @@
 
 #include <filesystem>
 
-#include "daemon/scan_audit.hpp"
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/output/report.hpp"
 #include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 using namespace std::chrono_literals;

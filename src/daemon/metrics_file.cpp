@@ -6,11 +6,9 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
-#include <utility>
-
-#include <fmt/format.h>
 
 #include "rdma_qos/base/files.hpp"
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/output/metrics.hpp"
 
 namespace rdma_qos {
@@ -37,15 +35,7 @@ bool is_in_private_tmp(const std::string& path) {
 }
 
 std::string as_unit_file_word(const std::string& text) {
-  std::string word;
-  for (const char character : text) {
-    if (character == '%') {
-      word += '%';
-    } else if (character == '"' || character == '\\') {
-      word += '\\';
-    }
-    word += character;
-  }
+  const std::string word = escaped(escaped(text, "%", "%"), "\"\\", "\\");
   return text.find_first_of(" '\"\\") == std::string::npos ? word : '"' + word + '"';
 }
 
@@ -116,17 +106,15 @@ void MetricsFile::write(const std::string& text) {
   if (result) {
     result = replace_file(path_, text);
   }
-  const bool was_failing = std::exchange(is_failing_, !result);
-  if (result) {
-    written_ = text;
-  }
-  if (result && was_failing) {
+  if (result && is_failing_) {
     log_message(Severity::kInfo, "metrics are written to " + path_ + " again");
-  } else if (!result && !was_failing) {
+  } else if (!result && !is_failing_) {
     log_message(Severity::kError,
                 "cannot write metrics, but repairs go on: " + result.error().message +
                     advice_on_metrics_error(path_, result.error()));
   }
+  is_failing_ = !result;
+  written_ = result ? text : written_;
 }
 
 }  // namespace rdma_qos

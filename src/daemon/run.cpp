@@ -1,17 +1,47 @@
 #include "rdma_qos/daemon/run.hpp"
 
+#include <poll.h>
+#include <sys/signalfd.h>
 #include <systemd/sd-daemon.h>
-
-#include <csignal>
 
 #include "daemon/config_map_watch.hpp"
 #include "daemon/daemon.hpp"
-#include "daemon/event_loop.hpp"
 #include "rdma_qos/base/signals.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
 #include "rdma_qos/reconcile/locks.hpp"
 
 namespace rdma_qos {
+namespace {
+
+/// Gives the daemon a turn whenever one is due or an event comes, until a signal ends it.
+void serve(Daemon& daemon, const std::vector<int>& events, ConfigMapWatch config_map) {
+  using namespace std::chrono;
+  const sigset_t wanted = block_signals({SIGHUP, SIGINT, SIGTERM});
+  const Descriptor signals(::signalfd(-1, &wanted, SFD_NONBLOCK | SFD_CLOEXEC));
+  require(signals ? 0 : -errno, "watching signals");
+  std::vector<pollfd> sources = transformed(events, [](int each) { return pollfd{each, POLLIN}; });
+  sources.push_back({signals.get(), POLLIN});
+  std::uint64_t limit = 0;
+  const Duration watchdog = sd_watchdog_enabled(0, &limit) > 0 ? microseconds(limit) : hours(24);
+  for (Time fed = Clock::now();;) {
+    signalfd_siginfo signal{};
+    if (::read(signals.get(), &signal, sizeof signal) > 0 && signal.ssi_signo != SIGHUP) {
+      return;
+    }
+    if (config_map.was_swapped(Clock::now()) || signal.ssi_signo == SIGHUP) {
+      daemon.reload();
+    }
+    if (Clock::now() - fed >= watchdog / 4) {
+      sd_notify(0, "WATCHDOG=1");
+      fed = Clock::now();
+    }
+    const Time next = std::min({daemon.turn(), config_map.next_look(), fed + watchdog / 2});
+    const milliseconds wait = ceil<milliseconds>(std::max(next - Clock::now(), Duration()));
+    ::poll(sources.data(), sources.size(), static_cast<int>(wait.count()));
+  }
+}
+
+}  // namespace
 
 ExitCode run_daemon(const std::string& profile_path, bool falls_back) {
   // Losing the reader of the log is no reason to stop repairing.
@@ -32,29 +62,8 @@ ExitCode run_daemon(const std::string& profile_path, bool falls_back) {
   }
   LinuxKernel kernel;
   Daemon daemon(kernel, std::move(source), std::move(*profile));
-  ConfigMapWatch config_map(profile_path);
-  EventLoop loop;
-  const auto turn = [&] { loop.set_timer(daemon.turn()); };
-  const auto reload = [&] {
-    daemon.reload();
-    turn();
-  };
-  loop.on_signal(SIGTERM, [&] { loop.stop(); });
-  loop.on_signal(SIGINT, [&] { loop.stop(); });
-  loop.on_signal(SIGHUP, reload);
-  // Before the first scan, so that nothing happens unseen between the two.
-  for (const int descriptor : kernel.subscribe()) {
-    loop.on_readable(descriptor, turn);
-  }
-  loop.on_timer(turn);
-  if (const std::optional<int> descriptor = config_map.descriptor()) {
-    loop.on_readable(*descriptor, [&] {
-      if (config_map.was_swapped()) {
-        reload();
-      }
-    });
-  }
-  loop.run();
+  // Subscribed before the first scan, so that nothing happens unseen between the two.
+  serve(daemon, kernel.subscribe(), ConfigMapWatch(profile_path));
   sd_notify(0, "STOPPING=1");
   return ExitCode::kOk;
 }

@@ -8,10 +8,6 @@ namespace {
 constexpr const char* kStatusName = "/health.status";
 constexpr const char* kMemoryName = "/health.window";
 
-std::int64_t in_nanoseconds(Duration duration) {
-  return std::chrono::nanoseconds(duration).count();
-}
-
 Duration duration_in(const Json& nanoseconds) {
   // Beyond this, sums of times would overflow.
   constexpr std::int64_t kMost = std::int64_t{1} << 58U;
@@ -25,24 +21,22 @@ Json memory_as_json(const PortMemory& memory) {
     for (const auto& [count, value] : tally.counts) {
       counts[std::string(name_of(count))] = value;
     }
-    return Json{{"end_ns", in_nanoseconds(tally.end.time_since_epoch())},
-                {"length_ns", in_nanoseconds(tally.length)},
+    return Json{{"end_ns", stored_time(tally.end)},
+                {"length_ns", stored_time(Time(tally.length))},
                 {"counts", counts}};
   };
   const Health outcomes{
       transformed(memory.traffic, [](const auto& entry) { return entry.second; })};
   const Nic& nic = memory.nic;
-  return {
-      {"id", nic.id},
-      {"name", nic.link->name},
-      {"altnames", nic.link->altnames},
-      {"pci", nic.function.pci},
-      {"driver", nic.function.driver},
-      {"rdma_device", nic.rdma->device},
-      {"drops_ns", transformed(memory.drops,
-                               [](Time drop) { return in_nanoseconds(drop.time_since_epoch()); })},
-      {"tallies", transformed(memory.window.tallies(), tally_as_json)},
-      {"outcomes", health_as_json(outcomes)}};
+  return {{"id", nic.id},
+          {"name", nic.link->name},
+          {"altnames", nic.link->altnames},
+          {"pci", nic.function.pci},
+          {"driver", nic.function.driver},
+          {"rdma_device", nic.rdma->device},
+          {"drops_ns", transformed(memory.drops, stored_time)},
+          {"tallies", transformed(memory.window.tallies(), tally_as_json)},
+          {"outcomes", health_as_json(outcomes)}};
 }
 
 PortMemory memory_from_json(const Json& port) {
@@ -71,7 +65,7 @@ PortMemory memory_from_json(const Json& port) {
 
 bool publish(const HealthStatus& status, const std::string& directory) {
   Json document = health_as_json(status.health);
-  document["fresh_until_ns"] = in_nanoseconds(status.fresh_until.time_since_epoch());
+  document["fresh_until_ns"] = stored_time(status.fresh_until);
   const std::string path = directory + kStatusName;
   const Result<> written = replace_file(path, json_text(document, -1));
   if (!written) {

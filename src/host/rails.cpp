@@ -4,7 +4,6 @@
 #include <iterator>
 
 namespace rdma_qos {
-
 namespace {
 
 bool is_shared(Ipv4Prefix prefix, int own_index, const AddressTable& addresses) {

@@ -10,7 +10,6 @@
 #include "rdma_qos/kernel/linux_kernel.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 /// Older kernels write as many entries as the driver has by then, whatever room was offered. So

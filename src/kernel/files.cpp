@@ -11,7 +11,6 @@
 #include "rdma_qos/model/value.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 /// Each process notes each configfs directory that it makes, in case it is killed: one that is left

@@ -30,8 +30,7 @@ Handle<nl_addr, nl_addr_put> to_libnl(Ipv4Prefix prefix) {
   return address;
 }
 
-/// libnl-route only builds the request: its own sending would lose the errno and the kernel's
-/// words.
+/// libnl-route only builds the request: its own sending loses the errno and the kernel's words.
 template <typename Object>
 Result<> send_built(int (*build)(Object*, int, nl_msg**), Object* object, int flags,
                     const WriteTarget& target) {

@@ -10,7 +10,6 @@
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 constexpr const char* kPciDevicesDirectory = "/sys/bus/pci/devices/";

@@ -1,7 +1,6 @@
 #include "rdma_qos/model/json.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 Json json_of_map(const DscpMap& map) {

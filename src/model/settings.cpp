@@ -1,7 +1,6 @@
 #include "rdma_qos/model/settings.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 constexpr std::uint64_t kNoForcedTos = Tos::kCount;

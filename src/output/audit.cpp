@@ -1,8 +1,6 @@
 #include "rdma_qos/output/audit.hpp"
 
-#include <utility>
-
-#include <fmt/format.h>
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -64,6 +62,18 @@ LogEntry recovery_entry(const NicReport& nic, Trigger trigger, const Row& row) {
   return entry;
 }
 
+/// By group and name.
+std::map<std::string, NicReport> lacking_in(const Assignment& assignment) {
+  std::map<std::string, NicReport> lacking;
+  for (const NicReport& nic : assignment.absent) {
+    lacking[nic.group + "/" + nic.name] = nic;
+  }
+  for (const auto& [group, condition] : assignment.problems) {
+    lacking[group + "/"] = {.group = group, .condition = condition};
+  }
+  return lacking;
+}
+
 }  // namespace
 
 std::string describe(const Change& change) {
@@ -88,12 +98,6 @@ LogEntry notice_entry(const NicReport& nic, Trigger trigger, const Notice& notic
   return with_values(
       entry_about(nic, trigger, Severity::kInfo, message_id::kWriting, "about to " + notice.text),
       notice.change->setting, notice.change->from, notice.change->to);
-}
-
-LogEntry leaving_entry(const NicReport& nic) {
-  return entry_about(
-      nic, Trigger::kReload, Severity::kWarning, message_id::kUnmanaged,
-      "it left management with this profile; its settings stay, but are no longer repaired");
 }
 
 std::vector<LogEntry> AuditTrail::entries_for(const NicReport& nic, Trigger trigger) {
@@ -122,14 +126,55 @@ std::vector<LogEntry> AuditTrail::entries_for(const NicReport& nic, Trigger trig
     } else if (row.counts || nic.parent.empty()) {
       // A row that does not count is logged for the port only, and not for each of its VFs.
       // A held change is logged once, even if another job takes over the hold.
-      const Condition before = std::exchange(problems_[row.setting], row.condition);
+      const Condition& before = problems_[row.setting];
       if (before != row.condition &&
           (before.cause != Cause::kHeld || row.condition.cause != Cause::kHeld)) {
         entries.push_back(row_entry(nic, trigger, row));
       }
+      problems_[row.setting] = row.condition;
     }
   }
   return entries;
+}
+
+void log_those_leaving(const HostSnapshot& before, const HostSnapshot& after) {
+  std::set<std::string> left;
+  for (const Nic& nic : after.topology.nics) {
+    left.insert(nic.id);
+  }
+  for (const Member& member : after.assignment.members) {
+    if (member.condition.status != Status::kUnmanaged) {
+      left.erase(member.nic.id);
+    }
+  }
+  std::size_t vfs = 0;
+  for (const Member& member : before.assignment.members) {
+    if (!left.contains(member.nic.id) || member.condition.status == Status::kUnmanaged) {
+      continue;
+    }
+    if (member.nic.is_vf()) {
+      ++vfs;
+    } else {
+      log_entry(entry_about(
+          {.name = member.nic.name(), .group = member.group, .pci = member.nic.function.pci},
+          Trigger::kReload, Severity::kWarning, message_id::kUnmanaged,
+          "it left management with this profile; its settings stay, but are no longer repaired"));
+    }
+  }
+  if (vfs > 0) {
+    log_entry({Severity::kWarning, count_of(vfs, "VF") + " left management with this profile",
+               message_id::kUnmanaged});
+  }
+}
+
+void log_what_is_lacking(const HostSnapshot* before, const HostSnapshot& after, Trigger trigger) {
+  const auto known =
+      before != nullptr ? lacking_in(before->assignment) : std::map<std::string, NicReport>();
+  for (const auto& [key, report] : lacking_in(after.assignment)) {
+    if (!known.contains(key) || known.at(key).condition != report.condition) {
+      std::ranges::for_each(AuditTrail().entries_for(report, trigger), log_entry);
+    }
+  }
 }
 
 }  // namespace rdma_qos

@@ -2,12 +2,27 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
-#include "output/exposition.hpp"
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
 namespace {
+
+/// A name that ends in _total is a counter's, and any other a gauge's.
+struct MetricFamily {
+  std::string_view name;
+  std::string_view help;
+};
+
+using Labels = std::vector<std::pair<std::string_view, std::string>>;
+
+std::string label_set(const Labels& labels) {
+  std::string text;
+  for (const auto& [name, value] : labels) {
+    text.append(text.empty() ? "{" : ",").append(name).append("=\"");
+    text.append(escaped(printable(value), "\"\\", "\\")).push_back('"');
+  }
+  return text.empty() ? text : text + "}";
+}
 
 Labels with_label(Labels labels, std::string_view name, std::string value) {
   labels.emplace_back(name, std::move(value));
@@ -56,10 +71,27 @@ class MetricsWriter {
       add_rdma({{"rdma_device", port.report.rdma_device}, {"port", std::to_string(port.rdma_port)}},
                port.counters.rdma);
     }
-    return exposition_.text();
+    return exposition();
   }
 
  private:
+  struct Samples {
+    std::string_view help;
+    std::map<std::string, std::string> by_labels;
+  };
+
+  std::string exposition() const {
+    std::string text;
+    for (const auto& [name, samples] : families_) {
+      text += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name, samples.help,
+                          name.ends_with("_total") ? "counter" : "gauge");
+      for (const auto& [labels, value] : samples.by_labels) {
+        text.append(name).append(labels).append(" ").append(value).append("\n");
+      }
+    }
+    return text;
+  }
+
   static Labels labels_of(const PortMetrics& port) {
     return {{"interface", port.report.name}, {"group", port.report.group}};
   }
@@ -179,8 +211,10 @@ class MetricsWriter {
   void add(const MetricFamily& family, const Labels& labels, Counter counter) {
     if (counter) {
       const bool is_time = family.name.find("_seconds") != std::string_view::npos;
-      exposition_.add(family, labels,
-                      is_time ? microseconds_as_seconds(*counter) : std::to_string(*counter));
+      Samples& samples = families_.try_emplace(family.name, Samples{family.help}).first->second;
+      // A series keeps its first value, because one duplicate would spoil the scrape.
+      samples.by_labels.try_emplace(label_set(labels), is_time ? microseconds_as_seconds(*counter)
+                                                               : std::to_string(*counter));
     }
   }
 
@@ -206,7 +240,7 @@ class MetricsWriter {
     add(family, with_label(labels, "direction", "tx"), counters.sent);
   }
 
-  Exposition exposition_;
+  std::map<std::string_view, Samples> families_;
 };
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "rdma_qos/profile/profile.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 constexpr Priority kDefaultCnpPriority{6};

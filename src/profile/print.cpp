@@ -5,7 +5,6 @@
 #include "rdma_qos/profile/encoding.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 using namespace profile_detail;

@@ -12,12 +12,11 @@ constexpr const char* kStatusFile = "/daemon.status";
 }  // namespace
 
 bool publish(const DaemonStatus& status, const std::string& directory) {
-  const Json document{
-      {"version", kStoredFormat},
-      {"profile_path", status.profile_path},
-      {"profile_digest", status.profile_digest},
-      {"profile", status.profile_yaml},
-      {"reloaded_ns", std::chrono::nanoseconds(status.reloaded.time_since_epoch()).count()}};
+  const Json document{{"version", kStoredFormat},
+                      {"profile_path", status.profile_path},
+                      {"profile_digest", status.profile_digest},
+                      {"profile", status.profile_yaml},
+                      {"reloaded_ns", stored_time(status.reloaded)}};
   const std::string path = directory + kStatusFile;
   const std::string text = json_text(document, -1);
   const Result<> written =
@@ -34,7 +33,7 @@ void withdraw_daemon_status(const std::string& directory) {
 
 std::optional<DaemonStatus> read_daemon_status(const std::string& directory) {
   const Result<std::string> text = read_file(directory + kStatusFile);
-  if (!text || !DaemonLock::is_taken(directory).value_or(DaemonLock::seems_taken(directory))) {
+  if (!text || !DaemonLock::seems_taken(directory)) {
     return std::nullopt;
   }
   return parse_stored(

@@ -33,8 +33,7 @@ bool depends_on(const Member& other, const Member& member) {
   return other.nic.id == id || contains(other.bond_peers, id) || contains(other.other_ports, id);
 }
 
-/// First a class that has to follow its port, then ports that may have to bounce, then other
-/// events.
+/// First a class that has to follow its port, then ports that may bounce, then other events.
 std::pair<int, Time> turn_of(const Device& device) {
   const Revisit& revisit = device.revisit;
   return {revisit.at == Time()                         ? 0

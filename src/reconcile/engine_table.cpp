@@ -4,7 +4,6 @@
 #include "rdma_qos/counters/read.hpp"
 #include "rdma_qos/host/selection.hpp"
 #include "rdma_qos/reconcile/engine.hpp"
-#include "reconcile/events.hpp"
 #include "reconcile/restoration.hpp"
 
 namespace rdma_qos {
@@ -21,8 +20,7 @@ bool has_new_part(const Nic& before, const Nic& after) {
          (after.rdma && (!before.rdma || before.rdma->generation != after.rdma->generation));
 }
 
-/// Returns the members that the selectors stand for, with their VFs, and leaves only what these
-/// lack.
+/// Returns the selected members with their VFs, and drops the absences and problems of the rest.
 std::vector<const Member*> narrow(HostSnapshot& host, const std::vector<Selector>& selectors,
                                   bool restoring) {
   Assignment& assignment = host.assignment;
@@ -91,7 +89,7 @@ void Engine::take_news() {
     scan();
   }
   for (auto& [id, device] : devices_) {
-    mark_if_concerned(device, events, kernel_.now());
+    device.mark_if_concerned(events, kernel_.now());
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "rdma_qos/reconcile/other_owners.hpp"
 #include "reconcile/learn.hpp"
+#include "reconcile/move.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -21,6 +22,33 @@ Time retry_of(const Row& row, const SettingHistory& writes, const Decision& deci
              : kNever;
 }
 
+/// Why a setting that differs is `failed` or `contested`; empty if it is neither.
+std::optional<Condition> failure_in(Kernel& kernel, const SettingHistory& history, bool is_waiting,
+                                    const std::vector<Condition>& known_to_driver) {
+  const auto with_suspects = [&](const Condition& condition) {
+    const Condition owners = find_other_owners(kernel, known_to_driver);
+    return owners.reason.empty()
+               ? condition
+               : Condition{condition.status, condition.reason + "; suspect " + owners.reason,
+                           owners.remedy};
+  };
+  if (history.refusals > 0) {
+    // Another program cannot make a driver refuse, but a firmware agent can.
+    const Condition refused{Status::kFailed, history.failure, "see the kernel log"};
+    return known_to_driver.empty() ? refused : with_suspects(refused);
+  }
+  if (!history.failure.empty()) {
+    return with_suspects({Status::kFailed, history.failure,
+                          "see the kernel log, and check the firmware's own configuration"});
+  }
+  if (is_contested(history) && (is_waiting || kernel.now() < next_write(history))) {
+    return with_suspects(
+        {Status::kContested, "something else keeps changing it back",
+         "find the script, udev rule or agent that sets it, or say keep in the profile"});
+  }
+  return std::nullopt;
+}
+
 /// The report gives the profile's values, and all the steps to them.
 void show_whole_way(const Plan& whole_way, SettingsReport& settings) {
   const Row* const last = find_row(whole_way.rows, Setting::kDscpMap);
@@ -35,6 +63,38 @@ void show_whole_way(const Plan& whole_way, SettingsReport& settings) {
   }
   std::ranges::copy_if(whole_way.steps, std::back_inserter(settings.steps),
                        [](const Step& step) { return step.serves.contains(Setting::kDscpMap); });
+}
+
+std::string stranded_connections(const SettingValues& path, const SettingValues& target,
+                                 const VisitContext& context) {
+  const Member& port = context.member;
+  const std::optional<Tos> tos = class_of(path);
+  const PrioritySet dropped = pfc_of(path) - pfc_of(target);
+  const std::optional<Priority> priority = priority_of_class(path);
+  const bool loses_class =
+      tos && protects(path, *tos, port) &&
+      losslessness_of(with_class(target, *tos), path, port) != Losslessness::kLossless;
+  // Connections follow a DSCP that is given another priority.
+  const bool takes_class_along = !loses_class && priority && dropped.contains(*priority);
+  const Holder holder = (loses_class || !dropped.empty()) && !takes_class_along
+                            ? holder_of_wire(port.nic, context.host.topology, context.kernel)
+                            : Holder{};
+  if (!holder) {
+    return "";
+  }
+  const bool is_priority = !dropped.empty();
+  const std::string safe_way =
+      port.desired.is_original
+          ? "restore"
+          : fmt::format("list both {}, move rdma, and drop the old one",
+                        is_priority ? "priorities in pfc" : "DSCPs in dscp_map");
+  return fmt::format(
+      "the change {} connections on {}, which is then no longer lossless: the port is in use by "
+      "{}. A connection keeps its class. The safe way is to {} when its connections have ended",
+      loses_class ? "leaves" : "may leave older",
+      is_priority ? "priority " + to_string(dropped)
+                  : fmt::format("DSCP {}", dscp_of(tos.value_or(Tos())).value()),
+      holder.description, safe_way);
 }
 
 }  // namespace
@@ -88,6 +148,20 @@ void explain(Plan plan, const Plan& whole_way, const Decision& decision, const H
   settings.repairs = history.repairs;
   settings.other_owners = plan.other_owners;
   show_whole_way(whole_way, settings);
+}
+
+std::vector<std::string> cautions_about(const Plan& plan, const SettingValues& target,
+                                        bool takes_bond_down, const VisitContext& context) {
+  const Nic& nic = context.member.nic;
+  std::vector<std::string> cautions{
+      std::ranges::any_of(plan.steps, changes_path)
+          ? stranded_connections(path_of(plan), target, context)
+          : "",
+      takes_bond_down ? fmt::format("it is the last live member of {}, so the whole bond goes down",
+                                    std::ranges::find(nic.uppers, nic.bond, &Link::index)->name)
+                      : ""};
+  std::erase(cautions, "");
+  return cautions;
 }
 
 }  // namespace rdma_qos

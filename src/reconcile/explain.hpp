@@ -13,4 +13,8 @@ void await(const Plan& plan, const Decision& decision, const History& history, c
 void explain(Plan plan, const Plan& whole_way, const Decision& decision, const History& history,
              const Policy& policy, Kernel& kernel, SettingsReport& settings);
 
+/// What an operator should know before a plan's steps run. `target` is the path at their end.
+std::vector<std::string> cautions_about(const Plan& plan, const SettingValues& target,
+                                        bool takes_bond_down, const VisitContext& context);
+
 }  // namespace rdma_qos

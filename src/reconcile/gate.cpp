@@ -108,8 +108,7 @@ std::optional<Wait> gate(const Step& step, const Plan& plan, const History& hist
     const bool is_change = !is_repair(step, history, policy);
     // The override re-marks only the connections of its own RDMA device.
     const bool is_override = step.serves.contains(Setting::kForceTos);
-    // A port that has never been configured, as at boot, waits for neither its carrier nor its
-    // bond.
+    // A port that was never configured, as at boot, waits for neither its carrier nor its bond.
     if (policy.disruptive_changes == DisruptiveChanges::kWhenDown && history.configured &&
         !is_override) {
       return held("its carrier", "you take the link down", policy, is_change);

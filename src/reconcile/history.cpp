@@ -8,10 +8,6 @@ namespace {
 
 using nlohmann::json;
 
-std::int64_t nanoseconds_of(Time time) {
-  return std::chrono::nanoseconds(time.time_since_epoch()).count();
-}
-
 /// The library would wrap a negative or large number, and cut a fraction. Throws std::range_error.
 template <typename T>
 T number_at(const json& object, const std::string& key, T most = std::numeric_limits<T>::max()) {
@@ -24,7 +20,7 @@ T number_at(const json& object, const std::string& key, T most = std::numeric_li
 }
 
 Time time_at(const json& object, const char* key, Time now) {
-  return Time(std::chrono::nanoseconds(number_at(object, key, nanoseconds_of(now))));
+  return Time(std::chrono::nanoseconds(number_at(object, key, stored_time(now))));
 }
 
 Originals originals_from(const json& values) {
@@ -140,11 +136,11 @@ std::string serialize(const History& history) {
                 {"repairs", history.repairs}};
   if (history.interruption) {
     document["interruption"] = {
-        {"time_ns", nanoseconds_of(history.interruption->time)},
+        {"time_ns", stored_time(history.interruption->time)},
         {"carrier_changes_before", history.interruption->carrier_changes_before}};
   }
   if (history.bond_wait_began) {
-    document["bond_wait_began_ns"] = nanoseconds_of(*history.bond_wait_began);
+    document["bond_wait_began_ns"] = stored_time(*history.bond_wait_began);
   }
   if (const Move& move = history.move; move != Move{}) {
     document["move"] = {
@@ -160,7 +156,7 @@ std::string serialize(const History& history) {
         {"was_right", writes.was_right},
         {"strikes", writes.strikes},
         {"refusals", writes.refusals},
-        {"last_write_ns", nanoseconds_of(writes.last_write)},
+        {"last_write_ns", stored_time(writes.last_write)},
         {"last_write_may_interrupt", writes.last_write_may_interrupt},
         {"failure", writes.failure}};
   }

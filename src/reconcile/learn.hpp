@@ -1,11 +1,22 @@
 #pragma once
 
-#include "reconcile/backoff.hpp"
 #include "reconcile/decide.hpp"
 
 namespace rdma_qos {
 
 // Everything here is a pure function of its arguments.
+
+/// Brings a history up to date with a fresh read of its setting.
+void note_reading(SettingHistory& history, const Row& row, Time now);
+
+enum class WriteOutcome { kRefused, kDidNotStick, kAccepted };
+
+void note_write(SettingHistory& history, WriteOutcome outcome, bool may_interrupt, Time now);
+
+/// Whether the setting has been repaired so often that someone else must be changing it.
+bool is_contested(const SettingHistory& history);
+/// The earliest time for the next write.
+Time next_write(const SettingHistory& history);
 
 /// What became of the steps that serve one setting.
 struct Attempt {

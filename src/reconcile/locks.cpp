@@ -97,7 +97,7 @@ bool DaemonLock::take(const std::string& directory) {
 }
 
 bool DaemonLock::seems_taken(const std::string& directory) {
-  return is_locked_by_another(open_parent(directory), kDaemonByte);
+  return is_taken(directory).value_or(is_locked_by_another(open_parent(directory), kDaemonByte));
 }
 
 std::optional<bool> DaemonLock::is_taken(const std::string& directory) {

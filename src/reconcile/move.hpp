@@ -34,8 +34,7 @@ void order_move(Plan& plan, const Member& port);
 /// What a port aims at first when its DSCP changes and its PFC does not: lossless for both classes.
 std::optional<Desired> waypoint_of(const Plan& plan, const Member& port);
 
-/// One that a device sends through, and that is not yet lossless for its new class. Null if none
-/// is.
+/// The first port that a device sends through and that is not yet lossless for its new class.
 const OtherPort* unready_port(const Plan& plan, const std::vector<OtherPort>& ports);
 /// The device's present class, or one that it can be given meanwhile.
 bool may_protect_a_class(const OtherPort& port, const Plan& plan);

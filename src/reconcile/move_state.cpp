@@ -138,9 +138,7 @@ std::optional<Desired> way_back(const Move& move, const Plan& plan, const Decisi
 
 Move settle_move(Move move, const Plan& plan, const Decision& decision, bool is_waiting,
                  const Member& port) {
-  const bool was_read = !plan.stale && (!plan.worth_rereading ||
-                                        !contains(plan.rows, Status::kUnreadable, &Row::status));
-  if (!was_read || port.nic.is_vf() || port.is_host()) {
+  if (plan.is_in_doubt() || port.nic.is_vf() || port.is_host()) {
     return move;
   }
   const bool is_held = decision.keeps_old_class;

@@ -3,7 +3,6 @@
 #include "rdma_qos/reconcile/history.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 /// An unlisted DSCP, or a strict class.

@@ -6,8 +6,7 @@
 
 namespace rdma_qos {
 
-// The path of a new RDMA connection: its class, the priority of that class, and that priority's
-// PFC.
+// The path of a new RDMA connection: its class, that class's priority, and that priority's PFC.
 
 /// The settings that make it up.
 const SettingSet& path_settings();

@@ -3,7 +3,6 @@
 #include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/reconcile/locks.hpp"
 #include "reconcile/act.hpp"
-#include "reconcile/cautions.hpp"
 #include "reconcile/explain.hpp"
 #include "reconcile/move.hpp"
 #include "reconcile/restoration.hpp"
@@ -262,8 +261,7 @@ class Visit::Rounds {
   }
 
   std::optional<Desired> needed_way_back() const {
-    return forward_.plan.stale || (forward_.plan.worth_rereading &&
-                                   contains(forward_.plan.rows, Status::kUnreadable, &Row::status))
+    return forward_.plan.is_in_doubt()
                ? std::nullopt
                : way_back(history_.move, forward_.plan, forward_.decision, forward_.usage, member_);
   }

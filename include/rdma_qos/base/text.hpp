@@ -25,6 +25,9 @@ Character first_character(std::string_view text);
 /// overrides and bytes that are not UTF-8 become \xNN.
 std::string printable(std::string_view text);
 
+/// Puts `escape` before each of the `special` bytes.
+std::string escaped(std::string_view text, std::string_view special, std::string_view escape);
+
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 

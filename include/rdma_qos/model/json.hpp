@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "rdma_qos/base/clock.hpp"
 #include "rdma_qos/base/result.hpp"
 #include "rdma_qos/model/value.hpp"
 
@@ -28,6 +29,11 @@ std::string json_text(const Json& document, int indent = 2);
 
 /// The `version` of every JSON file under /run.
 inline constexpr int kStoredFormat = 1;
+
+/// Such a file's times are nanoseconds since boot.
+inline std::int64_t stored_time(Time time) {
+  return std::chrono::nanoseconds(time.time_since_epoch()).count();
+}
 
 /// `convert` of such a file. An error's message goes after the file's name.
 template <typename Document = Json, typename Convert>

@@ -144,6 +144,11 @@ struct Plan {
   std::string warning;
   /// A lossless buffer, left alone by the profile, that cannot hold its headroom.
   std::string short_buffer;
+
+  /// Nothing can be concluded from it about the port's path.
+  bool is_in_doubt() const {
+    return stale || (worth_rereading && contains(rows, Status::kUnreadable, &Row::status));
+  }
 };
 
 }  // namespace rdma_qos

@@ -12,8 +12,7 @@ struct Device {
   /// In the engine's snapshot of the host.
   const Member* member = nullptr;
   Revisit revisit;
-  /// From the last visit that read it. A host can have a thousand VFs, so the daemon keeps only
-  /// their problems.
+  /// From its last read. Of VFs, which can be a thousand, the daemon keeps only the problems.
   std::optional<NicReport> report;
   std::optional<PortView> view;
   PortCounters counters;
@@ -39,6 +38,7 @@ struct Device {
 
   /// Asks for a visit. Events that come soon after one are folded into one more.
   void mark(Trigger trigger, Time now, const std::set<Scope>& reset_scopes = {});
+  void mark_if_concerned(const KernelEvents& events, Time now);
   /// Brings the visit forward if what it waits for may have come.
   void poll(const VisitContext& context);
   /// Plans the further look that a visit calls for, beside one that was asked for meanwhile.
@@ -47,5 +47,9 @@ struct Device {
 
 /// By `id`.
 using Devices = std::map<std::string, Device>;
+
+OptionalEvents events_wanted_by(const HostSnapshot& host);
+/// Whether the host's devices, names or relations may have changed. A pod's veth changes none.
+bool needs_scan(const KernelEvents& events, const HostSnapshot& host);
 
 }  // namespace rdma_qos

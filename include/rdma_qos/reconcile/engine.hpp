@@ -66,8 +66,7 @@ class Engine {
   StateDirectory& state() { return state_; }
 
  private:
-  /// A visit that has begun. It keeps the snapshot that it began with, whatever is scanned
-  /// meanwhile.
+  /// A visit keeps the snapshot that it began with, whatever is scanned meanwhile.
   struct OpenVisit {
     std::shared_ptr<const HostSnapshot> host;
     const Member* member = nullptr;

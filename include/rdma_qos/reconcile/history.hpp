@@ -8,8 +8,8 @@
 
 #include "rdma_qos/base/clock.hpp"
 #include "rdma_qos/base/result.hpp"
+#include "rdma_qos/kernel/links.hpp"
 #include "rdma_qos/model/plan.hpp"
-#include "rdma_qos/reconcile/interruption.hpp"
 
 namespace rdma_qos {
 
@@ -56,8 +56,7 @@ enum class MoveState {
   kStuck,
 };
 
-/// A change of the path that RDMA traffic takes. `begin_move` and `settle_move` make all its
-/// transitions.
+/// A change of the path that RDMA traffic takes. Only `begin_move` and `settle_move` change it.
 struct Move {
   MoveState state = MoveState::kAtRest;
   /// The path as it was at rest, which is the way back.
@@ -69,6 +68,24 @@ struct Move {
   std::string admitted_goal;
 
   bool operator==(const Move&) const = default;
+};
+
+/// A write of ours that may have taken a link away.
+struct Interruption {
+  /// The carrier drops some time after the write returns, and not after every such write.
+  static constexpr Duration kTimeToDrop = std::chrono::seconds(2);
+  static constexpr Duration kTimeToRecover = std::chrono::seconds(30);
+
+  Time time;
+  unsigned carrier_changes_before = 0;
+
+  /// Whether the link carries traffic again, or has had its time.
+  bool is_over(const LinkState& link, Time now) const {
+    const bool drop_is_past =
+        link.carrier_changes > carrier_changes_before || now - time >= kTimeToDrop;
+    return now - time >= kTimeToRecover || !link.is_up || (drop_is_past && link.is_live());
+  }
+  bool operator==(const Interruption&) const = default;
 };
 
 /// What no read of a NIC can show. It outlives the process, but not a reboot.

@@ -8,8 +8,7 @@
 namespace rdma_qos {
 
 /// Held during the visit of one device. It never waits, and a reader's keeps nobody out. Signals
-/// from the terminal wait meanwhile, so that none leaves a configfs directory or half a move
-/// behind.
+/// from the terminal wait meanwhile, so that none leaves a configfs directory or half a move.
 class VisitLock {
  public:
   /// Devices with the same `key` have one writer at a time.
@@ -37,7 +36,7 @@ class DaemonLock {
 
   /// Empty for anyone but root.
   static std::optional<bool> is_taken(const std::string& directory);
-  /// What any user can see. Any user can feign it too.
+  /// The same for root. Others get a sign that any user can feign.
   static bool seems_taken(const std::string& directory);
 
  private:

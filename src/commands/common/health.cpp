@@ -11,7 +11,7 @@ namespace rdma_qos {
 Result<Health, HealthFinding> daemons_health() {
   HealthFinding lack{HealthCheck::kDaemon, HealthLevel::kWarn, Fault::kNode,
                      "the daemon is not running"};
-  if (!DaemonLock::is_taken(kRunDirectory).value_or(DaemonLock::seems_taken(kRunDirectory))) {
+  if (!DaemonLock::seems_taken(kRunDirectory)) {
     return lack;
   }
   const std::optional<HealthStatus> status = load_health_status(kRunDirectory);

@@ -56,14 +56,8 @@ std::vector<std::pair<std::string, std::string>> variables_for(const Application
 }
 
 std::string shell_word(const std::string& text) {
-  if (text.find_first_not_of("0123456789") == std::string::npos) {
-    return text;
-  }
-  std::string word = "'";
-  for (const char character : text) {
-    word += character == '\'' ? std::string("'\\''") : std::string(1, character);
-  }
-  return word + "'";
+  const bool is_number = text.find_first_not_of("0123456789") == std::string::npos;
+  return is_number ? text : "'" + escaped(text, "'", R"('\')") + "'";
 }
 
 /// Whether a name can stand in the applications' lists, which have no way to quote one.

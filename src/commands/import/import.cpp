@@ -13,7 +13,6 @@
 #include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 using import_detail::Variables;

@@ -10,7 +10,6 @@
 #include "rdma_qos/commands/common/command.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 /// At once, because the reader of a pipe is waiting for it.

@@ -7,7 +7,6 @@
 #include "rdma_qos/drivers/common/port.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 constexpr std::uint64_t kEct1 = 1;

@@ -5,7 +5,6 @@
 #include "rdma_qos/drivers/common/driver.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 /// Those that are `wanted`, or else at the greatest depth all that this release of the driver has.

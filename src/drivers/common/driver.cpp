@@ -4,7 +4,6 @@
 #include "rdma_qos/drivers/common/port.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 /// A profile has congestion parameters for several drivers, of which a device takes its own.

@@ -6,7 +6,6 @@
 #include "drivers/common/planners.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 struct MtuSnapshot {

@@ -108,10 +108,10 @@ std::size_t PlanBuilder::add_step(Step step) {
   return plan_.steps.size() - 1;
 }
 
-void PlanBuilder::add_write(Setting setting, const std::string& path, const std::string& text) {
+void PlanBuilder::add_write(Setting setting, const FileWrite& write, const std::string& configfs) {
   add_step({.description =
                 fmt::format("set {} to {}", name_of(setting), to_string(row(setting)->desired)),
-            .action = WriteFiles{{{path, text}}},
+            .action = WriteFiles{{write}, configfs},
             .serves = {setting}});
 }
 
@@ -146,8 +146,8 @@ void plan_setting_file(const ReadContext& context, Setting setting, const std::s
                        PlanBuilder& plan) {
   if (context.wants(setting) &&
       plan.compare(setting, setting_reading(setting, context.read_number(path)))) {
-    plan.add_write(setting, path,
-                   std::to_string(number_of_value(setting, plan.desired().value(setting)).value()));
+    const std::uint64_t number = number_of_value(setting, plan.desired().value(setting)).value();
+    plan.add_write(setting, {path, std::to_string(number)});
   }
 }
 

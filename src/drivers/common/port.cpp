@@ -3,7 +3,6 @@
 #include <cerrno>
 
 namespace rdma_qos {
-
 namespace {
 
 template <typename T>

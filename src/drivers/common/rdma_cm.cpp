@@ -37,11 +37,8 @@ ReadError configfs_error(Kernel& kernel, const Error& error) {
 }
 
 void add_write(PlanBuilder& plan, Setting setting, std::string_view file, const std::string& text) {
-  const RdmaPort& rdma = *plan.nic().rdma;
-  plan.add_step({.description = fmt::format("set {} to {}", name_of(setting),
-                                            to_string(plan.row(setting)->desired)),
-                 .action = WriteFiles{{{file_of(rdma, file), text}}, directory_of(rdma)},
-                 .serves = {setting}});
+  const RdmaPort& rdma = plan.nic().rdma.value();
+  plan.add_write(setting, {file_of(rdma, file), text}, directory_of(rdma));
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 #include "rdma_qos/drivers/common/classes.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 std::optional<Step> compare_plain_buffers(const PortSnapshot& port, PlanBuilder& plan) {

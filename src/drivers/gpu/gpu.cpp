@@ -5,7 +5,6 @@
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 constexpr std::uint16_t kPciVendorAmd = 0x1002;

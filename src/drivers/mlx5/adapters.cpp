@@ -1,7 +1,6 @@
 #include "drivers/mlx5/mlx5.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 constexpr std::uint16_t kPciVendorMellanox = 0x15b3;

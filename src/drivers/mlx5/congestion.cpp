@@ -2,7 +2,6 @@
 #include "rdma_qos/drivers/common/dcqcn.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 constexpr const char* kCnpMode = "np_cnp_prio_mode";
@@ -71,7 +70,7 @@ void plan_cnp_priority(const ReadContext& context, const std::string& path, bool
                  [] { return true; });
     plan.add_difference(kSetting, fmt::format("{} is 1, so CNPs have no fixed priority", kCnpMode));
     if (plan.drifted(kSetting)) {
-      plan.add_write(kSetting, path, to_string(desired.value(kSetting)));
+      plan.add_write(kSetting, {path, to_string(desired.value(kSetting))});
     }
   } else {
     plan_setting_file(context, kSetting, path, plan);

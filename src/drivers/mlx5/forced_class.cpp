@@ -4,7 +4,6 @@
 #include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
-
 namespace {
 
 std::string traffic_class_file(const std::string& device_directory, unsigned port) {
@@ -55,7 +54,7 @@ void plan_mlx5_forced_tos(const ReadContext& context, PlanBuilder& plan) {
   };
   if (plan.compare(Setting::kForceTos, actual, matches)) {
     // 0 would force DSCP 0.
-    plan.add_write(Setting::kForceTos, file, desired ? std::to_string(desired->value()) : "-1");
+    plan.add_write(Setting::kForceTos, {file, desired ? std::to_string(desired->value()) : "-1"});
   }
 }
 

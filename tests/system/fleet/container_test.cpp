@@ -1,11 +1,12 @@
 // The daemon as the first process of the DaemonSet's container.
+#include <thread>
+
 #include "support/example_host.hpp"
 #include "support/pod.hpp"
 
 namespace lab {
 namespace {
 
-const std::string kInotifyInstances = "/proc/sys/fs/inotify/max_user_instances";
 const std::string kStorageOnEth1 =
     kNoPeriodicCheck + "groups:\n  storage: {nics: eth1, rdma: {priority: 2}, cnp: {priority: 3}}";
 
@@ -15,14 +16,6 @@ class Container : public LabTest {
     LabTest::SetUp();
     write_profile("# The image's profile has only comments.\n");
   }
-
-  void TearDown() override {
-    write_file(kInotifyInstances, inotify_instances_);
-    LabTest::TearDown();
-  }
-
- private:
-  std::string inotify_instances_ = read_file(kInotifyInstances);
 };
 
 TEST_F(Container, AppliesRepairsLogsAndEndsOnSigterm) {
@@ -86,6 +79,8 @@ TEST_F(Container, AnUpdateIsLoadedWholeOrNotAtAll) {
 
   const std::string log = pod.log();
   config_map.swap_data({{"storage.yaml", kStorageOnEth1}});
+  // The daemon looks at the volume every 2 s.
+  std::this_thread::sleep_for(std::chrono::seconds(3));
   ASSERT_TRUE(eventually([&] { return goes_quiet() && pod.is_asleep(); }));
   EXPECT_EQ(pod.log(), log) << "the old key's link dangles, and the new key has none";
   config_map.adjust_links();
@@ -96,17 +91,6 @@ TEST_F(Container, AnUpdateIsLoadedWholeOrNotAtAll) {
   EXPECT_TRUE(exits(pod.readiness_probe(), 78));
   port.control("flap lose");
   EXPECT_TRUE(port.reaches("pfc=0x04 cnp_dscp=24"));
-}
-
-TEST_F(Container, SeesAnUpdateWhenTheNodeHasNoInotifyLeft) {
-  const Nic port = plug_wrong_port("eth1", "mlx5_0");
-  write_file(kInotifyInstances, "0");
-  ConfigMapVolume config_map({{"nics.yaml", gpu_profile()}});
-  const Pod pod(config_map);
-  ASSERT_TRUE(port.reaches(kGpuValues)) << pod.log();
-  ASSERT_TRUE(goes_quiet());
-  config_map.update({{"nics.yaml", kStorageOnEth1}});
-  EXPECT_TRUE(port.reaches("pfc=0x04 cm_tos=64")) << pod.log();
 }
 
 TEST_F(Container, IsNotReadyWhileASysctlIsOutOfReach) {

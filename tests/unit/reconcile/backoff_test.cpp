@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "reconcile/backoff.hpp"
+#include "reconcile/learn.hpp"
 
 namespace rdma_qos {
 namespace {

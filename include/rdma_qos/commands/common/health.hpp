@@ -13,8 +13,7 @@ struct SampledHost {
   Report report;
 };
 
-/// Makes a pass between two readings of the counters, 2 s apart. `more` is as in
-/// `HealthMonitor::judge`.
+/// Makes a pass between two readings of the counters, 2 s apart, and adds the findings in `more`.
 Result<SampledHost> sample_host(Kernel& kernel, const Profile& profile, EngineOptions pass,
                                 const std::vector<HealthFinding>& more);
 

@@ -99,7 +99,7 @@ class PlanBuilder {
   void note(const std::string& name, std::uint64_t number) { plan_.knobs[name] = number; }
 
   /// Adds a step that writes one attribute file.
-  void add_write(Setting setting, const std::string& path, const std::string& text);
+  void add_write(Setting setting, const FileWrite& write, const std::string& configfs = "");
   void warn(std::string text) { plan_.warning = std::move(text); }
   void note_short_buffer(const std::string& text) {
     plan_.short_buffer = text;
