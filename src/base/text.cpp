@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <locale>
 
+#include <fmt/chrono.h>
+
 namespace rdma_qos {
 namespace {
 
@@ -16,7 +18,6 @@ bool is_harmless(char32_t code) {
   const bool reorders_or_breaks = (code >= 0x2028 && code <= 0x202e) ||
                                   (code >= 0x2066 && code <= 0x2069) || code == 0x200e ||
                                   code == 0x200f;
-
   return !control && !reorders_or_breaks;
 }
 
@@ -83,6 +84,10 @@ std::string_view trim(std::string_view text) {
     return {};
   }
   return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::string utc_time(std::chrono::system_clock::time_point time) {
+  return fmt::format("{:%FT%TZ}", fmt::gmtime(std::chrono::system_clock::to_time_t(time)));
 }
 
 std::string count_of(std::size_t count, std::string_view noun) {

@@ -46,12 +46,10 @@ Daemon::Daemon(Kernel& kernel, ProfileSource source, Profile profile, std::strin
       status_{std::filesystem::absolute(source_.path())},
       ready_by_(kernel.now() + kReadyTimeout) {
   note_profile(Trigger::kStart);
-  if (source_.was_rejected()) {
-    metrics_.note_rejected_profile();
-  }
 }
 
-Daemon::~Daemon() {
+void Daemon::stop() {
+  sd_notify(0, "STOPPING=1");
   engine_.state().flush();
   withdraw_daemon_status(engine_.state().path());
 }
@@ -109,7 +107,6 @@ void Daemon::reload() {
       note_profile(Trigger::kReload);
     } else {
       awaited_pass_ = phase_ == Phase::kStarting ? awaited_pass_ : 0;
-      metrics_.note_rejected_profile();
     }
   });
 }
@@ -170,7 +167,7 @@ void Daemon::publish() {
                    "the daemon cannot list the devices"});
   }
   health_due_ = health_.publish(own);
-  metrics_.publish();
+  metrics_.publish(source_.was_rejected());
   announce();
 }
 

@@ -14,11 +14,11 @@ class Daemon {
          std::string run_directory = kRunDirectory);
   Daemon(const Daemon&) = delete;
   Daemon& operator=(const Daemon&) = delete;
-  ~Daemon();
 
   /// Returns when the next turn is due, unless an event comes first.
   Time turn();
   void reload();
+  void stop();
 
   /// As systemd was last told.
   const std::string& status() const { return status_line_; }

@@ -5,10 +5,6 @@
 namespace rdma_qos {
 namespace {
 
-bool is_in_group(const Device& device) {
-  return device.member->condition.status != Status::kUnmanaged;
-}
-
 unsigned contested_settings_of(const NicReport& report) {
   return static_cast<unsigned>(
       std::ranges::count(report.settings.rows, Status::kContested, &Row::status));
@@ -38,11 +34,6 @@ void MetricsKeeper::note_profile(unsigned pass) {
   first_pass_ = pass;
 }
 
-void MetricsKeeper::note_rejected_profile() {
-  general_.profile_was_rejected = true;
-  has_news_ = true;
-}
-
 void MetricsKeeper::note_visit(const Device& device, const VisitResult& visit) {
   if (!file_.is_wanted()) {
     return;
@@ -57,14 +48,16 @@ void MetricsKeeper::note_visit(const Device& device, const VisitResult& visit) {
 
 std::string MetricsKeeper::owner_of(const Nic& nic) const {
   const auto parent = engine_.devices().find(nic.parent_id);
-  const bool has_port = parent != engine_.devices().end() && is_in_group(parent->second);
+  const bool has_port = parent != engine_.devices().end() && parent->second.member->is_in_group();
   return !nic.is_vf() ? nic.id : has_port ? nic.parent_id : kHostId;
 }
 
-void MetricsKeeper::publish() {
+void MetricsKeeper::publish(bool profile_was_rejected) {
   if (!file_.is_wanted()) {
     return;
   }
+  has_news_ = has_news_ || general_.profile_was_rejected != profile_was_rejected;
+  general_.profile_was_rejected = profile_was_rejected;
   // With slow firmware the engine may never be idle, and a pass can outlast check_interval.
   const unsigned pass = engine_.settled_pass();
   const bool pass_has_ended = pass > written_pass_ && pass >= first_pass_;
@@ -86,18 +79,20 @@ Metrics MetricsKeeper::gather() const {
   Report whole{.nics = assignment.absent, .groups = assignment.problems};
   std::map<std::string, PortMetrics> ports;
   for (const auto& [id, device] : engine_.devices()) {
-    if (is_in_group(device)) {
-      // What has just arrived has not been read, so it cannot be said to be in sync.
-      whole.nics.push_back(
-          {.condition = {device.report ? device.report->status() : Status::kUnreadable}});
+    if (!device.member->is_in_group()) {
+      continue;
     }
-    if (is_in_group(device) && device.report && !device.member->nic.is_vf()) {
+    // What has just arrived has not been read, so it cannot be said to be in sync.
+    whole.nics.push_back(
+        {.condition = {device.report ? device.report->status() : Status::kUnreadable}});
+    if (device.report && !device.member->nic.is_vf()) {
       ports[id] = metrics_of(device, *device.report);
     }
   }
   for (const auto& [id, device] : engine_.devices()) {
     const auto port = ports.find(owner_of(device.member->nic));
-    if (device.member->nic.is_vf() && is_in_group(device) && device.report && port != ports.end()) {
+    if (device.member->nic.is_vf() && device.member->is_in_group() && device.report &&
+        port != ports.end()) {
       ++port->second.vfs;
       port->second.vfs_in_sync += device.report->status() == Status::kOk ? 1 : 0;
       port->second.vfs_held += device.report->is_held() ? 1 : 0;

@@ -13,12 +13,11 @@ class MetricsKeeper {
 
   /// Nothing more is written until this pass, the first with the engine's new profile, is over.
   void note_profile(unsigned pass);
-  void note_rejected_profile();
   void note_news() { has_news_ = true; }
   void note_visit(const Device& device, const VisitResult& visit);
 
   /// Writes what has changed, at the end of a pass or when the engine has nothing else to do.
-  void publish();
+  void publish(bool profile_was_rejected);
 
  private:
   /// The `id` under which a device is counted: for a VF its port's, or failing that the host's.

@@ -64,7 +64,7 @@ ExitCode run_daemon(const std::string& profile_path, bool falls_back) {
   Daemon daemon(kernel, std::move(source), std::move(*profile));
   // Subscribed before the first scan, so that nothing happens unseen between the two.
   serve(daemon, kernel.subscribe(), ConfigMapWatch(profile_path));
-  sd_notify(0, "STOPPING=1");
+  daemon.stop();
   return ExitCode::kOk;
 }
 

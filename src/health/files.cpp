@@ -29,11 +29,11 @@ Json memory_as_json(const PortMemory& memory) {
       transformed(memory.traffic, [](const auto& entry) { return entry.second; })};
   const Nic& nic = memory.nic;
   return {{"id", nic.id},
-          {"name", nic.link->name},
-          {"altnames", nic.link->altnames},
+          {"name", nic.name()},
+          {"altnames", nic.link.value().altnames},
           {"pci", nic.function.pci},
           {"driver", nic.function.driver},
-          {"rdma_device", nic.rdma->device},
+          {"rdma_device", nic.rdma.value().device},
           {"drops_ns", transformed(memory.drops, stored_time)},
           {"tallies", transformed(memory.window.tallies(), tally_as_json)},
           {"outcomes", health_as_json(outcomes)}};

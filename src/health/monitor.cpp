@@ -30,8 +30,8 @@ Nic outline_of(const Nic& nic) {
 
 PortHealth identity_of(const Nic& nic, const std::string& group) {
   const Nic outline = outline_of(nic);
-  PortHealth port{nic.name(), group, nic.function.pci, outline.rdma->device,
-                  outline.link->altnames};
+  PortHealth port{nic.name(), group, nic.function.pci, outline.rdma.value().device,
+                  outline.link.value().altnames};
   append(port.selectors,
          {port.name, group, port.pci, port.rdma_device, "driver:" + nic.function.driver, "all"});
   std::erase(port.selectors, "");
@@ -67,7 +67,7 @@ void HealthMonitor::note_scan(const Profile& profile, const HostSnapshot& host) 
   std::set<std::string> present{kHostId};
   for (const Member& member : assignment.members) {
     const Nic& nic = member.nic;
-    if (member.condition.status == Status::kUnmanaged) {
+    if (!member.is_in_group()) {
       continue;
     }
     present.insert(nic.id);
@@ -124,7 +124,7 @@ void HealthMonitor::find_lacking(const Profile& profile, const HostSnapshot& hos
   };
   for (const Member& ghost :
        vanished.nics.empty() ? std::vector<Member>() : assign(vanished, profile).members) {
-    if (ghost.condition.status != Status::kUnmanaged) {
+    if (ghost.is_in_group()) {
       add(identity_of(ghost.nic, ghost.group),
           fails_if(true, HealthCheck::kLink, "it has vanished since boot"));
     }
@@ -192,7 +192,7 @@ void HealthMonitor::look_at_link(const std::string& id) {
   std::vector<Time>& drops = memory_.at(id).drops;
   const History saved = state_.load(id, now).value_or({});
   if (const std::optional<Interruption>& bounce = saved.interruption;
-      bounce && bounce != port.finished_bounce && saved.link_index == nic.link->index) {
+      bounce && bounce != port.finished_bounce && saved.link_index == nic.link.value().index) {
     port.calm_from = std::min(now, bounce->time + Interruption::kTimeToRecover) + kLossAfterBounce;
     if (bounce->is_over(*link, now)) {
       port.finished_bounce = bounce;
@@ -211,7 +211,7 @@ void HealthMonitor::look_at_link(const std::string& id) {
   if (!link->has_carrier) {
     port.speed = {};
   } else if (port.speed == Rate{} || !before || before->carrier_changes != link->carrier_changes) {
-    port.speed = kernel_.link_speed(*nic.link).value_or({});
+    port.speed = kernel_.link_speed(nic.link.value()).value_or({});
   }
 }
 

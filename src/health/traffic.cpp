@@ -108,7 +108,7 @@ class TrafficJudge {
     } else if (tally_[frames] && port_.speed != Rate{}) {
       // Frames give only an upper bound, and a busy port can reach that with short pauses.
       constexpr double kLongestPauseBits = 65535.0 * 512;
-      const double most = percent_of(*tally_[frames] * kLongestPauseBits / 1e3 /
+      const double most = percent_of(tally_[frames].value() * kLongestPauseBits / 1e3 /
                                      static_cast<double>(port_.speed.kilobits_per_second));
       if (most <= limit || most >= kStalledPercent) {
         note(check, warn_if(most > limit), fault,

@@ -90,7 +90,6 @@ class Assigner {
           }
         }
       }
-
       if (selector.is_exact() && !found && !contains(group.exclude, selector)) {
         assignment_.absent.push_back(
             {.name = selector.text, .group = group.name, .condition = absence(selector, unfit)});

@@ -24,7 +24,7 @@ std::vector<Link> candidates_of(const Member& member) {
   std::vector<Link> links;
   if (named.empty()) {
     links = uppers;
-    links.insert(links.begin(), *member.nic.link);
+    links.insert(links.begin(), member.nic.link.value());
   }
   // A named bond stands for its VLANs too, and a named VLAN not for the bond beneath it.
   for (const Link& link : named) {

@@ -10,7 +10,7 @@ namespace {
 void add_bond_peer(Member& member, const Member& peer) {
   member.bond_peers.push_back(peer.nic.id);
   if (member.desired.has(Setting::kMtu)) {
-    member.mtu_peers.push_back(peer.nic.link->index);
+    member.mtu_peers.push_back(peer.nic.link.value().index);
     if (peer.desired.value(Setting::kMtu) != member.desired.value(Setting::kMtu)) {
       member.mtu_conflict = peer.nic.name();
     }
@@ -28,13 +28,13 @@ std::string lossy_warning(const Member& vf, const Member& pf) {
     return {};
   }
   const Dscp dscp = vf.desired.rdma->dscp;
-  const Priority priority = pf.desired.dscp_map()->priority_of(dscp);
-  if (pf.desired.pfc()->contains(priority)) {
+  const Priority priority = pf.desired.dscp_map().value().priority_of(dscp);
+  if (pf.desired.pfc().value().contains(priority)) {
     return {};
   }
   return fmt::format(
       "DSCP {} is not lossless on its PF {}, which puts it on priority {} and has PFC on {}",
-      dscp.value(), pf.nic.name(), priority.value(), to_string(*pf.desired.pfc()));
+      dscp.value(), pf.nic.name(), priority.value(), to_string(pf.desired.pfc().value()));
 }
 
 void add_sharers(Member& member, const std::vector<Member*>& sharers) {
@@ -43,8 +43,9 @@ void add_sharers(Member& member, const std::vector<Member*>& sharers) {
       member.other_ports.push_back(other->nic.id);
     }
     if (!agree_on_rdma_device(member.desired, other->desired)) {
-      member.rdma_conflict = fmt::format("{} is shared with {}, whose group {} wants other values",
-                                         member.nic.rdma->device, other->nic.name(), other->group);
+      member.rdma_conflict =
+          fmt::format("{} is shared with {}, whose group {} wants other values",
+                      member.nic.rdma.value().device, other->nic.name(), other->group);
     }
   }
 }
@@ -77,8 +78,8 @@ void relate_members(std::vector<Member>& members) {
         add_bond_peer(member, *peer);
       }
     }
-    if (member.nic.rdma) {
-      add_sharers(member, by_rdma_port[{member.nic.rdma->device, member.nic.rdma->port}]);
+    if (const std::optional<RdmaPort>& rdma = member.nic.rdma) {
+      add_sharers(member, by_rdma_port[{rdma->device, rdma->port}]);
     }
   }
 }

@@ -90,7 +90,7 @@ class TopologyBuilder {
   }
 
   void find_uppers(Nic& nic) const {
-    std::vector<const Link*> waiting{&*nic.link};
+    std::vector<const Link*> waiting{&nic.link.value()};
     std::set<int> found;
     while (!waiting.empty()) {
       const Link& link = *waiting.back();
@@ -175,7 +175,7 @@ class TopologyBuilder {
       for (auto [entry, end] = owners.equal_range(nic.bond); entry != end && !nic.rdma; ++entry) {
         const Nic& owner = *entry->second;
         // udev may have renamed the device, and a hypervisor may have split the card's functions.
-        const bool is_lag = owner.rdma->device.find("bond") != std::string::npos ||
+        const bool is_lag = owner.rdma.value().device.find("bond") != std::string::npos ||
                             (!nic.function.pci.empty() && owner.slot() == nic.slot());
         if (is_lag && owner.function.driver == nic.function.driver) {
           nic.rdma = owner.rdma;

@@ -54,8 +54,7 @@ void UdevWait::hold_back(const Topology& topology, Assignment& assignment) {
   is_holding_ = false;
   for (Member& member : assignment.members) {
     const Nic& nic = member.nic;
-    if (member.condition.status != Status::kUnmanaged &&
-        (unnamed.contains(nic.id) || unnamed.contains(nic.parent_id))) {
+    if (member.is_in_group() && (unnamed.contains(nic.id) || unnamed.contains(nic.parent_id))) {
       member.condition = {Status::kPending, "udev has not finished naming it", ""};
       is_holding_ = true;
     }

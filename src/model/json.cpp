@@ -6,8 +6,8 @@ namespace {
 Json json_of_map(const DscpMap& map) {
   Json object = Json::object();
   for (std::size_t dscp = 0; dscp < map.size(); ++dscp) {
-    if (map[dscp]) {
-      object[std::to_string(dscp)] = map[dscp]->value();
+    if (const std::optional<Priority> priority = map[dscp]) {
+      object[std::to_string(dscp)] = priority->value();
     }
   }
   return object;

@@ -14,9 +14,8 @@ namespace {
 std::vector<std::string> differences(const DscpMap& map, const DscpMap& base) {
   std::vector<std::string> pairs;
   for (std::size_t dscp = 0; dscp < map.size(); ++dscp) {
-    if (map[dscp] != base[dscp]) {
-      pairs.push_back(
-          fmt::format("{}:{}", dscp, map[dscp] ? std::to_string(map[dscp]->value()) : "unlisted"));
+    if (const std::optional<Priority> own = map[dscp]; own != base[dscp]) {
+      pairs.push_back(fmt::format("{}:{}", dscp, own ? std::to_string(own->value()) : "unlisted"));
     }
   }
   return pairs;

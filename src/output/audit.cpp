@@ -143,13 +143,13 @@ void log_those_leaving(const HostSnapshot& before, const HostSnapshot& after) {
     left.insert(nic.id);
   }
   for (const Member& member : after.assignment.members) {
-    if (member.condition.status != Status::kUnmanaged) {
+    if (member.is_in_group()) {
       left.erase(member.nic.id);
     }
   }
   std::size_t vfs = 0;
   for (const Member& member : before.assignment.members) {
-    if (!left.contains(member.nic.id) || member.condition.status == Status::kUnmanaged) {
+    if (!left.contains(member.nic.id) || !member.is_in_group()) {
       continue;
     }
     if (member.nic.is_vf()) {

@@ -16,10 +16,11 @@ struct Note : Problem {
 
 std::vector<Problem> notes_on(const SettingsReport& findings) {
   std::vector<Problem> problems = problems_in(findings.rows);
+  const Duration wait = findings.next_attempt.value_or(Time()) - Clock::now();
   for (Problem& problem : problems) {
-    if (problem.condition.status >= Status::kContested && findings.next_attempt > Clock::now()) {
-      problem.condition.reason += fmt::format(" (the daemon tries again in {}, or on reload)",
-                                              roughly(*findings.next_attempt - Clock::now()));
+    if (problem.condition.status >= Status::kContested && wait > Duration()) {
+      problem.condition.reason +=
+          fmt::format(" (the daemon tries again in {}, or on reload)", roughly(wait));
     }
   }
   return problems;

@@ -1,6 +1,5 @@
 #include "profile/field.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include <fmt/format.h>

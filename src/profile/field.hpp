@@ -51,8 +51,7 @@ void for_each_word(const Field& field, const std::function<void(const Field&)>& 
 /// Gives the same text for two spellings of one key.
 using KeyIdentity = std::function<std::string(std::string_view)>;
 
-/// The entries of a map with `<<` merged in. Keys that are repeated or not text are reported and
-/// left out.
+/// The entries of a map with `<<` merged in. A repeated or non-text key is reported and dropped.
 std::vector<Entry> entries_of(const Field& field, const KeyIdentity& identity);
 
 /// The entries whose keys are among `names`, with their keys folded; any other is reported. With

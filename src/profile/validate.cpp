@@ -143,11 +143,11 @@ void check_vlan_priority(const Subject& subject) {
   if (!desired.rdma) {
     subject.error({"vlan_priority", "rdma"},
                   "vlan_priority: true needs a priority, and rdma: keep gives none");
-  } else if (socket_priority_of(*desired.tos()) == 0) {
+  } else if (socket_priority_of(desired.tos().value()) == 0) {
     subject.warning({"vlan_priority", "rdma"},
                     fmt::format("ToS {} shares its entry in a VLAN's egress map with all ordinary "
                                 "traffic, which then goes to priority {} too; DSCP {} would not",
-                                desired.tos()->value(), desired.rdma->priority.value(),
+                                desired.tos().value().value(), desired.rdma->priority.value(),
                                 desired.rdma->dscp.value() + 2));
   }
 }

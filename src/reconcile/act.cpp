@@ -17,7 +17,7 @@ Result<> perform_step(Kernel& kernel, const Nic& nic, const Step& step) {
   if (Result<> current = check_names(); !current) {
     return current;
   }
-  if (step.needs_link_up && !kernel.link(nic.link->index).value_or({}).is_up) {
+  if (step.needs_link_up && !kernel.link(nic.link.value().index).value_or({}).is_up) {
     return Error{ESTALE, nic.name() + " was set down"};
   }
   Result<> result = kernel.perform(step.action, nic.link.value_or(Link{}), check_names);

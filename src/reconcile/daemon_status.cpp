@@ -5,11 +5,8 @@
 #include "rdma_qos/reconcile/locks.hpp"
 
 namespace rdma_qos {
-namespace {
 
 constexpr const char* kStatusFile = "/daemon.status";
-
-}  // namespace
 
 bool publish(const DaemonStatus& status, const std::string& directory) {
   const Json document{{"version", kStoredFormat},
@@ -19,12 +16,11 @@ bool publish(const DaemonStatus& status, const std::string& directory) {
                       {"reloaded_ns", stored_time(status.reloaded)}};
   const std::string path = directory + kStatusFile;
   const std::string text = json_text(document, -1);
-  const Result<> written =
-      read_file(path).value_or("") == text ? Result<>() : replace_file(path, text);
-  if (!written) {
+  const bool is_written = read_file(path).value_or("") == text || replace_file(path, text);
+  if (!is_written) {
     withdraw_daemon_status(directory);
   }
-  return static_cast<bool>(written);
+  return is_written;
 }
 
 void withdraw_daemon_status(const std::string& directory) {

@@ -71,7 +71,43 @@ std::map<Setting, Wait> waits_within_move(const Plan& plan, const History& histo
   return waits;
 }
 
+/// Every reason for a step to wait, but for the gate's.
+std::optional<Wait> wait_behind_others(const Step& step, const Plan& plan, const Decision& decision,
+                                       const std::map<Setting, Wait>& within_move,
+                                       const OtherPort* unready) {
+  // A setting's steps run together or not at all, because half of a rewrite is worse than none.
+  SettingSet involved = step.serves;
+  for (const std::size_t need : step.needs) {
+    involved.insert(plan.steps[need].serves.begin(), plan.steps[need].serves.end());
+  }
+  for (const Setting setting : involved) {
+    if (decision.backing_off.contains(setting)) {
+      return Wait{Wait::Kind::kBackoff,
+                  {Status::kPending, fmt::format("it waits for {}", name_of(setting))}};
+    }
+    if (decision.waits.contains(setting)) {
+      return decision.waits.at(setting);
+    }
+    if (within_move.contains(setting) && step.serves.contains(setting)) {
+      return within_move.at(setting);
+    }
+  }
+  // Where the port protects no class, rdma_cm's ToS can make nothing worse.
+  const bool needs_port =
+      unready != nullptr && sets_class(step) &&
+      (step.serves.contains(Setting::kForceTos) || may_protect_a_class(*unready, plan));
+  return needs_port ? std::optional(wait_for(*unready)) : std::nullopt;
+}
+
 }  // namespace
+
+void Decision::stop(std::size_t index, const Step& step, const Wait& wait) {
+  runnable[index] = false;
+  for (const Setting setting : step.serves) {
+    waits.emplace(setting, wait);
+  }
+  move_held_by = wait.kind == Wait::Kind::kHold && changes_path(step) ? wait.held_by : move_held_by;
+}
 
 Decision decide(const Plan& plan, const History& history, const Policy& policy, const Usage& usage,
                 Time now) {
@@ -82,52 +118,22 @@ Decision decide(const Plan& plan, const History& history, const Policy& policy, 
   decision.peer_follows =
       unready != nullptr && !policy.member.nic.is_vf() && !unready->view.is_blocked;
   std::map<Setting, Wait> within_move;
-
-  const auto reason_to_wait = [&](const Step& step) -> std::optional<Wait> {
-    // A setting's steps run together or not at all, because half of a rewrite is worse than none.
-    SettingSet involved = step.serves;
-    for (const std::size_t need : step.needs) {
-      involved.insert(plan.steps[need].serves.begin(), plan.steps[need].serves.end());
-    }
-    for (const Setting setting : involved) {
-      if (decision.backing_off.contains(setting)) {
-        return Wait{Wait::Kind::kBackoff,
-                    {Status::kPending, fmt::format("it waits for {}", name_of(setting))}};
-      }
-      if (decision.waits.contains(setting)) {
-        return decision.waits.at(setting);
-      }
-      if (within_move.contains(setting) && step.serves.contains(setting)) {
-        return within_move.at(setting);
-      }
-    }
-    // Where the port protects no class, rdma_cm's ToS can make nothing worse.
-    if (unready != nullptr && sets_class(step) &&
-        (step.serves.contains(Setting::kForceTos) || may_protect_a_class(*unready, plan))) {
-      return wait_for(*unready);
-    }
-    return gate(step, plan, history, policy, usage, now);
-  };
-
   const auto stop_those_that_wait = [&] {
-    for (std::size_t index = 0; index < plan.steps.size(); ++index) {
+    for (std::size_t index = 0; index < plan.steps.size();) {
       const Step& step = plan.steps[index];
-      if (const std::optional<Wait> wait =
-              decision.runnable[index] ? reason_to_wait(step) : std::nullopt) {
-        decision.runnable[index] = false;
-        for (const Setting setting : step.serves) {
-          decision.waits.emplace(setting, *wait);
-        }
-        if (wait->kind == Wait::Kind::kHold && changes_path(step)) {
-          decision.move_held_by = wait->held_by;
-        }
-        return true;
+      std::optional<Wait> wait;
+      if (decision.runnable[index]) {
+        wait = wait_behind_others(step, plan, decision, within_move, unready);
+        wait = wait ? wait : gate(step, plan, history, policy, usage, now);
       }
+      if (wait) {
+        decision.stop(index, step, *wait);
+      }
+      // One that stops may stop an earlier one.
+      index = wait ? 0 : index + 1;
     }
-    return false;
   };
-  while (stop_those_that_wait()) {
-  }
+  stop_those_that_wait();
   const SettingSet blocked = left_undone(
       plan, settings_written(plan, decision, {Wait::Kind::kOtherPort, Wait::Kind::kBond}));
   decision.is_blocked = !blocked.empty();
@@ -136,7 +142,8 @@ Decision decide(const Plan& plan, const History& history, const Policy& policy, 
                                return !history.reached.contains(setting);
                              });
   within_move = waits_within_move(plan, history, policy.member, decision);
-  while (!within_move.empty() && stop_those_that_wait()) {
+  if (!within_move.empty()) {
+    stop_those_that_wait();
   }
   return decision;
 }

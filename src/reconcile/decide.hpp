@@ -45,6 +45,7 @@ struct Decision {
   bool peer_follows = false;
 
   bool runs_any() const { return contains(runnable, true); }
+  void stop(std::size_t index, const Step& step, const Wait& wait);
 };
 
 Decision decide(const Plan& plan, const History& history, const Policy& policy, const Usage& usage,

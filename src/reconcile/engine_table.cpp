@@ -181,8 +181,7 @@ void Engine::adopt(const std::vector<const Member*>& members, Trigger arrival) {
     if (earlier != nullptr && !has_same_counters(earlier->nic, member->nic)) {
       device.counters = {};
     }
-    if (earlier != nullptr && earlier->condition.status == Status::kUnmanaged &&
-        member->condition.status != Status::kUnmanaged) {
+    if (earlier != nullptr && !earlier->is_in_group() && member->is_in_group()) {
       device.report.reset();
     }
   }

@@ -22,8 +22,8 @@ Parts parts_of(PrioritySwitches switches) {
 
 Parts parts_of(const DscpMap& map) {
   Parts parts;
-  for (std::size_t dscp = 0; dscp < map.size(); ++dscp) {
-    parts[std::to_string(dscp)] = map[dscp] ? map[dscp]->value() : kNoNumber;
+  for (const std::optional<Priority> priority : map) {
+    parts.emplace(std::to_string(parts.size()), priority ? priority->value() : kNoNumber);
   }
   return parts;
 }

@@ -36,7 +36,7 @@ Member member_to_restore(const Nic& nic, const HostSnapshot& host, Originals ori
       member.parent = other.name();
     } else if (nic.bond != 0 && other.bond == nic.bond && other.id != nic.id) {
       member.bond_peers.push_back(other.id);
-      member.mtu_peers.push_back(other.link->index);
+      member.mtu_peers.push_back(other.link.value().index);
     }
   }
   return member;

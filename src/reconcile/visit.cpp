@@ -219,7 +219,7 @@ class Visit::Rounds {
       const bool may_disturb = step->may_interrupt || changes_path(*step);
       if (may_disturb && gate(*step, course.plan, history_, course.policy,
                               usage_for({step, 1}, course), kernel_.now())) {
-        course.round->skip();
+        course.round.value().skip();
         continue;
       }
       if (course.policy.aim == Aim::kProfile) {
@@ -233,7 +233,7 @@ class Visit::Rounds {
         history_.move = begin_move(std::move(history_.move), *step, course.plan, member_);
       }
       announce(notice_of(*step, course.plan));
-      course.round->run(kernel_, member_.nic);
+      course.round.value().run(kernel_, member_.nic);
       return step;
     }
     return nullptr;
@@ -372,7 +372,7 @@ class Visit::Rounds {
 Visit::Visit(const VisitContext& context, VisitOptions options)
     : context_(context), options_(std::move(options)) {
   const Member& member = context_.member;
-  const bool is_unmanaged = member.condition.status == Status::kUnmanaged;
+  const bool is_unmanaged = !member.is_in_group();
   options_.write = options_.write && member.is_managed();
   if (is_unmanaged && options_.is_daemon) {
     // Another tool may change the port now, so to take it back later is a change.

@@ -22,7 +22,4 @@ inline std::string roughly(Duration duration) {
   return fmt::format("{} min", std::chrono::ceil<std::chrono::minutes>(duration).count());
 }
 
-/// As in 2026-12-26T03:12:00Z.
-std::string utc_time(std::chrono::system_clock::time_point time);
-
 }  // namespace rdma_qos

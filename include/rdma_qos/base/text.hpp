@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -36,6 +37,8 @@ std::string join(const Range& parts, std::string_view separator, Convert text_of
   return fmt::format("{}", fmt::join(transformed(parts, text_of), separator));
 }
 
+/// As in 2026-12-26T03:12:00Z.
+std::string utc_time(std::chrono::system_clock::time_point time);
 /// "1 port", "2 ports".
 std::string count_of(std::size_t count, std::string_view noun);
 /// The non-empty pieces between any of the separators.

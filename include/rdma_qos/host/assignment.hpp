@@ -29,8 +29,7 @@ struct Member {
   std::string warning;
   /// The `id` of each other member of its bond.
   std::vector<std::string> bond_peers;
-  /// The `id` of each other port that its RDMA device sends through: a VF's PF, or the rest of a
-  /// RoCE LAG.
+  /// The `id` of each other port that it sends through: a VF's PF, or the rest of a RoCE LAG.
   std::vector<std::string> other_ports;
 
   /// The bonds and VLANs up to those that it names, lowest first.
@@ -41,6 +40,7 @@ struct Member {
   std::string mtu_conflict;
 
   bool is_host() const { return nic.id == kHostId; }
+  bool is_in_group() const { return condition.status != Status::kUnmanaged; }
   bool is_managed() const { return condition.status == Status::kOk; }
   bool operator==(const Member&) const = default;
 };

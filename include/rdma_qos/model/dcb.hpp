@@ -41,8 +41,7 @@ struct AppEntry {
   bool operator==(const AppEntry&) const = default;
 };
 
-/// Enhanced transmission selection: which class each priority is in, and how classes share the
-/// link.
+/// Enhanced transmission selection: each priority's class, and how classes share the link.
 struct Ets {
   static constexpr std::uint8_t kStrict = 0;
   static constexpr std::uint8_t kShared = 2;

@@ -40,7 +40,6 @@ class Engine {
   Engine(Kernel& kernel, Profile profile, EngineOptions options);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
-  ~Engine() = default;
 
   /// It takes effect with the next pass.
   void set_profile(Profile profile);

@@ -142,7 +142,7 @@ class Describer {
     const std::optional<Dscp> dscp = read<Dscp>(Setting::kCnpDscp);
     const std::optional<Priority> priority = read<Priority>(Setting::kCnpPriority);
     const Desired desired = desired_of(group_);
-    const TrafficMarking usual = *desired_of({}).cnp;
+    const TrafficMarking usual = desired_of({}).cnp.value();
     const TrafficMarking marking{priority.value_or(usual.priority), dscp.value_or(usual.dscp)};
     const bool clashes = desired.rdma && desired.rdma->dscp == marking.dscp &&
                          desired.rdma->priority != marking.priority;

@@ -33,7 +33,7 @@ class SwitchListener {
   const Neighbour& neighbour() const { return neighbour_; }
 
   void take_frame() {
-    const Result<std::vector<std::byte>> frame = socket_->receive();
+    const Result<std::vector<std::byte>> frame = socket_.value().receive();
     if (!frame) {
       give_up(frame.error());
     } else if (const std::optional<Announcement> heard = parse_lldp(*frame)) {

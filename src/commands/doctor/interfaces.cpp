@@ -169,7 +169,7 @@ unsigned least_mtu_of(const RoceCarrier& carrier, const LinkState& state,
                       const CheckContext& host) {
   unsigned mtu = state.mtu;
   for (const Member* port : carrier.ports) {
-    if (const Result<LinkState> lower = host.kernel.link(port->nic.link->index)) {
+    if (const Result<LinkState> lower = host.kernel.link(port->nic.link.value().index)) {
       mtu = std::min(mtu, lower->mtu);
     }
   }

@@ -38,7 +38,7 @@ void judge_device_list(const ClassVariable& variable, FindingList& findings) {
 }
 
 void judge_gid_index(const ClassVariable& variable, const Member& member, FindingList& findings) {
-  const std::string port = member.nic.rdma->port_path();
+  const std::string port = member.nic.rdma.value().port_path();
   Result<std::vector<RoceV2Gid>> gids = list_roce_v2_gids(port);
   if (!gids) {
     return;

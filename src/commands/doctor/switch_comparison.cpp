@@ -40,15 +40,15 @@ class SwitchComparison {
       return;
     }
     const PrioritySet ours = *desired_.pfc();
-    if (*heard_.pfc == ours) {
+    if (heard_.pfc.value() == ours) {
       agreed_.push_back("PFC (" + priorities_in_words(ours) + ")");
       return;
     }
-    const PrioritySet lossy = ours - *heard_.pfc;
+    const PrioritySet lossy = ours - heard_.pfc.value();
     const bool harms_rdma =
         desired_.rdma ? lossy.contains(desired_.rdma->priority) : !lossy.empty();
     add(harms_rdma ? Finding::Level::kError : Finding::Level::kWarning, "switch_pfc",
-        fmt::format("pauses {}, this host uses {}", priorities_in_words(*heard_.pfc),
+        fmt::format("pauses {}, this host uses {}", priorities_in_words(heard_.pfc.value()),
                     to_string(ours)),
         "A priority is lossless only if both ends of the link pause it.",
         fmt::format("Have the switch port pause {}, or change the group's priorities to match.",
@@ -64,7 +64,7 @@ class SwitchComparison {
       judge_rdma_class(desired_.rdma->priority);
       return;
     }
-    const std::string theirs = schedule_in_words(*heard_.classes);
+    const std::string theirs = schedule_in_words(heard_.classes.value());
     const std::string ours = schedule_in_words(*desired_.classes());
     if (theirs == ours) {
       agreed_.emplace_back("ETS");
@@ -135,7 +135,7 @@ class SwitchComparison {
     if (!is_announced(heard_.max_frame_size.has_value(), "frame size")) {
       return;
     }
-    const unsigned size = *heard_.max_frame_size;
+    const unsigned size = heard_.max_frame_size.value();
     if (size >= mtu + kHeaderSize) {
       agreed_.push_back(fmt::format("frame size ({} for MTU {})", size, mtu));
       return;
@@ -173,7 +173,7 @@ class SwitchComparison {
   /// What can be said of the switch's classes when the profile has none.
   void judge_rdma_class(Priority rdma) {
     const PrioritySet paused = desired_.pfc().value_or(PrioritySet());
-    for (const TrafficClass& each : *heard_.classes) {
+    for (const TrafficClass& each : heard_.classes.value()) {
       if (!each.priorities.contains(rdma)) {
         continue;
       }

@@ -38,15 +38,15 @@ std::multimap<std::string, std::string> addresses_as_text() {
 
 ListedPort read_listed_port(LinuxKernel& kernel, const Nic& nic) {
   ListedPort port{.name = nic.name(),
-                  .rdma_device = nic.rdma->device,
+                  .rdma_device = nic.rdma.value().device,
                   .pci = nic.function.pci,
                   .model = model_name(read_pci_device(nic.function.pci)),
                   .driver = nic.function.driver,
-                  .firmware = kernel.driver_info(*nic.link).value_or({}).firmware,
+                  .firmware = kernel.driver_info(nic.link.value()).value_or({}).firmware,
                   .numa_node = numa_node_of(nic.function.path)};
-  if (const Result<LinkState> link = kernel.link(nic.link->index)) {
+  if (const Result<LinkState> link = kernel.link(nic.link.value().index)) {
     port.link = !link->is_up ? "down" : link->has_carrier ? "up" : "no carrier";
-    port.speed = link->has_carrier ? kernel.link_speed(*nic.link).value_or({}) : Rate{};
+    port.speed = link->has_carrier ? kernel.link_speed(nic.link.value()).value_or({}) : Rate{};
   }
   return port;
 }

@@ -61,9 +61,9 @@ std::string table_of(const std::vector<ListedPort>& ports, const std::string& ti
 }
 
 std::vector<std::string> describe_neighbour(const ListedPort& port) {
-  const std::optional<Announcement>& heard = port.neighbour->heard;
+  const std::optional<Announcement>& heard = port.neighbour.value().heard;
   if (!heard) {
-    return {port.name, port.neighbour->silence, "", "", "", ""};
+    return {port.name, port.neighbour.value().silence, "", "", "", ""};
   }
   return {port.name,
           heard->system,

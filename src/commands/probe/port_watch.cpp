@@ -42,7 +42,7 @@ PortWatch::PortWatch(Kernel& kernel, const Assignment& assignment, const Connect
     start_.unjudged = desired == nullptr ? Unjudged::kNoGroup : Unjudged::kRdmaKept;
     return;
   }
-  start_.wanted_dscp = dscp_of(*desired->tos());
+  start_.wanted_dscp = dscp_of(desired->tos().value());
   if (desired->rdma) {
     start_.wanted_priority = desired->rdma->priority;
     if (desired->trust() == Trust::kPcp &&

@@ -4,8 +4,7 @@
 namespace rdma_qos {
 namespace {
 
-/// A file that was cut to nothing is valid too, and must not open a gate. What the ports have is
-/// still shown.
+/// A file that was cut to nothing is valid too, and must not let jobs start.
 ExitCode query_without_groups(Kernel& kernel, const Profile& profile, const EngineOptions& pass,
                               const Options& options) {
   const Condition why{Status::kMissing, "the profile has no group, so no port is kept lossless",

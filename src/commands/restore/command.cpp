@@ -35,7 +35,6 @@ ExitCode restore_command(const Options& options) {
   }
   if (report) {
     report->daemon_running = options.dry_run ? report->daemon_running : false;
-
     if (report->nics.empty() && report->host.rows.empty() && !options.json) {
       fmt::print("{}", options.quiet
                            ? ""

@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <ctime>
-#include <functional>
 #include <numeric>
 
 #include <fmt/chrono.h>

@@ -56,7 +56,7 @@ std::optional<TrafficClasses> wanted_classes(const Desired& desired, const Readi
   if (!desired.classes()) {
     return needed_classes(desired, ets);
   }
-  if (!desired.is_original || layout_of(desired.classes())->tables != Ets::Tables{}) {
+  if (!desired.is_original || layout_of(desired.classes()).value().tables != Ets::Tables{}) {
     return desired.classes();
   }
   // The zeros that were read before the first write stand for the firmware's own single class.
@@ -234,7 +234,7 @@ std::vector<AppEntry> plan_bnxt_dcb(const PortSnapshot& port, StepChain& chain, 
                       .serves = {Setting::kTrafficClasses},
                       .may_interrupt = true};
     }
-    flow.pfc = check_pfc(flow.pfc, *pfc, classes ? layout->tables : ets->own, plan);
+    flow.pfc = check_pfc(flow.pfc, *pfc, classes ? layout.value().tables : ets->own, plan);
   }
   chain_table(table, desired, {dcbx, classes, flow.pfc, flow.pause_on}, chain);
   return table.serves.empty() ? listed : table.wanted;

@@ -94,7 +94,7 @@ SettingSet compare_knobs(const std::vector<Knob>& knobs, PlanBuilder& plan) {
   for (const Knob& knob : knobs) {
     if (knob.differs()) {
       plan.add_difference(knob.setting, fmt::format("bnxt_re's {} is {}, and should be {}",
-                                                    knob.name, knob.actual, *knob.desired));
+                                                    knob.name, knob.actual, knob.desired.value()));
       if (plan.drifted(knob.setting)) {
         serves.insert(knob.setting);
       }
@@ -105,7 +105,8 @@ SettingSet compare_knobs(const std::vector<Knob>& knobs, PlanBuilder& plan) {
 
 /// Such firmware takes the RoCE and CNP marking from the DSCP table alone.
 bool has_service_profiles(const ReadContext& context) {
-  const std::string path = fmt::format("{}/bnxt_re/{}/info", kDebugfs, context.nic.rdma->device);
+  const std::string path =
+      fmt::format("{}/bnxt_re/{}/info", kDebugfs, context.nic.rdma.value().device);
   return context.kernel.read_file(path).value_or("").find("fw_service_prof_type_sup : 1") !=
          std::string::npos;
 }
@@ -236,7 +237,7 @@ void plan_bnxt_congestion(const ReadContext& context, const std::vector<AppEntry
     knob.desired = knob.differs() && !plan.drifted(knob.setting) ? std::nullopt : knob.desired;
     if (!is_staged && knob.differs()) {
       action.writes.push_back(
-          {directory->file(knob.name, knob.debugfs_name), in_hex(*knob.desired), true});
+          {directory->file(knob.name, knob.debugfs_name), in_hex(knob.desired.value()), true});
     }
   }
   Step step{"set bnxt_re's congestion control and marking", action, serves};

@@ -71,9 +71,9 @@ ClassSteps compare_classes(const PortSnapshot& port, const std::optional<ClassLa
                          actual, accepts)) {
     return {};
   }
-  if (problem.empty() && ets->capability != 0 && layout->count > ets->capability) {
-    problem =
-        fmt::format("this port has {} traffic classes, not {}", ets->capability, layout->count);
+  if (problem.empty() && ets->capability != 0 && layout.value().count > ets->capability) {
+    problem = fmt::format("this port has {} traffic classes, not {}", ets->capability,
+                          layout.value().count);
   }
   if (!problem.empty()) {
     plan.refuse(Setting::kTrafficClasses, problem, "change the profile");
@@ -81,14 +81,15 @@ ClassSteps compare_classes(const PortSnapshot& port, const std::optional<ClassLa
   }
 
   ClassSteps steps;
-  if (!tables_match(*layout, ets->own)) {
+  if (!tables_match(layout.value(), ets->own)) {
     Ets changed = *ets;
-    changed.own = layout->tables;
-    steps.ets = Step{.description = "set traffic_classes to " + to_string(Value(layout->desired)),
-                     .action = SetEts{changed},
-                     .serves = {Setting::kTrafficClasses}};
+    changed.own = layout.value().tables;
+    steps.ets =
+        Step{.description = "set traffic_classes to " + to_string(Value(layout.value().desired)),
+             .action = SetEts{changed},
+             .serves = {Setting::kTrafficClasses}};
   }
-  if (const MaxRates changed = with_rates(rates, *layout); changed != rates) {
+  if (const MaxRates changed = with_rates(rates, layout.value()); changed != rates) {
     steps.rates = Step{.description = "set the classes' rate limits",
                        .action = SetMaxRates{changed},
                        .serves = {Setting::kTrafficClasses}};

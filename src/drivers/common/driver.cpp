@@ -74,7 +74,6 @@ Plan plan_member(Kernel& kernel, Member member, Depth depth, const PriorState& p
     driver.plan_port(context, builder);
   }
   plan_source_routing(context, builder);
-
   return finished(builder, kernel);
 }
 

@@ -15,9 +15,10 @@ bool PlanBuilder::add_row(Setting setting, const Value& desired, const Reading<V
     }
     return false;
   }
-  const bool on_rdma_device = info_of(setting).scope == Scope::kRdmaDevice && nic().rdma;
-  Row& added = plan_.rows.emplace_back(Row{
-      setting, on_rdma_device ? nic().rdma->device : nic().name(), desired, actual.value_or({})});
+  const std::optional<RdmaPort>& rdma = nic().rdma;
+  const bool on_rdma_device = info_of(setting).scope == Scope::kRdmaDevice && rdma;
+  Row& added = plan_.rows.emplace_back(
+      Row{setting, on_rdma_device ? rdma->device : nic().name(), desired, actual.value_or({})});
   if (!actual) {
     explain(added, actual.error());
   } else if (on_rdma_device && !member_.rdma_conflict.empty()) {

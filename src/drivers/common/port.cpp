@@ -42,18 +42,18 @@ PortSnapshot read_port(const ReadContext& context) {
 
 std::optional<Step> compare_dcbx(const PortSnapshot& port, PlanBuilder& plan) {
   const Reading<DcbxMode> mode = port.part(&DcbState::dcbx);
-  const std::optional<DcbxMode> desired = plan.desired().get<DcbxMode>(Setting::kDcbx);
+  const DcbxMode desired = plan.desired().get<DcbxMode>(Setting::kDcbx).value_or(DcbxMode{});
   if (!plan.compare(Setting::kDcbx, mode,
-                    [&] { return mode->host_owns() == desired->host_owns(); })) {
+                    [&] { return mode->host_owns() == desired.host_owns(); })) {
     return std::nullopt;
   }
-  if (desired->host_owns()) {
-    return Step{"take DCBX over from the firmware", SetDcbx{*desired}, {Setting::kDcbx}};
+  if (desired.host_owns()) {
+    return Step{"take DCBX over from the firmware", SetDcbx{desired}, {Setting::kDcbx}};
   }
   // The firmware takes no write once it has DCBX again, so this comes last. A driver that shows the
   // firmware's turn by the lack of a flag gives it back for mode 0 alone.
   plan.add_closing_step({"hand DCBX back to the firmware",
-                         SetDcbx{desired->has_firmware_agent() ? *desired : DcbxMode{}},
+                         SetDcbx{desired.has_firmware_agent() ? desired : DcbxMode{}},
                          {Setting::kDcbx}});
   return std::nullopt;
 }

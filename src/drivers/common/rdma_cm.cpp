@@ -76,7 +76,7 @@ void plan_rdma_cm(const RdmaCmSnapshot& snapshot, PlanBuilder& plan) {
   const std::optional<Tos> tos = desired.tos();
   if (plan.compare(Setting::kCmaRoceTos, snapshot.tos,
                    [&] { return desired.is_same_class(*tos, *snapshot.tos); })) {
-    add_write(plan, Setting::kCmaRoceTos, "default_roce_tos", std::to_string(tos->value()));
+    add_write(plan, Setting::kCmaRoceTos, "default_roce_tos", to_string(tos.value()));
   }
   if (plan.compare(Setting::kRoceMode, snapshot.mode)) {
     add_write(plan, Setting::kRoceMode, "default_roce_mode",

@@ -196,7 +196,7 @@ void plan_rails(const Reading<std::vector<RailSnapshot>>& rails, PlanBuilder& pl
 
 void plan_original_sysctls(Kernel& kernel, PlanBuilder& plan) {
   std::vector<Link> links = plan.nic().uppers;
-  links.push_back(*plan.nic().link);
+  links.push_back(plan.nic().link.value());
   std::optional<std::string> desired;
   Reading<std::string> actual = std::string("as before");
   for (const Link& link : links) {

@@ -12,8 +12,8 @@ std::optional<Step> compare_plain_buffers(const PortSnapshot& port, PlanBuilder&
                     [&] { return with_buffers(*layout, *desired) == *layout; })) {
     return std::nullopt;
   }
-  return Step{"set buffers to " + to_string(Value(*desired)),
-              SetBuffers{with_buffers(*layout, *desired)},
+  return Step{"set buffers to " + to_string(Value(desired.value())),
+              SetBuffers{with_buffers(*layout, desired.value())},
               {Setting::kBuffers}};
 }
 

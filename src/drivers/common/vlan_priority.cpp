@@ -31,8 +31,8 @@ std::vector<Link> vlans_of(const Member& member) {
 /// What RDMA traffic looks up in an egress map, and with some drivers its priority without a VLAN.
 unsigned key_of(const Desired& desired, PriorityRule rule) {
   return rule == PriorityRule::kThenEgressMap && desired.trust() != Trust::kPcp
-             ? desired.rdma->priority.value()
-             : socket_priority_of(*desired.tos());
+             ? desired.rdma.value().priority.value()
+             : socket_priority_of(desired.tos().value());
 }
 
 std::optional<Priority> wanted_entry(const Desired& desired, PriorityRule rule, const Link& vlan,
@@ -91,7 +91,7 @@ bool needs_check(const ReadContext& context, PriorityRule rule) {
 /// For a driver that takes the priority from the ToS, with no egress map in the way.
 void judge_own_priority(PriorityRule rule, PlanBuilder& plan) {
   const Desired& desired = plan.desired();
-  const Priority wanted = desired.rdma->priority;
+  const Priority wanted = desired.rdma.value().priority;
   const Priority actual(key_of(desired, rule));
   if (actual == wanted && !desired.has(Setting::kVlanPriority)) {
     return;
@@ -101,7 +101,7 @@ void judge_own_priority(PriorityRule rule, PlanBuilder& plan) {
       {Setting::kVlanPriority},
       {Status::kFailed,
        fmt::format("this RDMA driver picks the priority by itself, and gives ToS {} priority {}",
-                   desired.tos()->value(), actual.value()),
+                   desired.tos().value().value(), actual.value()),
        fmt::format("{}, or on the switches too use rdma: {{priority: 2, dscp: 18}}",
                    rule == PriorityRule::kSocketPriority
                        ? "use the vendor's driver or a newer kernel"

@@ -124,7 +124,7 @@ void plan_ice_dcb(const ReadContext& context, const PortSnapshot& port, PlanBuil
                fmt::format("ethtool --set-priv-flags {} fw-lldp-agent off", plan.nic().name())});
     return;
   }
-  if (!context.kernel.link(context.nic.link->index).value_or({}).is_up) {
+  if (!context.kernel.link(context.nic.link.value().index).value_or({}).is_up) {
     plan.hold(dcb_settings(),
               {Status::kPending, "the port is set down, and a DCB write would make ice set it up",
                "set it up"});

@@ -61,7 +61,7 @@ std::vector<Step> ice_table_steps(const TableChange& change) {
       if (free == lacking.end()) {
         placeholder = placeholder_beside(change);
       }
-      add(free != lacking.end() ? AppEntry(*free) : *placeholder);
+      add(free != lacking.end() ? AppEntry(*free) : placeholder.value());
     }
     remove(entry);
     const auto successor = std::ranges::find(lacking, entry.protocol, &AppEntry::protocol);

@@ -133,7 +133,8 @@ void plan_inbox_congestion(const ReadContext& context, const std::string& ecn_di
   for (const auto& [setting, actual] :
        read_mlx5_congestion(context, priorities_to_read(context, Setting::kEcnRp), lacks_cnp)) {
     compare_firmware_value(setting, actual,
-                           (info_of(setting).key == "ecn" ? no_switch : *closed).condition, plan);
+                           (info_of(setting).key == "ecn" ? no_switch : closed.value()).condition,
+                           plan);
   }
   plan.lack({Setting::kEcnNp, Setting::kEcnRp}, no_switch);
   if (closed) {

@@ -150,10 +150,10 @@ void add_cable_length(const Pfc& pfc, std::optional<Step>& step, PlanBuilder& pl
     if (!step) {
       step = Step{.action = SetPfc{pfc}};
     }
-    step->description +=
-        fmt::format("{}cable_length to {} m", step->serves.empty() ? "set " : " and ", *metres);
+    step->description += fmt::format("{}cable_length to {} m",
+                                     step->serves.empty() ? "set " : " and ", metres.value());
     step->serves.insert(Setting::kCableLength);
-    std::get<SetPfc>(step->action).value.delay = static_cast<std::uint16_t>(*metres);
+    std::get<SetPfc>(step->action).value.delay = static_cast<std::uint16_t>(metres.value());
   }
   plan.mark_from_driver(Setting::kCableLength);
   if (Row* const row = plan.row(Setting::kCableLength);
@@ -164,8 +164,8 @@ void add_cable_length(const Pfc& pfc, std::optional<Step>& step, PlanBuilder& pl
 
 BufferChange buffer_change_of(const PortSnapshot& port, const Mlx5Link& link,
                               const Desired& desired) {
-  const Pfc& pfc = *port.dcb->pfc;
-  const BufferLayout& layout = *port.dcb->buffers;
+  const Pfc& pfc = port.dcb->pfc.value();
+  const BufferLayout& layout = port.dcb->buffers.value();
   const bool paused = port.pause && port.pause->is_on();
   const PrioritySet pfc_after = desired.pfc().value_or(pfc.enabled);
   const std::optional<GlobalPause> pause = desired.get<GlobalPause>(Setting::kGlobalPause);
@@ -237,7 +237,7 @@ Mlx5Link read_mlx5_link(const ReadContext& context, const PortSnapshot& port) {
   if (!is_tuned && (!pfc || desired.pfc().value_or(pfc->enabled) == pfc->enabled)) {
     return {};
   }
-  const LinkState state = context.kernel.link(context.nic.link->index).value_or({});
+  const LinkState state = context.kernel.link(context.nic.link.value().index).value_or({});
   // The speed costs a firmware command.
   return {
       is_tuned

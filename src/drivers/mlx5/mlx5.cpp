@@ -28,8 +28,8 @@ void plan_mlx5_classes(const PortSnapshot& port, PlanBuilder& plan) {
     const std::uint64_t kilobits = rate.value_or(Rate{}).kilobits_per_second;
     if (kilobits != 0 &&
         (kilobits < kFineRateStep || kilobits > kMostRateSteps * kCoarseRateStep)) {
-      problem =
-          fmt::format("mlx5 takes a max_rate from 100Mbit to 255Gbit, not {}", to_string(*rate));
+      problem = fmt::format("mlx5 takes a max_rate from 100Mbit to 255Gbit, not {}",
+                            to_string(rate.value()));
     } else if (rate) {
       rate = as_mlx5_rounds(*rate);
     }

@@ -102,7 +102,10 @@ TEST_F(UnderLoad, ByDefaultAJobIsNeitherBouncedNorRemarkedEvenIfItsQueuePairsAre
 }
 
 TEST_F(UnderLoad, AHeldPortIsRepairedAndGivesUsersItsOldClassAndRestoreWaits) {
-  const Nic port = configured_port();
+  // A wrong port has both PFC and global pause, which no write can bring back.
+  const Nic port = plug("mlx5 vendor=1 netdev=eth1 rdma=mlx5_0");
+  write_profile(gpu_profile());
+  start_and_settle();
   const QueuePairs job("mlx5_0");
   port.control("set pfc=0");
   port.control("link_event");
