@@ -15,6 +15,8 @@ namespace {
 
 constexpr int kEventBufferBytes = 2 * 1024 * 1024;
 constexpr int kDatagramsPerDrain = 1024;
+/// A dump comes in pieces of 32 KiB, and a link's altnames are limited to 64 KiB.
+constexpr std::size_t kLargestDatagram = std::size_t{96} * 1024;
 
 }  // namespace
 
@@ -57,22 +59,20 @@ void NetlinkSocket::set_membership(int group, bool member) {
 
 int NetlinkSocket::receive(const std::function<void(Bytes)>& on_datagram) {
   // nl_recv would peek at each datagram first, and allocate for it.
-  if (!buffer_) {
-    buffer_ = std::make_unique_for_overwrite<Buffer>();
-  }
+  std::array<std::byte, kLargestDatagram> buffer;
   sockaddr_nl sender{};
   socklen_t sender_size = sizeof(sender);
   const ssize_t size =
-      TEMP_FAILURE_RETRY(::recvfrom(descriptor(), buffer_->data(), buffer_->size(), MSG_TRUNC,
+      TEMP_FAILURE_RETRY(::recvfrom(descriptor(), buffer.data(), buffer.size(), MSG_TRUNC,
                                     reinterpret_cast<sockaddr*>(&sender), &sender_size));
   if (size < 0) {
     return errno;
   }
-  if (std::cmp_greater(size, buffer_->size())) {
+  if (std::cmp_greater(size, buffer.size())) {
     return EMSGSIZE;
   }
   if (sender.nl_pid == 0) {
-    on_datagram(Bytes(*buffer_).first(static_cast<std::size_t>(size)));
+    on_datagram(Bytes(buffer).first(static_cast<std::size_t>(size)));
   }
   return 0;
 }

@@ -53,23 +53,21 @@ Result<RdmaUsers> list_rdma_users(int command, std::uint32_t device, unsigned po
   return done.with_value(users);
 }
 
-Result<std::uint64_t> count_queue_pairs(std::uint32_t device) {
+/// By kind, such as "qp". Counting them costs no firmware command.
+using ResourceCounts = std::map<std::string, std::uint64_t>;
+
+Result<ResourceCounts> count_resources(std::uint32_t device) {
   NetlinkRequest request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_RES_GET), 0);
   request.put(RDMA_NLDEV_ATTR_DEV_INDEX, device);
-  Result<std::uint64_t> count = Error{EPROTO, "nldev gave no count of queue pairs"};
-  const Result<> done =
-      ask_nldev(request, "counting queue pairs", [&](const NetlinkMessage& reply) {
-        for (const std::vector<Attribute>& entry :
-             entries_in(reply.payload, RDMA_NLDEV_ATTR_RES_SUMMARY)) {
-          const auto number =
-              attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR).as<std::uint64_t>();
-          if (number &&
-              attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME).text() == "qp") {
-            count = *number;
-          }
-        }
-      });
-  return done ? count : done.error();
+  ResourceCounts counts;
+  const Result<> done = ask_nldev(request, "counting its users", [&](const NetlinkMessage& reply) {
+    for (const auto& entry : entries_in(reply.payload, RDMA_NLDEV_ATTR_RES_SUMMARY)) {
+      const Attribute count = attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR);
+      counts[attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME).text()] =
+          count.as<std::uint64_t>().value_or(1);
+    }
+  });
+  return done.with_value(counts);
 }
 
 }  // namespace
@@ -136,22 +134,27 @@ RdmaUsers decode_rdma_users(Bytes payload, unsigned port) {
 }
 
 Result<RdmaUsers> LinuxKernel::rdma_users(std::uint32_t device, unsigned port) {
+  const Result<ResourceCounts> counts = count_resources(device);
+  if (!counts) {
+    return counts.error();
+  }
+  const auto list = [&](const char* kind, int command) {
+    const bool has_none = counts->contains(kind) && counts->at(kind) == 0;
+    return has_none ? RdmaUsers() : list_rdma_users(command, device, port);
+  };
   // A process shows by its protection domain. That covers DevX queue pairs, which are never
   // listed, and DC ones, which newer kernels leave out.
-  for (const int command : {RDMA_NLDEV_CMD_RES_PD_GET, RDMA_NLDEV_CMD_RES_CM_ID_GET}) {
-    if (Result<RdmaUsers> users = list_rdma_users(command, device, port);
-        !users || !users->empty()) {
-      return users;
-    }
+  Result<RdmaUsers> users = list("pd", RDMA_NLDEV_CMD_RES_PD_GET);
+  users = users && users->empty() ? list("cm_id", RDMA_NLDEV_CMD_RES_CM_ID_GET) : users;
+  if (!users || !users->empty()) {
+    return users;
   }
-  // Each listed queue pair costs a firmware command, and counting them costs none.
-  const Result<std::uint64_t> count = count_queue_pairs(device);
+  // Each listed queue pair costs a firmware command.
   auto& [count_then, users_then] = connected_[{device, port}];
-  if (count && *count == count_then && !users_then.empty()) {
-    return users_then;
-  }
-  Result<RdmaUsers> users = list_rdma_users(RDMA_NLDEV_CMD_RES_QP_GET, device, port);
-  count_then = count.value_or(0);
+  const std::uint64_t count = counts->contains("qp") ? counts->at("qp") : 0;
+  users = count == count_then && !users_then.empty() ? users_then
+                                                     : list("qp", RDMA_NLDEV_CMD_RES_QP_GET);
+  count_then = count;
   users_then = users.value_or({});
   std::erase_if(connected_, [](const auto& entry) { return entry.second.second.empty(); });
   return users;

@@ -1,6 +1,7 @@
 #include "rdma_qos/model/value.hpp"
 
 #include <functional>
+#include <numeric>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -25,18 +26,18 @@ std::vector<std::string> differences(const DscpMap& map, const DscpMap& base) {
 std::string describe(const DscpMap& map) {
   DscpMap best;
   std::string best_rule;
-  const auto parts_beside = [&](const DscpMap& base) {
-    return std::inner_product(map.begin(), map.end(), base.begin(), base == DscpMap{} ? 0 : 1,
-                              std::plus(), std::not_equal_to());
-  };
+  auto fewest = std::ranges::count_if(map, [](auto entry) { return entry.has_value(); });
   const auto consider = [&](const DscpMap& base, const std::string& rule) {
-    if (parts_beside(base) < parts_beside(best)) {
-      std::tie(best, best_rule) = std::tie(base, rule);
+    const int parts = std::inner_product(map.begin(), map.end(), base.begin(), 1, std::plus(),
+                                         std::not_equal_to());
+    if (parts < fewest) {
+      std::tie(best, best_rule, fewest) = std::tie(base, rule, parts);
     }
   };
   consider(DscpRules{}.whole(), "DSCP/8");
-  for (const Priority priority : Priority::all()) {
-    consider(DscpRules{.others = priority}.listed(), "default:" + std::to_string(priority.value()));
+  // No rule can do better than one part.
+  for (unsigned priority = 0; priority < Priority::kCount && fewest > 1; ++priority) {
+    consider(DscpRules{.others = Priority(priority)}.listed(), fmt::format("default:{}", priority));
   }
   std::vector<std::string> parts = differences(map, best);
   if (!best_rule.empty()) {

@@ -35,6 +35,7 @@ bool ends_move(const Step& step, const History& history, const Policy& policy) {
   return policy.aim == Aim::kWayBack
              ? history.move.state == MoveState::kUnderWay
              : (step.is_part_of_move || changes_path(step)) &&
+                   !history.move.admitted_goal.empty() &&
                    history.move.admitted_goal == goal_of_path(policy.member.desired);
 }
 

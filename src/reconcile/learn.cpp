@@ -160,7 +160,8 @@ History with_reached(History history, const Plan& plan, const Desired& desired) 
     return desired.is_original || entry.second != goal_of(desired, entry.first);
   });
   for (const Row& row : plan.rows) {
-    if (row.status() == Status::kOk && !plan.stale && !desired.is_original) {
+    if (row.status() == Status::kOk && !plan.stale && !desired.is_original &&
+        !history.reached.contains(row.setting)) {
       history.reached[row.setting] = goal_of(desired, row.setting);
     }
   }

@@ -119,10 +119,10 @@ void add_original(Originals& originals, Setting setting, const Value& value) {
 Value original_value(const Originals& originals, Setting setting) {
   const std::string name(name_of(setting));
   Parts parts;
-  for (const auto& [key, number] : originals) {
-    if (key.starts_with(name + ".")) {
-      parts[key.substr(name.size() + 1)] = number;
-    }
+  // "/" follows "." in ASCII.
+  for (auto part = originals.lower_bound(name + "."), end = originals.lower_bound(name + "/");
+       part != end; ++part) {
+    parts.emplace_hint(parts.end(), part->first.substr(name.size() + 1), part->second);
   }
   if (parts.empty()) {
     return originals.contains(name) ? value_of_number(setting, originals.at(name)) : Value();

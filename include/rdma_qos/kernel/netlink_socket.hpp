@@ -56,11 +56,7 @@ class NetlinkSocket {
   /// Waits for one datagram; one that is not from the kernel is dropped. Returns 0 or an errno.
   int receive(const std::function<void(Bytes)>& on_datagram);
 
-  /// A dump comes in pieces of 32 KiB, and a link's altnames are limited to 64 KiB.
-  using Buffer = std::array<std::byte, std::size_t{96} * 1024>;
-
   Handle<nl_sock, nl_socket_free> socket_;
-  std::unique_ptr<Buffer> buffer_;
 };
 
 }  // namespace rdma_qos
