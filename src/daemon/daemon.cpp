@@ -37,6 +37,55 @@ bool is_still_arriving(const Report& report) {
                   [](const GroupProblem& group) { return group.condition.status; });
 }
 
+/// By group and name.
+std::map<std::string, NicReport> lacking_in(const Assignment& assignment) {
+  std::map<std::string, NicReport> lacking;
+  for (const NicReport& nic : assignment.absent) {
+    lacking[nic.group + "/" + nic.name] = nic;
+  }
+  for (const auto& [group, condition] : assignment.problems) {
+    lacking[group + "/"] = {.group = group, .condition = condition};
+  }
+  return lacking;
+}
+
+void log_those_leaving(const HostSnapshot& before, const HostSnapshot& after) {
+  std::set<std::string> left;
+  for (const Nic& nic : after.topology.nics) {
+    left.insert(nic.id);
+  }
+  for (const Member& member : after.assignment.members) {
+    left.erase(member.is_in_group() ? member.nic.id : "");
+  }
+  std::size_t vfs = 0;
+  for (const Member& member : before.assignment.members) {
+    const bool has_left = member.is_in_group() && left.contains(member.nic.id);
+    vfs += has_left && member.nic.is_vf() ? 1 : 0;
+    if (has_left && !member.nic.is_vf()) {
+      LogEntry entry = notice_entry(
+          report_on(member), Trigger::kReload,
+          {"it left management with this profile; its settings stay, but are no longer repaired"});
+      entry.id = message_id::kUnmanaged;
+      log_entry(entry);
+    }
+  }
+  if (vfs > 0) {
+    log_entry({Severity::kWarning, count_of(vfs, "VF") + " left management with this profile",
+               message_id::kUnmanaged});
+  }
+}
+
+/// What the profile names and a scan does not find is logged once for as long as that lasts.
+void log_what_is_lacking(const HostSnapshot* before, const HostSnapshot& after, Trigger trigger) {
+  const auto known =
+      before != nullptr ? lacking_in(before->assignment) : std::map<std::string, NicReport>();
+  for (const auto& [key, report] : lacking_in(after.assignment)) {
+    if (!known.contains(key) || known.at(key).condition != report.condition) {
+      std::ranges::for_each(AuditTrail().entries_for(report, trigger), log_entry);
+    }
+  }
+}
+
 }  // namespace
 
 Daemon::Daemon(Kernel& kernel, ProfileSource source, Profile profile, std::string run_directory)

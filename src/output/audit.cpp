@@ -1,6 +1,6 @@
 #include "rdma_qos/output/audit.hpp"
 
-#include "rdma_qos/base/text.hpp"
+#include <fmt/format.h>
 
 namespace rdma_qos {
 namespace {
@@ -60,18 +60,6 @@ LogEntry recovery_entry(const NicReport& nic, Trigger trigger, const Row& row) {
                                fmt::format("{} is as desired", name_of(row.setting)));
   entry.fields.emplace_back("SETTING", name_of(row.setting));
   return entry;
-}
-
-/// By group and name.
-std::map<std::string, NicReport> lacking_in(const Assignment& assignment) {
-  std::map<std::string, NicReport> lacking;
-  for (const NicReport& nic : assignment.absent) {
-    lacking[nic.group + "/" + nic.name] = nic;
-  }
-  for (const auto& [group, condition] : assignment.problems) {
-    lacking[group + "/"] = {.group = group, .condition = condition};
-  }
-  return lacking;
 }
 
 }  // namespace
@@ -135,46 +123,6 @@ std::vector<LogEntry> AuditTrail::entries_for(const NicReport& nic, Trigger trig
     }
   }
   return entries;
-}
-
-void log_those_leaving(const HostSnapshot& before, const HostSnapshot& after) {
-  std::set<std::string> left;
-  for (const Nic& nic : after.topology.nics) {
-    left.insert(nic.id);
-  }
-  for (const Member& member : after.assignment.members) {
-    if (member.is_in_group()) {
-      left.erase(member.nic.id);
-    }
-  }
-  std::size_t vfs = 0;
-  for (const Member& member : before.assignment.members) {
-    if (!left.contains(member.nic.id) || !member.is_in_group()) {
-      continue;
-    }
-    if (member.nic.is_vf()) {
-      ++vfs;
-    } else {
-      log_entry(entry_about(
-          {.name = member.nic.name(), .group = member.group, .pci = member.nic.function.pci},
-          Trigger::kReload, Severity::kWarning, message_id::kUnmanaged,
-          "it left management with this profile; its settings stay, but are no longer repaired"));
-    }
-  }
-  if (vfs > 0) {
-    log_entry({Severity::kWarning, count_of(vfs, "VF") + " left management with this profile",
-               message_id::kUnmanaged});
-  }
-}
-
-void log_what_is_lacking(const HostSnapshot* before, const HostSnapshot& after, Trigger trigger) {
-  const auto known =
-      before != nullptr ? lacking_in(before->assignment) : std::map<std::string, NicReport>();
-  for (const auto& [key, report] : lacking_in(after.assignment)) {
-    if (!known.contains(key) || known.at(key).condition != report.condition) {
-      std::ranges::for_each(AuditTrail().entries_for(report, trigger), log_entry);
-    }
-  }
 }
 
 }  // namespace rdma_qos

@@ -8,7 +8,7 @@ namespace rdma_qos {
 struct Holder {
   /// Its `id`; empty if the port is idle.
   std::string function;
-  /// "python3 (pid 812) on mlx5_0".
+  /// "python3 (pid 812) on roce0".
   std::string description;
 
   explicit operator bool() const { return !function.empty(); }
