@@ -15,10 +15,9 @@ bool PlanBuilder::add_row(Setting setting, const Value& desired, const Reading<V
     }
     return false;
   }
-  const std::optional<RdmaPort>& rdma = nic().rdma;
-  const bool on_rdma_device = info_of(setting).scope == Scope::kRdmaDevice && rdma;
-  Row& added = plan_.rows.emplace_back(
-      Row{setting, on_rdma_device ? rdma->device : nic().name(), desired, actual.value_or({})});
+  const bool on_rdma_device = info_of(setting).scope == Scope::kRdmaDevice && nic().rdma;
+  const std::string target = on_rdma_device ? nic().rdma.value().device : nic().name();
+  Row& added = plan_.rows.emplace_back(Row{setting, target, desired, actual.value_or({})});
   if (!actual) {
     explain(added, actual.error());
   } else if (on_rdma_device && !member_.rdma_conflict.empty()) {
