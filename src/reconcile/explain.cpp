@@ -101,6 +101,9 @@ std::string stranded_connections(const SettingValues& path, const SettingValues&
 
 void await(const Plan& plan, const Decision& decision, const History& history, const Policy& policy,
            Revisit& revisit) {
+  // The way back can clear the way forward.
+  const Time soon = policy.visit_began + std::chrono::seconds(2);
+  revisit.at = std::min(revisit.at, decision.runs_any() ? soon : kNever);
   for (const Row& row : plan.rows) {
     revisit.at = std::min(revisit.at,
                           retry_of(row, history_of(row.setting, plan, history, policy), decision));

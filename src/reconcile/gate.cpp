@@ -97,8 +97,14 @@ std::optional<Wait> wait_for_bond(const History& history, const BondLinks& links
 
 bool minds_users(const Step& step, const Plan& plan, const History& history, const Policy& policy,
                  const Usage& usage) {
+  // Connections keep their class through a loss, so the map that was held still counts.
+  const bool drops_held_class =
+      history.move.state == MoveState::kHeld && policy.aim == Aim::kProfile &&
+      step.serves.contains(Setting::kDscpMap) &&
+      (lossless_dscps(path_in(history.move.from)) & ~lossless_dscps(path_of(plan, path_settings())))
+          .any();
   return waits_for_quiet(step, plan, history, policy, usage) &&
-         disturbs(step, plan, policy.member, usage);
+         (drops_held_class || disturbs(step, plan, policy.member, usage));
 }
 
 std::optional<Wait> gate(const Step& step, const Plan& plan, const History& history,

@@ -192,7 +192,7 @@ class Walk : public EngineTest, public testing::WithParamInterface<std::string> 
 
 TEST_P(Walk, NoSequenceOfEventsBreaksTheRule) {
   const std::string_view depth = environment_variable("RDMA_QOS_WALK_DEPTH");
-  EXPECT_EQ(walk("when_idle", static_cast<int>(parse_unsigned(depth).value_or(3))), 0);
+  EXPECT_EQ(walk("when_idle", static_cast<int>(parse_unsigned(depth).value_or(4))), 0);
 }
 
 TEST_P(Walk, WithTheGateOpenSomeDo) {
