@@ -138,9 +138,7 @@ Decision decide(const Plan& plan, const History& history, const Policy& policy, 
       plan, settings_written(plan, decision, {Wait::Kind::kOtherPort, Wait::Kind::kBond}));
   decision.is_blocked = !blocked.empty();
   decision.keeps_old_class = policy.aim == Aim::kProfile && !policy.member.desired.is_original &&
-                             std::ranges::any_of(blocked, [&](Setting setting) {
-                               return !history.reached.contains(setting);
-                             });
+                             !history.has_reached(blocked);
   within_move = waits_within_move(plan, history, policy.member, decision);
   if (!within_move.empty()) {
     stop_those_that_wait();

@@ -40,9 +40,7 @@ bool ends_move(const Step& step, const History& history, const Policy& policy) {
 }
 
 bool is_repair(const Step& step, const History& history, const Policy& policy) {
-  return std::ranges::all_of(step.serves, [&](Setting setting) {
-    return policy.aim == Aim::kWayBack || history.reached.contains(setting);
-  });
+  return policy.aim == Aim::kWayBack || history.has_reached(step.serves);
 }
 
 /// The table of `disruptive_changes`.

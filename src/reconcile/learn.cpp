@@ -199,6 +199,8 @@ History learn(History history, const Plan& before, const Attempts& attempts, con
 History after_rollback(History history, const Attempts& way_back) {
   const bool has_interrupted =
       std::ranges::any_of(way_back, [](const auto& entry) { return entry.second.may_interrupt; });
+  // To write these again is a change, though the port had them for a moment.
+  std::erase_if(history.reached, [&](const auto& entry) { return way_back.contains(entry.first); });
   for (auto& [subject, writes] : history.settings) {
     if (way_back.contains(subject.setting) && writes.failure.empty()) {
       writes = {.desired = writes.desired};

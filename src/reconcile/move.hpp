@@ -42,7 +42,7 @@ bool may_protect_a_class(const OtherPort& port, const Plan& plan);
 SettingValues path_in(const Originals& snapshot);
 
 /// The state of a move as a step towards the profile is about to run.
-Move begin_move(Move move, const Step& step, const Plan& plan, const Member& port);
+Move begin_move(const History& history, const Step& step, const Plan& plan, const Member& port);
 
 /// What makes a device whole on its old class, when its move has failed or it has lost something
 /// while it waits. Empty if it is whole.

@@ -90,9 +90,12 @@ SettingValues path_in(const Originals& snapshot) {
   return path;
 }
 
-Move begin_move(Move move, const Step& step, const Plan& plan, const Member& port) {
+Move begin_move(const History& history, const Step& step, const Plan& plan, const Member& port) {
+  Move move = history.move;
+  // A repair during a hold does not begin the change that is held.
   if ((!step.is_part_of_move && !changes_path(step)) || port.nic.is_vf() ||
-      gives_up_losslessness(plan, port)) {
+      gives_up_losslessness(plan, port) ||
+      (move.state == MoveState::kHeld && history.has_reached(step.serves))) {
     return move;
   }
   if (step.may_interrupt) {

@@ -230,7 +230,7 @@ class Visit::Rounds {
             announce({caution});
           }
         }
-        history_.move = begin_move(std::move(history_.move), *step, course.plan, member_);
+        history_.move = begin_move(history_, *step, course.plan, member_);
       }
       announce(notice_of(*step, course.plan));
       course.round.value().run(kernel_, member_.nic);

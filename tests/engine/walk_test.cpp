@@ -22,6 +22,17 @@ class Walk : public EngineTest, public testing::WithParamInterface<std::string> 
     return walk_on(depth);
   }
 
+  /// Empty if none is.
+  std::string rule_broken_along(std::initializer_list<Event> events) {
+    walk("when_idle", 0);
+    for (const Event event : events) {
+      if (std::string broken = rule_broken_by(event); !broken.empty()) {
+        return broken;
+      }
+    }
+    return rule_broken_at_the_end();
+  }
+
   bool is_quiet_ = false;
 
  private:
@@ -193,6 +204,17 @@ class Walk : public EngineTest, public testing::WithParamInterface<std::string> 
 TEST_P(Walk, NoSequenceOfEventsBreaksTheRule) {
   const std::string_view depth = environment_variable("RDMA_QOS_WALK_DEPTH");
   EXPECT_EQ(walk("when_idle", static_cast<int>(parse_unsigned(depth).value_or(4))), 0);
+}
+
+// These two take five events, which is deeper than the walk goes by default.
+TEST_P(Walk, ARepairDuringAHoldDoesNotFinishTheChange) {
+  using enum Event;
+  EXPECT_EQ(rule_broken_along({kEdit, kJob, kEdit, kRefusal, kLoss}), "") << log_.str();
+}
+
+TEST_P(Walk, WhatWasTakenBackIsAChangeAgain) {
+  using enum Event;
+  EXPECT_EQ(rule_broken_along({kRefusal, kRefusal, kEdit, kJob, kEdit}), "") << log_.str();
 }
 
 TEST_P(Walk, WithTheGateOpenSomeDo) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -108,6 +109,9 @@ struct History {
   std::map<Setting, std::string> last_values;
   SettingSet unapplied;
 
+  bool has_reached(const SettingSet& all) const {
+    return std::ranges::all_of(all, [&](Setting setting) { return reached.contains(setting); });
+  }
   bool operator==(const History&) const = default;
 };
 
