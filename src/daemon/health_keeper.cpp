@@ -55,7 +55,12 @@ Time HealthKeeper::publish(const std::vector<HealthFinding>& own) {
   next_look_ = monitor_.look_at_bounced_links();
   has_verdict_ = has_verdict_ || oldest_visit().has_value();
   bool is_urgent = false;
-  if (has_verdict_ && has_news_) {
+  // Ports that have just appeared get their names and start their bounces first.
+  if (has_verdict_ && has_news_ && std::ranges::none_of(engine_.devices(), [&](const auto& entry) {
+        const Device& port = entry.second;
+        return port.is_arriving() && now - port.appeared < std::chrono::seconds(2) &&
+               (!port.report || port.member->is_being_named());
+      })) {
     has_news_ = false;
     Health health = monitor_.judge(own);
     const std::vector<LogEntry> entries = health_entries(health_, health);

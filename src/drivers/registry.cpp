@@ -1,4 +1,3 @@
-#include <cstdio>
 
 #include "rdma_qos/drivers/common/driver.hpp"
 

@@ -3,7 +3,6 @@
 #include <netlink/attr.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <new>
 #include <stdexcept>
 

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <cstdio>
 
 #include "profile/readers.hpp"
 #include "rdma_qos/base/text.hpp"

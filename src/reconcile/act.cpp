@@ -33,16 +33,16 @@ Result<> run_step(Kernel& kernel, const Nic& nic, const Step& step, StateFile& k
   if (step.table_if_refused != AppTableState::kValid) {
     history.app_table = std::max(history.app_table, AppTableState::kNeedsRewrite);
   }
-  if (const LinkState link =
-          step.may_interrupt ? kernel.link(history.link_index).value_or({}) : LinkState{};
-      link.has_carrier) {
+  const LinkState link =
+      step.may_interrupt ? kernel.link(history.link_index).value_or({}) : LinkState{};
+  if (link.has_carrier) {
     history.interruption = Interruption{kernel.now(), link.carrier_changes};
   }
   const bool delays_recovery =
       step.may_interrupt && history.interruption &&
       kernel.now() - history.interruption->time < Interruption::kTimeToRecover;
   if (history.app_table != kept.saved().app_table || history.unapplied != kept.saved().unapplied ||
-      history.move != kept.saved().move || step.may_interrupt) {
+      history.move != kept.saved().move || link.has_carrier) {
     kept.save();
   }
 

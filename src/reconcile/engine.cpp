@@ -139,10 +139,8 @@ void Engine::begin_visit(Device& device) {
 }
 
 void Engine::finish_visit(OpenVisit& open) {
-  if (open.is_parked) {
-    open.is_parked = false;
-    open.running_since = kernel_.now();
-  }
+  open.running_since = open.is_parked ? kernel_.now() : open.running_since;
+  open.is_parked = false;
   VisitResult result = open.visit.value().finish();
   const Member& member = *open.member;
   const std::string id = member.nic.id;
@@ -204,8 +202,8 @@ void Engine::note_visit(Device& device, const OpenVisit& open, VisitResult& resu
                                        open.asked.reset_scopes.end());
   }
   scan_at_ = result.stale ? now : scan_at_;
-  const bool is_being_named = open.member->condition.status == Status::kPending;
-  if (!next.is_brief && !is_being_named && (!is_unread || device.rereads > kMostRereads)) {
+  if (!next.is_brief && !open.member->is_being_named() &&
+      (!is_unread || device.rereads > kMostRereads)) {
     device.settled_in = open.pass;
   }
   // An earlier read that was whole says more than one that the deadline cut short.

@@ -175,9 +175,7 @@ void Engine::adopt(const std::vector<const Member*>& members, Trigger arrival) {
     const bool is_new = earlier == nullptr || has_new_part(earlier->nic, member->nic);
     device.appeared = is_new ? now : device.appeared;
     device.rereads = 0;
-    device.mark(
-        is_new || earlier->condition.status == Status::kPending ? arrival : Trigger::kLinkEvent,
-        now);
+    device.mark(is_new || earlier->is_being_named() ? arrival : Trigger::kLinkEvent, now);
     if (earlier != nullptr && !has_same_counters(earlier->nic, member->nic)) {
       device.counters = {};
     }

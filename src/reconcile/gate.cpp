@@ -46,9 +46,6 @@ bool is_repair(const Step& step, const History& history, const Policy& policy) {
 /// The table of `disruptive_changes`.
 bool waits_for_quiet(const Step& step, const Plan& plan, const History& history,
                      const Policy& policy, const Usage& usage) {
-  if (ends_move(step, history, policy)) {
-    return false;
-  }
   if (policy.disruptive_changes != DisruptiveChanges::kWhenIdle) {
     return policy.disruptive_changes == DisruptiveChanges::kWhenDown && usage.links.has_carrier;
   }
@@ -101,7 +98,7 @@ bool minds_users(const Step& step, const Plan& plan, const History& history, con
       step.serves.contains(Setting::kDscpMap) &&
       (lossless_dscps(path_in(history.move.from)) & ~lossless_dscps(path_of(plan, path_settings())))
           .any();
-  return waits_for_quiet(step, plan, history, policy, usage) &&
+  return waits_for_quiet(step, plan, history, policy, usage) && !ends_move(step, history, policy) &&
          (drops_held_class || disturbs(step, plan, policy.member, usage));
 }
 

@@ -31,15 +31,12 @@ Originals originals_from(const json& values) {
   // A number that its setting cannot have does not survive being read and written again.
   Originals again;
   for (const SettingInfo& info : setting_table()) {
-    const Value value = original_value(originals, info.id);
-    add_original(again, info.id, value);
-    const std::string name(info.name);
-    if (originals.contains(name) && (!is_known(value) || originals.at(name) > UINT32_MAX)) {
-      throw std::range_error(name);
-    }
+    add_original(again, info.id, original_value(originals, info.id));
   }
-  for (const auto& [name, number] : again) {
-    if (originals.contains(name) && originals.at(name) != number) {
+  for (const auto& [name, number] : originals) {
+    const bool is_setting = contains(setting_table(), name, &SettingInfo::name);
+    if (again.contains(name) ? again.at(name) != number || (is_setting && number > UINT32_MAX)
+                             : is_setting) {
       throw std::range_error(name);
     }
   }

@@ -15,6 +15,7 @@ namespace {
 constexpr std::string_view kOriginalsSuffix = ".original.json";
 /// An empty file, which needs no room, says that the one before this suffix lacks something.
 constexpr const char* kUnsavedSuffix = ".unsaved";
+constexpr std::size_t kMostRecent = 24;
 
 }  // namespace
 
@@ -45,6 +46,9 @@ bool StateDirectory::flush() {
 Result<History> StateDirectory::load(const std::string& id, Time now) const {
   const std::string file = path_ + "/" + id + ".json";
   const Result<std::string> text = read(file);
+  if (const auto known = text ? recent_.find(*text) : recent_.end(); known != recent_.end()) {
+    return known->second;
+  }
   // Another process may have saved it since `now`.
   constexpr Duration kSlack = std::chrono::minutes(1);
   Result<History> history =
@@ -55,7 +59,10 @@ Result<History> StateDirectory::load(const std::string& id, Time now) const {
 }
 
 void StateDirectory::save(const std::string& id, const History& state) {
-  write(path_ + "/" + id + ".json", serialize(state));
+  if (recent_.size() >= kMostRecent) {
+    recent_.clear();
+  }
+  write(path_ + "/" + id + ".json", recent_.emplace(serialize(state), state).first->first);
 }
 
 std::string StateDirectory::originals_file(const std::string& id) const {

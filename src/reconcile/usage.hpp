@@ -42,6 +42,7 @@ struct Usage {
   /// These are looked up only for steps that `minds_users`.
   Holder wire;
   Holder own_function;
+  /// Looked up only in a bond, or under `when_down`.
   BondLinks links;
   std::vector<OtherPort> other_ports;
 };

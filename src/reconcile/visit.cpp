@@ -179,22 +179,20 @@ class Visit::Rounds {
     if (options_.other_ports) {
       usage.other_ports = options_.other_ports(std::ranges::any_of(steps, sets_class));
     }
-    if (steps.empty() || member_.is_host()) {
-      return usage;
+    if (!steps.empty() && (member_.nic.bond != 0 ||
+                           course.policy.disruptive_changes == DisruptiveChanges::kWhenDown)) {
+      usage.links = links_around(context_);
     }
-    usage.links = links_around(context_);
-    std::set<bool> for_override;
-    for (const Step& step : steps) {
-      if (minds_users(step, course.plan, history_, course.policy, usage)) {
-        for_override.insert(step.serves.contains(Setting::kForceTos));
-      }
-    }
+    const auto is_asked = [&](bool of_override) {
+      return std::ranges::any_of(steps, [&](const Step& step) {
+        return step.serves.contains(Setting::kForceTos) == of_override &&
+               minds_users(step, course.plan, history_, course.policy, usage);
+      });
+    };
+    const Nic& nic = member_.nic;
     const Topology& topology = context_.host.topology;
-    usage.wire =
-        for_override.contains(false) ? holder_of_wire(member_.nic, topology, kernel_) : Holder{};
-    usage.own_function = for_override.contains(true)
-                             ? holder_of_function(member_.nic.id, topology, kernel_)
-                             : Holder{};
+    usage.wire = is_asked(false) ? holder_of_wire(nic, topology, kernel_) : Holder{};
+    usage.own_function = is_asked(true) ? holder_of_function(nic.id, topology, kernel_) : Holder{};
     return usage;
   }
 

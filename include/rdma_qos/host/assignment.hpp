@@ -42,6 +42,7 @@ struct Member {
   bool is_host() const { return nic.id == kHostId; }
   bool is_in_group() const { return condition.status != Status::kUnmanaged; }
   bool is_managed() const { return condition.status == Status::kOk; }
+  bool is_being_named() const { return condition.status == Status::kPending; }
   bool operator==(const Member&) const = default;
 };
 

@@ -2,11 +2,9 @@
 
 #include <netlink/socket.h>
 
-#include <array>
 #include <cerrno>
 #include <functional>
 #include <initializer_list>
-#include <memory>
 #include <string_view>
 
 #include "rdma_qos/base/result.hpp"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 
 #include "rdma_qos/base/result.hpp"
@@ -44,6 +43,8 @@ class StateDirectory {
 
   std::string path_;
   std::map<std::string, std::string> unsaved_;
+  /// The last few saved, by their text. To parse one is a third of a visit's work.
+  std::map<std::string, History> recent_;
   std::string write_error_;
   std::string originals_error_;
 };
