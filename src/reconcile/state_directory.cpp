@@ -15,7 +15,6 @@ namespace {
 constexpr std::string_view kOriginalsSuffix = ".original.json";
 /// An empty file, which needs no room, says that the one before this suffix lacks something.
 constexpr const char* kUnsavedSuffix = ".unsaved";
-constexpr std::size_t kMostRecent = 24;
 
 }  // namespace
 
@@ -46,8 +45,8 @@ bool StateDirectory::flush() {
 Result<History> StateDirectory::load(const std::string& id, Time now) const {
   const std::string file = path_ + "/" + id + ".json";
   const Result<std::string> text = read(file);
-  if (const auto known = text ? recent_.find(*text) : recent_.end(); known != recent_.end()) {
-    return known->second;
+  if (text && !text->empty() && *text == last_saved_.first) {
+    return last_saved_.second;
   }
   // Another process may have saved it since `now`.
   constexpr Duration kSlack = std::chrono::minutes(1);
@@ -59,10 +58,8 @@ Result<History> StateDirectory::load(const std::string& id, Time now) const {
 }
 
 void StateDirectory::save(const std::string& id, const History& state) {
-  if (recent_.size() >= kMostRecent) {
-    recent_.clear();
-  }
-  write(path_ + "/" + id + ".json", recent_.emplace(serialize(state), state).first->first);
+  last_saved_ = {serialize(state), state};
+  write(path_ + "/" + id + ".json", last_saved_.first);
 }
 
 std::string StateDirectory::originals_file(const std::string& id) const {

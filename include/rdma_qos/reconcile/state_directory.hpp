@@ -43,8 +43,8 @@ class StateDirectory {
 
   std::string path_;
   std::map<std::string, std::string> unsaved_;
-  /// The last few saved, by their text. To parse one is a third of a visit's work.
-  std::map<std::string, History> recent_;
+  /// The last one saved, with its text. To parse it again is a third of a visit's work.
+  std::pair<std::string, History> last_saved_;
   std::string write_error_;
   std::string originals_error_;
 };
