@@ -8,10 +8,14 @@ install(CODE "
   set(bin \"${CMAKE_INSTALL_BINDIR}\")")
 install(SCRIPT cmake/LinkProgram.cmake)
 
-foreach(unit rdma-qosd.service rdma-qosd-wait.service)
+foreach(unit rdma-qosd.service rdma-qosd-online.service rdma-qosd-wait.service)
   configure_file(systemd/${unit}.in ${unit} @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/${unit} DESTINATION ${RDMA_QOS_UNIT_DIR})
 endforeach()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/network-online.target.wants)
+file(CREATE_LINK ../rdma-qosd-online.service
+  ${PROJECT_BINARY_DIR}/network-online.target.wants/rdma-qosd-online.service SYMBOLIC)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/network-online.target.wants DESTINATION ${RDMA_QOS_UNIT_DIR})
 install(FILES systemd/modules-load.conf DESTINATION lib/modules-load.d RENAME rdma-qosd.conf)
 install(FILES systemd/rdma-qosd.catalog DESTINATION lib/systemd/catalog)
 # The unit lets the daemon keep its metrics here. An installation without root does without it.

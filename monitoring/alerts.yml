@@ -27,8 +27,9 @@ groups:
           description: rdma-qosd --health names the holder. On a drained host, run rdma-qosd --once --now.
 
       # A contested setting is right for a moment after each repair, which must not end the alert.
+      # A repair that disturbs nothing is always made, so such a fight shows only in the count.
       - alert: RdmaQosContested
-        expr: max_over_time(rdma_qos_contested_settings[10m]) > 0
+        expr: max_over_time(rdma_qos_contested_settings[10m]) > 0 or increase(rdma_qos_repairs_total[10m]) > 20
         labels:
           severity: warning
         annotations:

@@ -71,7 +71,7 @@ fi
 if [ "$1" -eq 0 ] && command -v systemctl >/dev/null; then
     systemctl --no-reload --quiet disable rdma-qosd-wait.service rdma-qosd.service || :
     if [ -d /run/systemd/system ]; then
-        systemctl stop rdma-qosd-wait.service rdma-qosd.service || :
+        systemctl stop rdma-qosd-online.service rdma-qosd-wait.service rdma-qosd.service || :
     fi
 fi
 
@@ -94,7 +94,9 @@ fi
 %{_bindir}/rdma-qosd
 %endif
 %{systemd_dir}/system/rdma-qosd.service
+%{systemd_dir}/system/rdma-qosd-online.service
 %{systemd_dir}/system/rdma-qosd-wait.service
+%{systemd_dir}/system/network-online.target.wants/
 %{systemd_dir}/catalog/rdma-qosd.catalog
 %{modules_file}
 %{_datadir}/%{name}/

@@ -46,6 +46,7 @@ constexpr std::array kModes{
     ModeFlag{"--query", with_profile<query_command, IfBad::kShowAndRefuse>, Operands::kNics},
     ModeFlag{.name = "--once", .run = with_profile<once_command>, .writes = true},
     ModeFlag{"--wait", with_profile<query_command>},
+    ModeFlag{"--online", online_command},
     ModeFlag{"--reload", reload_command, Operands::kOne, "the daemon's process id", true},
     ModeFlag{"--health", health_command, Operands::kNics},
     ModeFlag{"--list", list_command},

@@ -29,6 +29,7 @@ Modes:
     --now              also what disruptive_changes holds back
   --dry-run          print what --once or --restore would change, and change nothing
   --wait DURATION    wait until --query would exit 0, such as 30s or 5m
+  --online           wait, at most a minute, for ports that are still coming up
   --reload PID       reload that daemon, and wait until it has applied the profile
   --doctor           check all else that lossless RoCE needs of this host
     --switch           also compare with what each switch port announces over LLDP

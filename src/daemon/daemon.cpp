@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Units ordered after this one wait at most so long for NICs that are still arriving.
+/// The network managers wait at most so long for ports that are there, and for no others.
 constexpr Duration kReadyTimeout = 10s;
 constexpr Duration kAfterFailure = 5s;
 
@@ -25,16 +25,6 @@ void log_if_new(std::string& last, const std::string& error, Severity severity,
     log_message(severity, fmt::format("{}{}", preface, error));
   }
   last = error;
-}
-
-bool is_still_arriving(const Report& report) {
-  const auto is_awaited = [](const NicReport& nic) {
-    return nic.counts && nic.settings.held_by.empty() &&
-           (nic.status() == Status::kPending || nic.status() == Status::kMissing);
-  };
-  return std::ranges::any_of(report.nics, is_awaited) ||
-         contains(report.groups, Status::kMissing,
-                  [](const GroupProblem& group) { return group.condition.status; });
 }
 
 /// By group and name.
@@ -228,9 +218,8 @@ void Daemon::announce() {
     return;
   }
   has_news_ = false;
-  const Report report = engine_.report();
   const std::string line =
-      summary(report) + (scan_error_.empty() ? "" : "; the devices cannot be listed") +
+      summary(engine_.report()) + (scan_error_.empty() ? "" : "; the devices cannot be listed") +
       (source_.was_rejected()
            ? "; the edited profile was rejected, and the last good one is in force"
            : "");
@@ -238,7 +227,7 @@ void Daemon::announce() {
     status_line_ = line;
     sd_notify(0, ("STATUS=" + printable(line)).c_str());
   }
-  if (!is_ready() && has_finished(report)) {
+  if (!is_ready() && has_finished()) {
     phase_ = Phase::kReady;
     ready_by_ = kNever;
     sd_notify(0, "READY=1");
@@ -247,11 +236,11 @@ void Daemon::announce() {
   }
 }
 
-bool Daemon::has_finished(const Report& report) {
+bool Daemon::has_finished() {
   if (phase_ == Phase::kReloading) {
     return true;
   }
-  if (kernel_.now() < ready_by_ && is_still_arriving(report)) {
+  if (kernel_.now() < ready_by_ && engine_.awaits_udev()) {
     return false;
   }
   // systemd drops a reload that is asked for during the start, so the start ends only with a file

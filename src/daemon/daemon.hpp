@@ -36,7 +36,7 @@ class Daemon {
   void publish();
   void announce();
   /// Whether the start or the reload is over. It may find that another reload is needed.
-  bool has_finished(const Report& report);
+  bool has_finished();
 
   Kernel& kernel_;
   ProfileSource source_;

@@ -1,8 +1,10 @@
 #include "daemon/last_good.hpp"
 
 #include <fcntl.h>
+#include <mntent.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <filesystem>
 
 #include "rdma_qos/base/files.hpp"
@@ -24,7 +26,32 @@ void write_or_leave_empty(const std::string& path, std::string_view text) {
   }
 }
 
+/// The type, or "_netdev", of each file system in a mount table that holds `path`, by mount point.
+std::map<std::string, std::string> mounts_above(const std::string& path, const char* table) {
+  std::map<std::string, std::string> mounts;
+  const Handle<FILE, ::endmntent> file(::setmntent(table, "re"));
+  while (const mntent* const entry = file ? ::getmntent(file.get()) : nullptr) {
+    const std::string directory = (std::filesystem::path(entry->mnt_dir) / "").lexically_normal();
+    if (path.starts_with(directory) && ::hasmntopt(entry, MNTOPT_NOAUTO) == nullptr) {
+      mounts[directory] = ::hasmntopt(entry, "_netdev") != nullptr ? "_netdev" : entry->mnt_type;
+    }
+  }
+  return mounts;
+}
+
 }  // namespace
+
+LastGood::Disk LastGood::disk() const {
+  const auto mounted = mounts_above(path_, "/proc/self/mounts");
+  for (const auto& [directory, type] : mounts_above(path_, MNTTAB)) {
+    if (!mounted.contains(directory)) {
+      return type == "_netdev" || type.starts_with("nfs") ? Disk::kNeedsNetwork : Disk::kComing;
+    }
+  }
+  // A mount unit is not in fstab, but its mount point is empty.
+  const std::filesystem::path above = std::filesystem::path(path_).parent_path().parent_path();
+  return path_.empty() || path_exists(above) ? Disk::kMounted : Disk::kComing;
+}
 
 std::optional<Profile> LastGood::load() const {
   if (path_.empty()) {
@@ -36,10 +63,14 @@ std::optional<Profile> LastGood::load() const {
   // On a read-only disk, later profiles could neither replace the copy nor remove it.
   const bool can_be_replaced =
       ::access(std::filesystem::path(path_).parent_path().c_str(), W_OK) == 0;
-  return can_be_replaced ? saved_profile_at(path_) : std::nullopt;
+  return can_be_replaced && disk() == Disk::kMounted ? saved_profile_at(path_) : std::nullopt;
 }
 
 Result<> LastGood::save(const Profile& profile) const {
+  // A copy under the mount point would be hidden, and leave the real one stale.
+  if (disk() != Disk::kMounted) {
+    return Error{ENOENT, "the file system of " + path_ + " is not mounted"};
+  }
   const std::string text = profile_as_short_yaml(profile);
   if (read_file(path_).value_or("") == text) {
     return {};

@@ -18,6 +18,10 @@ class LastGood {
       : path_(std::move(path)), run_directory_(std::move(run_directory)) {}
 
   const std::string& path() const { return path_; }
+  /// At boot the daemon starts before /var is mounted, because that may need the network.
+  enum class Disk { kMounted, kComing, kNeedsNetwork };
+  Disk disk() const;
+
   std::optional<Profile> load() const;
   void replace(const Profile& profile);
   /// Tries a failed save again. False while it still fails.

@@ -7,7 +7,9 @@
 #include "daemon/config_map_watch.hpp"
 #include "daemon/daemon.hpp"
 #include "rdma_qos/base/signals.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
+#include "rdma_qos/profile/load.hpp"
 #include "rdma_qos/reconcile/locks.hpp"
 
 namespace rdma_qos {
@@ -41,6 +43,23 @@ void serve(Daemon& daemon, const std::vector<int>& events, ConfigMapWatch config
   }
 }
 
+/// Waits briefly for a local disk. Only a bad profile makes the daemon wait longer, and then the
+/// boot goes on meanwhile.
+void await_disk_of(const LastGood& last_good, const std::string& profile_path) {
+  using namespace std::chrono_literals;
+  using enum LastGood::Disk;
+  const auto wait_while = [&](Duration limit, const auto& goes_on) {
+    for (const Time end = Clock::now() + limit; goes_on(last_good.disk()) && Clock::now() < end;) {
+      std::this_thread::sleep_for(100ms);
+    }
+  };
+  wait_while(10s, [](LastGood::Disk disk) { return disk == kComing; });
+  if (last_good.disk() != kMounted && !load_profile(profile_path, dcqcn_tables()).profile) {
+    sd_notify(0, "READY=1\nSTATUS=the profile is bad, and its last good copy is not mounted yet");
+    wait_while(2min, [](LastGood::Disk disk) { return disk != kMounted; });
+  }
+}
+
 }  // namespace
 
 ExitCode run_daemon(const std::string& profile_path, bool falls_back) {
@@ -51,6 +70,7 @@ ExitCode run_daemon(const std::string& profile_path, bool falls_back) {
   DaemonLock lock;
   const bool is_only_daemon = lock.take(kRunDirectory);
   const LastGood last_good(falls_back ? "/var/lib/rdma-qosd/last-good.yaml" : "", kRunDirectory);
+  await_disk_of(last_good, profile_path);
   ProfileSource source(profile_path, is_only_daemon ? last_good : LastGood());
   std::optional<Profile> profile = source.load_at_start();
   if (!profile) {

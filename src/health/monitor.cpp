@@ -5,6 +5,7 @@
 #include "health/checks.hpp"
 #include "rdma_qos/counters/read.hpp"
 #include "rdma_qos/health/files.hpp"
+#include "rdma_qos/reconcile/bounce.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -191,6 +192,7 @@ void HealthMonitor::look_at_link(const std::string& id) {
   const Time now = kernel_.now();
   std::vector<Time>& drops = memory_.at(id).drops;
   const History saved = state_.load(id, now).value_or({});
+  port.moved_gid = moved_gid(saved, nic, kernel_);
   if (const std::optional<Interruption>& bounce = saved.interruption;
       bounce && bounce != port.finished_bounce && saved.link_index == nic.link.value().index) {
     port.calm_from = std::min(now, bounce->time + Interruption::kTimeToRecover) + kLossAfterBounce;
@@ -290,6 +292,10 @@ std::vector<HealthFinding> HealthMonitor::judge_port(const Port& port) const {
   }
   if (const std::optional<HealthFinding> link = judge_link(port)) {
     outcomes.push_back(*link);
+    outcomes.push_back(
+        {HealthCheck::kGid, port.moved_gid.empty() ? HealthLevel::kOk : HealthLevel::kWarn,
+         Fault::kNode,
+         port.moved_gid + ": once nothing uses the address, remove it and add it again"});
   }
   std::uint64_t fastest = 0;
   std::uint64_t widest = 0;

@@ -6,10 +6,13 @@
 #include <fmt/format.h>
 
 #include "rdma_qos/base/text.hpp"
+#include "rdma_qos/host/kernel_names.hpp"
 #include "rdma_qos/host/selection.hpp"
 
 namespace rdma_qos {
 namespace {
+
+constexpr const char* kNoSuchNic = "there is no such interface, RDMA device or PCI function";
 
 /// The groups that want a NIC most strongly.
 struct Claim {
@@ -83,6 +86,9 @@ class Assigner {
       for (const std::size_t position : index_.matches(selector)) {
         const Nic& nic = topology_.nics[position];
         unfit = nic.unfit;
+        assignment_.awaits_rdma_device |= !nic.rdma && !nic.rdma_stem.empty() && unfit.empty() &&
+                                          !nic.is_vf() && !excluded.contains(position) &&
+                                          !group.expect_nics;
         if (selector.is_exact() ? nic.unfit.empty() : is_physical_roce_port(nic)) {
           found = true;
           if (!excluded.contains(position)) {
@@ -112,11 +118,14 @@ class Assigner {
     if (contains(topology_.uppers, selector.text, &Link::name)) {
       return {Status::kMissing, "it has no ports beneath it", "they are configured when they join"};
     }
+    if (const std::string hint = hint_at_renames(selector, topology_); !hint.empty()) {
+      return {Status::kMissing, kNoSuchNic, hint};
+    }
     if (!present_names_) {
       present_names_ = index_.names();
     }
     const std::optional<std::string> close = closest_match(selector.text, *present_names_);
-    return {Status::kMissing, "there is no such interface, RDMA device or PCI function",
+    return {Status::kMissing, kNoSuchNic,
             close
                 ? fmt::format("did you mean {}? Otherwise it is configured when it arrives", *close)
                 : "check the name; it is configured when it arrives"};
@@ -134,6 +143,22 @@ class Assigner {
       return {};
     }
     return {group};
+  }
+
+  /// An `exclude` that matches nothing may mean a NIC that udev has renamed, or its PF.
+  Condition doubt_about(const Nic& nic, std::size_t group) const {
+    const auto parent = position_of_id_.find(nic.parent_id);
+    const Nic& port = parent != position_of_id_.end() ? topology_.nics[parent->second] : nic;
+    for (const Selector& selector : groups_[group].exclude) {
+      if (excluded_[group].empty() && !name_since_rename(selector, port).empty()) {
+        return {Status::kFailed,
+                fmt::format("exclude has {}, which matches nothing but may mean this port, so it "
+                            "is left untouched",
+                            selector.text),
+                hint_at_renames(selector, topology_)};
+      }
+    }
+    return {};
   }
 
   void add_member(std::size_t position) {
@@ -159,6 +184,7 @@ class Assigner {
     } else {
       const Desired& desired = desired_[*groups.begin()];
       member.group = groups_[*groups.begin()].name;
+      member.condition = doubt_about(nic, *groups.begin());
       member.desired = nic.is_vf() ? rdma_part_of(desired) : desired;
       member.disruptive_changes =
           groups_[*groups.begin()].disruptive_changes.value_or(member.disruptive_changes);
@@ -195,10 +221,12 @@ class Assigner {
                           *group.expect_nics),
               "check the host's NICs, and the group's nics"}});
       } else if (found[number] == 0 && !missing.contains(group.name)) {
+        const std::string hint =
+            group.nics.empty() ? "" : hint_at_renames(group.nics.front(), topology_);
         assignment_.problems.push_back(
             {group.name,
              {Status::kMissing, "it has no RoCE port",
-              "check its nics, or let it be empty with expect_nics: 0"}});
+              hint.empty() ? "check its nics, or let it be empty with expect_nics: 0" : hint}});
       }
     }
   }
@@ -218,14 +246,6 @@ class Assigner {
 
 Assignment assign(const Topology& topology, const Profile& profile) {
   return Assigner(topology, profile).take();
-}
-
-Result<HostSnapshot> scan_host(Kernel& kernel, const Profile& profile) {
-  return kernel.inventory().transform([&](const Inventory& inventory) {
-    HostSnapshot host{build_topology(inventory)};
-    host.assignment = assign(host.topology, profile);
-    return host;
-  });
 }
 
 }  // namespace rdma_qos

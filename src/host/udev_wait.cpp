@@ -2,18 +2,23 @@
 
 #include <filesystem>
 
+#include "rdma_qos/host/kernel_names.hpp"
+
 namespace rdma_qos {
 
 void UdevWait::rdma_device_named(const std::string& path) {
   announced_directories_.insert(std::filesystem::path(path).parent_path());
 }
 
-bool UdevWait::is_named(const Nic& nic, Sightings& present) {
+bool UdevWait::is_named(const Nic& nic, bool is_at_work, Sightings& present) {
+  // An event may be on its way to an idle udev, or may never come.
+  constexpr Duration kPatienceWithIdleUdev = std::chrono::seconds(5);
   const Time now = kernel_.now();
   const auto check = [&](const std::string& key, const auto& udev_is_done) {
     const auto known = sightings_.find(key);
     Sighting sighting = known != sightings_.end() ? known->second : Sighting{now};
-    sighting.named = sighting.named || now - sighting.first >= kTimeout ||
+    sighting.named = sighting.named ||
+                     (!is_at_work && now - sighting.first >= kPatienceWithIdleUdev) ||
                      !kernel_.exists("/run/udev/control") || udev_is_done();
     present[key] = sighting;
     return sighting.named;
@@ -32,18 +37,22 @@ bool UdevWait::is_named(const Nic& nic, Sightings& present) {
                [&] {
                  return announced_directories_.contains(
                             std::filesystem::path(nic.rdma->sysfs_path()).parent_path()) ||
-                        (unheard_.contains(key) && !kernel_.exists("/run/udev/queue"));
+                        (unheard_.contains(key) && (!is_at_work || has_renamed_rdma_device(nic)));
                }) &&
          link_named;
 }
 
 void UdevWait::hold_back(const Topology& topology, Assignment& assignment) {
+  const bool is_at_work = kernel_.udev_is_at_work();
+  // It is udev that loads the driver of a port's RDMA device.
+  is_holding_ = is_at_work && assignment.awaits_rdma_device;
   Sightings present;
   std::set<std::string> unnamed;
   for (const Nic& nic : topology.nics) {
     const bool may_be_renamed = nic.unfit.empty() && (nic.rdma || !nic.function.path.empty());
-    if (may_be_renamed && !is_named(nic, present)) {
+    if (may_be_renamed && !is_named(nic, is_at_work, present)) {
       unnamed.insert(nic.id);
+      is_holding_ = is_holding_ || nic.rdma || !nic.rdma_stem.empty();
     }
   }
   sightings_ = std::move(present);
@@ -51,7 +60,6 @@ void UdevWait::hold_back(const Topology& topology, Assignment& assignment) {
   announced_directories_.clear();
   first_scan_ = false;
 
-  is_holding_ = false;
   for (Member& member : assignment.members) {
     const Nic& nic = member.nic;
     if (member.is_in_group() && (unnamed.contains(nic.id) || unnamed.contains(nic.parent_id))) {

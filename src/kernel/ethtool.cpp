@@ -1,4 +1,6 @@
 #include <linux/ethtool.h>
+#include <linux/ethtool_netlink.h>
+#include <linux/genetlink.h>
 #include <linux/sockios.h>
 #include <net/if.h>
 #include <sys/ioctl.h>
@@ -72,6 +74,38 @@ Result<> write_action(const SetGlobalPause& action, const WriteTarget& target) {
   ethtool_pauseparam raw{ETHTOOL_SPAUSEPARAM, action.value.autonegotiated, action.value.rx,
                          action.value.tx};
   return ethtool(target.route, target.interface(), &raw);
+}
+
+Result<NetlinkSocket> subscribe_to_pause() {
+  Result<NetlinkSocket> control = NetlinkSocket::open(NETLINK_GENERIC);
+  Result<NetlinkSocket> events =
+      control ? NetlinkSocket::subscribe(NETLINK_GENERIC, {}) : control.error();
+  if (!events) {
+    return events;
+  }
+  // The group also tells of the features of every new veth.
+  set_filter(events->descriptor(), {{BPF_LD | BPF_B | BPF_ABS, 0, 0, NLMSG_HDRLEN},
+                                    {kIfEqual, 0, 1, ETHTOOL_MSG_PAUSE_NTF},
+                                    kKeepPacket,
+                                    kDropPacket});
+  NetlinkRequest request(GENL_ID_CTRL, 0);
+  request.put_header(genlmsghdr{.cmd = CTRL_CMD_GETFAMILY, .version = 1});
+  request.put_text(CTRL_ATTR_FAMILY_NAME, ETHTOOL_GENL_NAME);
+  static_cast<void>(control->request(request, "", [&](const NetlinkMessage& family) {
+    const Attribute groups = attribute_of_type(attributes_in(family.payload, sizeof(genlmsghdr)),
+                                               CTRL_ATTR_MCAST_GROUPS);
+    for (const Attribute& group : attributes_in(groups.payload)) {
+      const Attribute id = attribute_of_type(attributes_in(group.payload), CTRL_ATTR_MCAST_GRP_ID);
+      events->set_membership(static_cast<int>(id.number()), true);
+    }
+  }));
+  return events;
+}
+
+std::string decode_pause_interface(Bytes payload) {
+  const Attribute header =
+      attribute_of_type(attributes_in(payload, sizeof(genlmsghdr)), ETHTOOL_A_PAUSE_HEADER);
+  return attribute_of_type(attributes_in(header.payload), ETHTOOL_A_HEADER_DEV_NAME).text();
 }
 
 Result<StormTimeout> LinuxKernel::storm_timeout(const Link& link) {

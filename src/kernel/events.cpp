@@ -35,7 +35,9 @@ std::vector<int> LinuxKernel::subscribe() {
       value_or_throw(NetlinkSocket::subscribe(NETLINK_ROUTE, {RTNLGRP_LINK, RTNLGRP_DCB}));
   uevents_ = value_or_throw(NetlinkSocket::subscribe(NETLINK_KOBJECT_UEVENT, {kKernelUevents}));
   set_filter(uevents_->descriptor(), uevent_filter());
-  return {route_events_->descriptor(), uevents_->descriptor(), subscribe_to_udev()};
+  pause_events_ = value_or_throw(subscribe_to_pause());
+  return {route_events_->descriptor(), uevents_->descriptor(), pause_events_->descriptor(),
+          subscribe_to_udev()};
 }
 
 int LinuxKernel::subscribe_to_udev() {
@@ -90,13 +92,18 @@ KernelEvents LinuxKernel::take_events() {
   });
   const bool has_all_uevents =
       uevents_.value().drain([&](Bytes datagram) { add_uevent(datagram, events); });
+  const bool has_all_pauses = pause_events_.value().drain([&](Bytes datagram) {
+    for (const NetlinkMessage& message : messages_in(datagram)) {
+      events.dcb_interfaces.insert(decode_pause_interface(message.payload));
+    }
+  });
   while (sd_event_run(udev_loop_.get(), 0) > 0) {
   }
   events.named_rdma_devices.swap(named_rdma_devices_);
   for (const Link& link : events.removed_links) {
     interfaces_.erase(link.index);
   }
-  events.overrun = !has_all_links || !has_all_uevents;
+  events.overrun = !has_all_links || !has_all_uevents || !has_all_pauses;
   if (events.overrun) {
     forget_devices();
   }

@@ -31,6 +31,9 @@ bool concerns_source_routing(const NetlinkMessage& message);
 void add_uevent(Bytes datagram, KernelEvents& events);
 /// Drops the events of virtual links, except bonds, VLANs and those given by index.
 SocketFilter link_event_filter(const std::set<int>& virtual_links);
+/// ethtool's notifications of global pause. Before Linux 5.7 it is a socket that stays silent.
+Result<NetlinkSocket> subscribe_to_pause();
+std::string decode_pause_interface(Bytes payload);
 /// Drops the uevents of virtual links and their queues.
 SocketFilter uevent_filter();
 

@@ -45,10 +45,9 @@ Result<NetlinkSocket> NetlinkSocket::subscribe(int protocol, std::initializer_li
                    sizeof(kEventBufferBytes)) < 0) {
     nl_socket_set_buffer_size(handle, kEventBufferBytes, 0);
   }
-  for (const int group : groups) {
-    if (nl_socket_add_membership(handle, group) < 0 || nl_socket_set_nonblocking(handle) < 0) {
-      return system_error(errno, "subscribing to kernel events");
-    }
+  const auto joins = [&](int group) { return nl_socket_add_membership(handle, group) >= 0; };
+  if (nl_socket_set_nonblocking(handle) < 0 || !std::ranges::all_of(groups, joins)) {
+    return system_error(errno, "subscribing to kernel events");
   }
   return socket;
 }

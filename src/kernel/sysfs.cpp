@@ -14,10 +14,16 @@ namespace {
 
 constexpr const char* kPciDevicesDirectory = "/sys/bus/pci/devices/";
 
-std::optional<Ipv4Address> ipv4_in_gid(const std::string& text) {
+RoceV2Gid gid_from(const std::string& text) {
   in6_addr gid{};
-  const bool is_ipv4 = ::inet_pton(AF_INET6, text.c_str(), &gid) == 1 && IN6_IS_ADDR_V4MAPPED(&gid);
-  return is_ipv4 ? std::optional(Ipv4Address{ntohl(gid.s6_addr32[3])}) : std::nullopt;
+  ::inet_pton(AF_INET6, text.c_str(), &gid);
+  if (IN6_IS_ADDR_V4MAPPED(&gid)) {
+    const Ipv4Address ipv4{ntohl(gid.s6_addr32[3])};
+    return {.address = to_string(ipv4), .ipv4 = ipv4, .is_routable = true};
+  }
+  std::array<char, INET6_ADDRSTRLEN> address{};
+  return {.address = ::inet_ntop(AF_INET6, &gid, address.data(), address.size()),
+          .is_routable = !text.starts_with("fe80:")};
 }
 
 }  // namespace
@@ -34,21 +40,25 @@ std::vector<PciDevice> list_pci_devices() {
   return transformed(list_directory(kPciDevicesDirectory), read_pci_device);
 }
 
-Result<std::vector<RoceV2Gid>> list_roce_v2_gids(const std::string& port_path) {
-  const std::vector<std::string> slots = list_directory(port_path + "/gids");
-  if (slots.empty()) {
-    return Error{ENOENT, port_path + "/gids cannot be read"};
-  }
+Result<std::vector<RoceV2Gid>> list_roce_v2_gids(Kernel& kernel, const std::string& port_path,
+                                                 unsigned most_empty) {
   std::vector<RoceV2Gid> gids;
-  for (const std::string& slot : slots) {
-    const auto text_in = [&](std::string_view directory) {
-      // An empty slot refuses to be read.
-      return std::string(
-          trim(read_file(fmt::format("{}/{}/{}", port_path, directory, slot)).value_or("")));
+  for (unsigned slot = 0, empty = 0; empty < most_empty; ++slot) {
+    const auto read = [&](std::string_view directory) {
+      return kernel.read_file(fmt::format("{}/{}/{}", port_path, directory, slot))
+          .transform([](const std::string& text) { return std::string(trim(text)); });
     };
-    if (text_in("gid_attrs/types") == "RoCE v2") {
-      gids.push_back({text_in("gid_attrs/ndevs"), ipv4_in_gid(text_in("gids")),
-                      !text_in("gids").starts_with("fe80:"), slot});
+    // An empty slot refuses to be read.
+    const Result<std::string> type = read("gid_attrs/types");
+    if (!type && !kernel.exists(fmt::format("{}/gids/{}", port_path, slot))) {
+      return slot > 0 ? Result<std::vector<RoceV2Gid>>(gids)
+                      : Error{ENOENT, port_path + "/gids cannot be read"};
+    }
+    empty = type ? 0 : empty + 1;
+    if (type.value_or("") == "RoCE v2") {
+      RoceV2Gid& gid = gids.emplace_back(gid_from(read("gids").value_or("")));
+      gid.interface = read("gid_attrs/ndevs").value_or("");
+      gid.index = slot;
     }
   }
   return gids;

@@ -33,9 +33,10 @@ Json port_health_as_json(const PortHealth& port) {
 }  // namespace
 
 std::string_view name_of(HealthCheck check) {
-  return name_among<HealthCheck::kDaemon>(check, "link", "settings", "profile", "speed", "pcie",
-                                          "pause_storm", "physical_errors", "pause_tx", "discards",
-                                          "loss", "wrong_priority", "pause_rx", "ecn", "daemon");
+  return name_among<HealthCheck::kDaemon>(check, "link", "settings", "profile", "gid", "speed",
+                                          "pcie", "pause_storm", "physical_errors", "pause_tx",
+                                          "discards", "loss", "wrong_priority", "pause_rx", "ecn",
+                                          "daemon");
 }
 
 std::string_view name_of(HealthLevel level) {

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 
+#include "rdma_qos/reconcile/bounce.hpp"
 #include "reconcile/move.hpp"
 
 namespace rdma_qos {
@@ -36,7 +37,7 @@ Result<> run_step(Kernel& kernel, const Nic& nic, const Step& step, StateFile& k
   const LinkState link =
       step.may_interrupt ? kernel.link(history.link_index).value_or({}) : LinkState{};
   if (link.has_carrier) {
-    history.interruption = Interruption{kernel.now(), link.carrier_changes};
+    note_bounce(history, link, nic, kernel);
   }
   const bool delays_recovery =
       step.may_interrupt && history.interruption &&

@@ -21,7 +21,7 @@ struct Policy {
 
 /// Why a step does not run now.
 struct Wait {
-  enum class Kind { kBackoff, kOtherPort, kRestOfMove, kHold, kBond };
+  enum class Kind { kBackoff, kOtherPort, kRestOfMove, kHold, kBond, kRival };
 
   Kind kind = Kind::kBackoff;
   Condition condition;

@@ -2,6 +2,7 @@
 #include <cerrno>
 
 #include "rdma_qos/counters/read.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/host/selection.hpp"
 #include "rdma_qos/reconcile/engine.hpp"
 #include "reconcile/restoration.hpp"

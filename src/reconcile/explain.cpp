@@ -1,5 +1,6 @@
 #include "reconcile/explain.hpp"
 
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/reconcile/other_owners.hpp"
 #include "reconcile/learn.hpp"
 #include "reconcile/move.hpp"
@@ -16,34 +17,46 @@ const Wait* wait_of(Setting setting, const Decision& decision) {
 
 /// Never, unless only its own failure or fight keeps a setting from being written.
 Time retry_of(const Row& row, const SettingHistory& writes, const Decision& decision) {
-  const bool has_trouble = !writes.failure.empty() || is_contested(writes);
-  return row.status() == Status::kDrift && has_trouble && wait_of(row.setting, decision) == nullptr
+  return row.status() == Status::kDrift && next_write(writes) != Time() &&
+                 wait_of(row.setting, decision) == nullptr
              ? next_write(writes)
              : kNever;
 }
 
-/// Why a setting that differs is `failed` or `contested`; empty if it is neither.
-std::optional<Condition> failure_in(Kernel& kernel, const SettingHistory& history, bool is_waiting,
-                                    const std::vector<Condition>& known_to_driver) {
+Condition naming_suspects(const Condition& condition, Setting setting, const Plan& plan,
+                          const Member& member, Kernel& kernel) {
+  std::vector<Condition> owners = plan.other_owners;
+  for (const Owner& owner : owners_of({setting}, kernel, member)) {
+    owners.push_back({.reason = owner.name, .remedy = owner.remedy});
+  }
+  return owners.empty()
+             ? condition
+             : Condition{condition.status,
+                         condition.reason + "; suspect " + join(owners, " or ", &Condition::reason),
+                         join(owners, "; ", &Condition::remedy)};
+}
+
+/// Why a setting that differs is `failed` or `contested`, or its repair put off; empty if it is
+/// not.
+std::optional<Condition> failure_in(const Plan& plan, Setting setting,
+                                    const SettingHistory& history, bool is_waiting,
+                                    const Member& member, Kernel& kernel) {
   const auto with_suspects = [&](const Condition& condition) {
-    const Condition owners = find_other_owners(kernel, known_to_driver);
-    return owners.reason.empty()
-               ? condition
-               : Condition{condition.status, condition.reason + "; suspect " + owners.reason,
-                           owners.remedy};
+    return naming_suspects(condition, setting, plan, member, kernel);
   };
   if (history.refusals > 0) {
     // Another program cannot make a driver refuse, but a firmware agent can.
     const Condition refused{Status::kFailed, history.failure, "see the kernel log"};
-    return known_to_driver.empty() ? refused : with_suspects(refused);
+    return plan.other_owners.empty() ? refused : with_suspects(refused);
   }
   if (!history.failure.empty()) {
     return with_suspects({Status::kFailed, history.failure,
                           "see the kernel log, and check the firmware's own configuration"});
   }
-  if (is_contested(history) && (is_waiting || kernel.now() < next_write(history))) {
+  if ((is_contested(history) && is_waiting) || kernel.now() < next_write(history)) {
     return with_suspects(
-        {Status::kContested, "something else keeps changing it back",
+        {is_contested(history) ? Status::kContested : Status::kPending,
+         "something else keeps changing it back",
          "find the script, udev rule or agent that sets it, or say keep in the profile"});
   }
   return std::nullopt;
@@ -129,8 +142,10 @@ void explain(Plan plan, const Plan& whole_way, const Decision& decision, const H
     }
     const SettingHistory writes = history_of(row.setting, plan, history, policy);
     const Wait* const wait = wait_of(row.setting, decision);
-    if (const std::optional<Condition> failure =
-            failure_in(kernel, writes, wait != nullptr, plan.other_owners)) {
+    if (wait != nullptr && wait->kind == Wait::Kind::kRival) {
+      row.condition = wait->condition;
+    } else if (const std::optional<Condition> failure =
+                   failure_in(plan, row.setting, writes, wait != nullptr, policy.member, kernel)) {
       if (const Time retry = retry_of(row, writes, decision);
           retry < settings.next_attempt.value_or(kNever)) {
         settings.next_attempt = retry;
@@ -151,6 +166,19 @@ void explain(Plan plan, const Plan& whole_way, const Decision& decision, const H
   settings.repairs = history.repairs;
   settings.other_owners = plan.other_owners;
   show_whole_way(whole_way, settings);
+}
+
+std::string warning_about(const Plan& plan, const History& history, const Policy& policy,
+                          Kernel& kernel) {
+  for (const Row& row : plan.rows) {
+    if (is_often_repaired(history_of(row.setting, plan, history, policy))) {
+      const Condition fight{
+          .reason = fmt::format("something else keeps changing {}, which is repaired each time",
+                                name_of(row.setting))};
+      return naming_suspects(fight, row.setting, plan, policy.member, kernel).reason;
+    }
+  }
+  return plan.warning;
 }
 
 std::vector<std::string> cautions_about(const Plan& plan, const SettingValues& target,

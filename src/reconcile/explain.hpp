@@ -17,4 +17,8 @@ void explain(Plan plan, const Plan& whole_way, const Decision& decision, const H
 std::vector<std::string> cautions_about(const Plan& plan, const SettingValues& target,
                                         bool takes_bond_down, const VisitContext& context);
 
+/// What is as the profile says, but is worth a word.
+std::string warning_about(const Plan& plan, const History& history, const Policy& policy,
+                          Kernel& kernel);
+
 }  // namespace rdma_qos

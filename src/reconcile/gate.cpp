@@ -104,6 +104,11 @@ bool minds_users(const Step& step, const Plan& plan, const History& history, con
 
 std::optional<Wait> gate(const Step& step, const Plan& plan, const History& history,
                          const Policy& policy, const Usage& usage, Time now) {
+  // Someone who asks by hand may try again.
+  if (step.may_interrupt && history.rival.status == Status::kContested &&
+      policy.asked_at == Time::min()) {
+    return Wait{Wait::Kind::kRival, history.rival};
+  }
   const BondLinks& links = usage.links;
   const bool needs_peer = step.may_interrupt && links.lacks_live_peer();
   if (minds_users(step, plan, history, policy, usage)) {

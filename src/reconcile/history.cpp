@@ -88,6 +88,13 @@ History history_from(const json& document, Time now) {
   if (document.contains("bond_wait_began_ns")) {
     history.bond_wait_began = time_at(document, "bond_wait_began_ns", now);
   }
+  const json gids = document.value("gids", json::object());
+  for (const auto& gid : gids.items()) {
+    history.gids[gid.key()] = number_at<unsigned>(gids, gid.key());
+  }
+  if (const auto rival = document.find("rival"); rival != document.end()) {
+    history.rival = {Status::kContested, rival->at("reason"), rival->at("remedy")};
+  }
   history.move = move_from(document);
   const json settings = document.value("settings", json::object());
   for (const auto& [key, writes] : settings.get_ref<const json::object_t&>()) {
@@ -135,6 +142,12 @@ std::string serialize(const History& history) {
     document["interruption"] = {
         {"time_ns", stored_time(history.interruption->time)},
         {"carrier_changes_before", history.interruption->carrier_changes_before}};
+  }
+  if (!history.gids.empty()) {
+    document["gids"] = history.gids;
+  }
+  if (history.rival.status == Status::kContested) {
+    document["rival"] = {{"reason", history.rival.reason}, {"remedy", history.rival.remedy}};
   }
   if (history.bond_wait_began) {
     document["bond_wait_began_ns"] = stored_time(*history.bond_wait_began);

@@ -14,6 +14,8 @@ constexpr std::array<Duration, 9> kAfterRefusals{1s, 2s, 4s, 15s, 1min, 2min, 4m
 /// is one bounce in 10.
 constexpr std::array<Duration, 5> kInFight{1min, 2min, 4min, 8min, 20min};
 constexpr Duration kQuietSpell = kInFight.back();
+/// A repair that disturbs nothing is always made, but after many not sooner than this.
+constexpr Duration kBetweenHarmlessRepairs = 2s;
 constexpr Duration kAfterLostWrite = 1s;
 constexpr unsigned kRefusalsForOneMinute = 5;
 
@@ -112,7 +114,12 @@ void note_write(SettingHistory& history, WriteOutcome outcome, bool may_interrup
 }
 
 bool is_contested(const SettingHistory& history) {
-  return history.strikes >= strikes_allowed(history);
+  return history.strikes >= strikes_allowed(history) &&
+         (history.last_write_may_interrupt || !history.failure.empty());
+}
+
+bool is_often_repaired(const SettingHistory& history) {
+  return history.strikes >= strikes_allowed(history) && !is_contested(history);
 }
 
 Time next_write(const SettingHistory& history) {
@@ -122,7 +129,10 @@ Time next_write(const SettingHistory& history) {
   if (is_contested(history)) {
     return history.last_write + rung(kInFight, history.strikes - strikes_allowed(history));
   }
-  return history.failure.empty() ? Time() : history.last_write + kAfterLostWrite;
+  if (!history.failure.empty()) {
+    return history.last_write + kAfterLostWrite;
+  }
+  return is_often_repaired(history) ? history.last_write + kBetweenHarmlessRepairs : Time();
 }
 
 History after_resets(History history, const Nic& nic, std::set<Scope> reset_scopes) {
@@ -142,6 +152,8 @@ History after_resets(History history, const Nic& nic, std::set<Scope> reset_scop
     history.rdma_generation = nic.rdma->generation;
     reset_scopes.insert(Scope::kRdmaDevice);
   }
+  history.rival = reset_scopes.contains(Scope::kPort) ? Condition{} : history.rival;
+  history.gids = reset_scopes.contains(Scope::kRdmaDevice) ? GidIndices{} : history.gids;
   if (!reset_scopes.empty()) {
     reset_scopes.insert(Scope::kCongestionControl);
   }

@@ -15,6 +15,8 @@ void note_write(SettingHistory& history, WriteOutcome outcome, bool may_interrup
 
 /// Whether the setting has been repaired so often that someone else must be changing it.
 bool is_contested(const SettingHistory& history);
+/// The same for a setting whose repair disturbs nothing, and is therefore always made.
+bool is_often_repaired(const SettingHistory& history);
 /// The earliest time for the next write.
 Time next_write(const SettingHistory& history);
 

@@ -1,5 +1,6 @@
 #include <cerrno>
 
+#include "rdma_qos/reconcile/bounce.hpp"
 #include "rdma_qos/reconcile/engine.hpp"
 #include "rdma_qos/reconcile/locks.hpp"
 
@@ -25,11 +26,27 @@ void suggest_remedy_for_drift(SettingsReport& findings, const Report& report) {
   }
 }
 
+/// Whoever waits for the ports is about to use them.
+Report report_with_dropped_links(Engine& engine, Kernel& kernel) {
+  Report report = engine.report();
+  for (const auto& [id, device] : engine.devices()) {
+    const Nic& nic = device.member->nic;
+    const auto shown = std::ranges::find(report.nics, nic.name(), &NicReport::name);
+    if (!nic.is_vf() && device.member->is_managed() && shown != report.nics.end() &&
+        is_still_dropped(engine.state().load(id).value_or({}), nic, kernel)) {
+      shown->condition = {Status::kPending, "its link is not back from our bounce",
+                          "check the cable and the switch's port", Cause::kBounced};
+    }
+  }
+  return report;
+}
+
 }  // namespace
 
 Result<Report> run_pass(Kernel& kernel, const Profile& profile, EngineOptions options) {
   const Time deadline = options.deadline;
   const bool until_in_sync = options.until_in_sync;
+  const auto is_over = options.is_over;
   Engine engine(kernel, profile, std::move(options));
   const unsigned pass = engine.start_pass(Trigger::kOnce);
   while (true) {
@@ -38,8 +55,9 @@ Result<Report> run_pass(Kernel& kernel, const Profile& profile, EngineOptions op
     const bool is_lost = !engine.scan_error().empty();
     const bool is_settled = engine.settled_pass() >= pass && engine.is_idle();
     if ((now >= deadline && (engine.is_idle() || next > now)) ||
-        (until_in_sync ? !is_lost && is_settled && verdict_of(engine.report()) == Verdict::kInSync
-                       : is_settled || (is_lost && next > now))) {
+        (until_in_sync
+             ? !is_lost && is_settled && is_over(engine, report_with_dropped_links(engine, kernel))
+             : is_settled || (is_lost && next > now))) {
       break;
     }
     kernel.sleep(std::min(next, deadline) - now);
@@ -52,7 +70,7 @@ Result<Report> run_pass(Kernel& kernel, const Profile& profile, EngineOptions op
     return Error{EIO,
                  engine.scan_error().empty() ? "the devices kept changing" : engine.scan_error()};
   }
-  Report report = engine.report();
+  Report report = until_in_sync ? report_with_dropped_links(engine, kernel) : engine.report();
   if (!engine.scan_error().empty()) {
     report.nics.push_back(
         {.name = "devices", .condition = {Status::kUnreadable, engine.scan_error(), "try again"}});

@@ -6,6 +6,7 @@
 #include "reconcile/explain.hpp"
 #include "reconcile/move.hpp"
 #include "reconcile/restoration.hpp"
+#include "reconcile/rival.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -151,6 +152,9 @@ class Visit::Rounds {
       record(side_effects_between(before, course.plan), course);
       tally(before, attempts, course);
       result_.repairs += history_.repairs - earlier.repairs;
+    }
+    if (options_.write && attempted_.empty() && course.policy.aim == Aim::kProfile) {
+      history_.rival = rival_of(course.plan, history_, course.policy, kernel_);
     }
     course.usage = usage_for(course.plan.steps, course);
     const bool waits_for_bond = course.usage.links.lacks_live_peer() &&
@@ -324,7 +328,9 @@ class Visit::Rounds {
     const bool is_whole = !needed_way_back();
     await(plan, decision, history_, forward_.policy, result_.revisit);
     result_.worth_rereading = plan.worth_rereading;
-    result_.report.warning = result_.report.warning.empty() ? plan.warning : result_.report.warning;
+    result_.report.warning = result_.report.warning.empty()
+                                 ? warning_about(plan, history_, forward_.policy, kernel_)
+                                 : result_.report.warning;
     explain(plan, forward_.whole_way, decision, history_, forward_.policy, kernel_, settings);
     // A port that has lost its old class too has more than a held change.
     if (!is_whole) {

@@ -151,6 +151,7 @@ TEST_F(Containment, RoutingRulesThatCannotBeReadAreNotFine) {
 
 TEST_F(Containment, AWaitEndsAtItsDeadlinePlusOneCall) {
   pass(profile_with(), {.write = true});
+  kernel_.sleep(FakeKernel::kBounce);
   first_.command_time = second_.command_time = 1200ms;
   const Time deadline = kernel_.now() + 2s;
   const Report report = pass(profile_with(), {.deadline = deadline, .until_in_sync = true});

@@ -119,10 +119,9 @@ TEST_F(Events, AVirtualLinkIsListenedToOnceItHasAnRdmaDevice) {
   EXPECT_EQ(kernel_.optional_events.virtual_links, std::set{soft.state.link.index});
 }
 
-TEST_F(Events, ReadinessWaitsTenSecondsForAMissingPortWhichIsServedWhenItArrives) {
-  start("check_interval: 1h\ngroups: {gpu: {nics: eth1, rdma: {priority: 5}}}");
-  EXPECT_FALSE(daemon_->is_ready());
-  run_for(6s);
+TEST_F(Events, AMissingPortDelaysNoStartAndIsServedWhenItArrives) {
+  start_without_waiting("check_interval: 1h\ngroups: {gpu: {nics: eth1, rdma: {priority: 5}}}");
+  run_for(10ms);
   EXPECT_TRUE(daemon_->is_ready());
   EXPECT_THAT(daemon_->status(), HasSubstr("1 missing"));
   const FakePort& port = kernel_.plug("eth1");

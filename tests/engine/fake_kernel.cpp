@@ -76,6 +76,15 @@ void FakeKernel::add_vendor_files(const FakePort& port) {
   }
 }
 
+void FakeKernel::set_udev(bool is_at_work) {
+  files["/run/udev/control"] = "";
+  files["/run/systemd/units/invocation:systemd-udevd.service"] = "";
+  files.erase("/run/udev/queue");
+  if (is_at_work) {
+    files["/run/udev/queue"] = "";
+  }
+}
+
 void FakeKernel::remove_files(const std::string& prefix) {
   std::erase_if(files, [&](const auto& file) { return file.first.starts_with(prefix); });
 }

@@ -70,6 +70,8 @@ class FakeKernel : public Kernel {
   /// Ours or another program's.
   void set_pfc(FakePort& port, Pfc pfc);
   void add_vendor_files(const FakePort& port);
+  /// udev is running, with events in its queue or none.
+  void set_udev(bool is_at_work);
   void remove_files(const std::string& prefix);
 
   bool has_events() const;

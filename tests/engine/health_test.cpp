@@ -86,7 +86,7 @@ TEST_F(HealthOfHost, ABusyHostIsOkAndWhatADriverLacksIsNotChecked) {
   EXPECT_EQ(logged("health:"), 0) << log_.str();
   const Json ports = health_as_json(health()).at("ports");
   EXPECT_EQ(ports[0]["not_available"].dump(), R"(["pcie"])");
-  EXPECT_EQ(ports[1]["checked"].dump(), R"(["link","settings","speed"])");
+  EXPECT_EQ(ports[1]["checked"].dump(), R"(["link","settings","gid","speed"])");
   EXPECT_NEAR(ports[0]["rates"]["pauses_rx"].get<double>(), 70, 2);
 }
 

@@ -32,13 +32,15 @@ TEST_F(KeptMetrics, APassThatOutlastsTheIntervalStillEnds) {
 }
 
 TEST_F(KeptMetrics, AVfCountsUnderItsPortAndItsRepairsOutliveIt) {
-  const FakePort& vf = kernel_.plug("vf1", "mlx5_core", &port_);
+  FakePort& vf = kernel_.plug("vf1", "mlx5_core", &port_);
   start(exporting());
-  for (int round = 0; round < 6; ++round) {
+  for (int round = 0; round < 5; ++round) {
     kernel_.files[vf.cm_file("default_roce_tos")] = "0";
     run_for(2s);
   }
-  EXPECT_THAT(text(), HasSubstr(R"(contested_settings{interface="eth1",group="g"} 1)"));
+  vf.refuses = is_a<WriteFiles>;
+  kernel_.files[vf.cm_file("default_roce_tos")] = "0";
+  run_for(2s);
   EXPECT_THAT(text(), HasSubstr("\nrdma_qos_in_sync 0\n"));
   EXPECT_THAT(text(), Not(HasSubstr(R"("vf1")")));
   kernel_.unplug(vf);

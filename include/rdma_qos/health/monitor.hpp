@@ -51,6 +51,7 @@ class HealthMonitor {
   struct Port {
     Member member;
     std::optional<LinkState> link;
+    std::string moved_gid;
     Rate speed;
     std::optional<std::uint64_t> pcie_lanes;
     /// As read, or else as desired.

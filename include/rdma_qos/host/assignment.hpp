@@ -53,6 +53,8 @@ struct Assignment {
   /// Named in the profile, but not there to be configured.
   std::vector<NicReport> absent;
   std::vector<GroupProblem> problems;
+  /// A group would take a port that has no RDMA device yet, though its driver makes them.
+  bool awaits_rdma_device = false;
 };
 
 /// Fills in what each member has to know of the others: its PF, its bond, a shared RDMA device.
@@ -68,7 +70,5 @@ struct HostSnapshot {
   Topology topology;
   Assignment assignment;
 };
-
-Result<HostSnapshot> scan_host(Kernel& kernel, const Profile& profile);
 
 }  // namespace rdma_qos

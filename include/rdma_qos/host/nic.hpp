@@ -38,6 +38,8 @@ struct Nic {
   Function function;
   std::optional<Link> link;
   std::optional<RdmaPort> rdma;
+  /// As in `Driver`.
+  std::string_view rdma_stem;
   /// For a VF, the `id` of its PF.
   std::string parent_id;
   /// The bonds and VLANs above it.

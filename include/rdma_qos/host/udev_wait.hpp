@@ -12,8 +12,6 @@ namespace rdma_qos {
 /// storage NIC may briefly carry the name of a GPU port.
 class UdevWait {
  public:
-  static constexpr Duration kTimeout = std::chrono::seconds(5);
-
   /// udev keeps no record of RDMA devices. A listener to its events can tell when each is done;
   /// anyone else has to wait for udev's whole queue.
   UdevWait(Kernel& kernel, bool hears_udev) : kernel_(kernel), hears_udev_(hears_udev) {}
@@ -23,7 +21,7 @@ class UdevWait {
 
   /// Makes every managed member that is still being named `pending`.
   void hold_back(const Topology& topology, Assignment& assignment);
-  /// Whether the last call held any member back.
+  /// Whether, at the last call, udev was at work on a port that the profile may come to mean.
   bool is_holding() const { return is_holding_; }
 
  private:
@@ -33,7 +31,7 @@ class UdevWait {
   };
   using Sightings = std::map<std::string, Sighting>;
 
-  bool is_named(const Nic& nic, Sightings& present);
+  bool is_named(const Nic& nic, bool is_at_work, Sightings& present);
 
   Kernel& kernel_;
   bool hears_udev_;

@@ -19,7 +19,7 @@ using Statistics = std::map<std::string, std::uint64_t>;
 struct KernelEvents {
   std::vector<Link> changed_links;
   std::vector<Link> removed_links;
-  /// By name, which is all that a DCB notification has.
+  /// Those whose DCB or global pause was set. By name, which is all that a DCB notification has.
   std::set<std::string> dcb_interfaces;
   /// The functions whose RDMA device was renamed, and those where it was registered or moved.
   std::set<std::string> renamed_functions;
@@ -139,6 +139,11 @@ class Kernel {
   virtual void listen_to(const OptionalEvents& wanted) = 0;
 
   bool exists(const std::string& path) { return static_cast<bool>(look_up(path)); }
+  /// systemd keeps a dangling link here for as long as a unit runs.
+  bool runs_unit(const std::string& name) {
+    return exists("/run/systemd/units/invocation:" + name);
+  }
+  bool udev_is_at_work() { return exists("/run/udev/queue") && runs_unit("systemd-udevd.service"); }
   bool has_module(const std::string& name) { return exists("/sys/module/" + name); }
   Result<std::uint64_t> read_number(const std::string& path) {
     return number_in(read_file(path), path);

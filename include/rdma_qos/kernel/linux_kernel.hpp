@@ -84,6 +84,7 @@ class LinuxKernel final : public Kernel {
   NetlinkSocket route_;
   std::optional<NetlinkSocket> route_events_;
   std::optional<NetlinkSocket> uevents_;
+  std::optional<NetlinkSocket> pause_events_;
   Handle<sd_event, sd_event_unref> udev_loop_;
   Handle<sd_device_monitor, sd_device_monitor_unref> udev_monitor_;
   std::set<std::string> named_rdma_devices_;

@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "rdma_qos/base/result.hpp"
-#include "rdma_qos/model/routing.hpp"
+#include "rdma_qos/kernel/kernel.hpp"
 
 namespace rdma_qos {
 
@@ -26,14 +25,17 @@ std::vector<PciDevice> list_pci_devices();
 
 struct RoceV2Gid {
   std::string interface;
+  std::string address;
   /// Empty for a GID that was made of an IPv6 address.
   std::optional<Ipv4Address> ipv4;
   bool is_routable = false;
   /// Its place in the table.
-  std::string index;
+  unsigned index = 0;
 };
 
-/// `port_path` is an RDMA port's directory in sysfs. The kernel answers from its cache.
-Result<std::vector<RoceV2Gid>> list_roce_v2_gids(const std::string& port_path);
+/// `port_path` is an RDMA port's directory in sysfs. The kernel answers from its cache. The
+/// list ends with the table, or after so many empty slots in a row.
+Result<std::vector<RoceV2Gid>> list_roce_v2_gids(Kernel& kernel, const std::string& port_path,
+                                                 unsigned most_empty = UINT32_MAX);
 
 }  // namespace rdma_qos

@@ -16,6 +16,7 @@ enum class HealthCheck {
   kLink,
   kSettings,
   kProfile,
+  kGid,
   kSpeed,
   kPcie,
   kPauseStorm,

@@ -31,6 +31,8 @@ enum class Cause {
   kOther,
   /// `disruptive_changes` holds it, or what it waits for.
   kHeld,
+  /// A write of ours has taken the link away.
+  kBounced,
   /// Kernel lockdown closes the file that holds it.
   kLockdown,
   /// The priority is in the VLAN tag, and the port has no VLAN.

@@ -7,6 +7,8 @@
 
 namespace rdma_qos {
 
+class Engine;
+
 struct EngineOptions {
   bool write = false;
   Depth depth = Depth::kManaged;
@@ -20,6 +22,11 @@ struct EngineOptions {
   Time deadline = kNever;
   /// Keeps reading what is not right yet.
   bool until_in_sync = false;
+  /// What ends that.
+  std::function<bool(const Engine&, const Report&)> is_over = [](const Engine& /*engine*/,
+                                                                 const Report& report) {
+    return verdict_of(report) == Verdict::kInSync;
+  };
   /// Follows events, makes a pass at each `check_interval`, reads counters, and logs problems too.
   bool is_daemon = false;
   std::string run_directory = kRunDirectory;
@@ -54,6 +61,8 @@ class Engine {
   unsigned settled_pass() const;
   /// No visit that was asked for is outstanding. Retries do not count.
   bool is_idle() const;
+  /// udev has a port in hand, so the profile may soon mean more devices, or others.
+  bool awaits_udev() const { return udev_.is_holding(); }
   /// Why the devices cannot be listed; empty if they can.
   const std::string& scan_error() const { return scan_error_; }
   Report report() const;

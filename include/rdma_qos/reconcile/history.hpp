@@ -89,6 +89,9 @@ struct Interruption {
   bool operator==(const Interruption&) const = default;
 };
 
+/// The index of each routable RoCE v2 GID of a port, by a name such as "192.0.2.1 on eth1".
+using GidIndices = std::map<std::string, unsigned>;
+
 /// What no read of a NIC can show. It outlives the process, but not a reboot.
 struct History {
   /// The interface and RDMA device that the rest is about; a driver reload changes both.
@@ -98,6 +101,10 @@ struct History {
   /// Since it appeared, there has been a moment when nothing disruptive was left to do.
   bool configured = false;
   std::optional<Interruption> interruption;
+  /// As they were before it.
+  GidIndices gids;
+  /// While this is `contested`, the daemon does not bounce the link.
+  Condition rival;
   std::optional<Time> bond_wait_began;
   Move move;
   unsigned repairs = 0;

@@ -6,6 +6,7 @@
 #include "commands/capture/description.hpp"
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/commands/common/command.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/host/selection.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
 #include "rdma_qos/profile/print.hpp"

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "rdma_qos/counters/read.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/health/files.hpp"
 #include "rdma_qos/reconcile/locks.hpp"
 

@@ -2,6 +2,7 @@
 #include "commands/doctor/checks.hpp"
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/commands/common/health.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/output/report.hpp"
 #include "rdma_qos/profile/print.hpp"
 

@@ -14,6 +14,10 @@ std::pair<const char*, const char*> advice_on(HealthCheck check) {
     case kProfile:
       return {"ports go without the settings that were meant for them",
               "rdma-qosd --check shows the profile, and rdma-qosd --list the ports"};
+    case kGid:
+      return {"a job with NCCL_IB_GID_INDEX or another fixed index cannot connect",
+              "stop what still uses the address, then remove the address and add it again; "
+              "systemctl reload rdma-qosd accepts the new index"};
     case kSpeed:
       return {"a collective runs at the pace of its slowest port",
               "check the cable and the switch's port, or give the group a health.speed"};

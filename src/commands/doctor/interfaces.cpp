@@ -114,14 +114,14 @@ void find_address_faults(const RoceCarrier& carrier, const LinkState& state,
 }
 
 /// Of all the ports together, since a bond's GIDs are only on the members that it uses.
-Result<std::vector<RoceV2Gid>> gids_of_carrier(const RoceCarrier& carrier) {
+Result<std::vector<RoceV2Gid>> gids_of_carrier(Kernel& kernel, const RoceCarrier& carrier) {
   Result<std::vector<RoceV2Gid>> all = Error{ENODEV, "it has no RDMA device on this host"};
   for (const Member* port : carrier.ports) {
     const std::optional<RdmaPort>& rdma = port->nic.rdma;
     if (!rdma || rdma->is_in_pod()) {
       continue;
     }
-    Result<std::vector<RoceV2Gid>> gids = list_roce_v2_gids(rdma->port_path());
+    Result<std::vector<RoceV2Gid>> gids = list_roce_v2_gids(kernel, rdma->port_path());
     if (!gids) {
       return gids;
     }
@@ -134,12 +134,12 @@ Result<std::vector<RoceV2Gid>> gids_of_carrier(const RoceCarrier& carrier) {
   return all;
 }
 
-void find_gid_faults(const RoceCarrier& carrier, FindingList& findings) {
+void find_gid_faults(Kernel& kernel, const RoceCarrier& carrier, FindingList& findings) {
   if (carrier.ports.front()->desired.roce_mode() == RoceMode::kV1) {
     return;
   }
   const std::string why = "a RoCE v2 connection can start or end only at an address with a GID";
-  const Result<std::vector<RoceV2Gid>> gids = gids_of_carrier(carrier);
+  const Result<std::vector<RoceV2Gid>> gids = gids_of_carrier(kernel, carrier);
   if (!gids) {
     findings.push_back({Finding::Level::kUnknown, "roce_v2_gid", carrier.link.name,
                         gids.error().message, why,
@@ -229,7 +229,7 @@ FindingList check_interfaces(const CheckContext& host) {
       continue;
     }
     find_address_faults(carrier, *state, findings);
-    find_gid_faults(carrier, findings);
+    find_gid_faults(host.kernel, carrier, findings);
     mtus[carrier.ports.front()->group][least_mtu_of(carrier, *state, host)].push_back(
         carrier.link.name);
   }

@@ -37,17 +37,19 @@ void judge_device_list(const ClassVariable& variable, FindingList& findings) {
        "NCCL then falls back to TCP without a word", "take the value that rdma-qosd --env prints"});
 }
 
-void judge_gid_index(const ClassVariable& variable, const Member& member, FindingList& findings) {
+void judge_gid_index(Kernel& kernel, const ClassVariable& variable, const Member& member,
+                     FindingList& findings) {
   const std::string port = member.nic.rdma.value().port_path();
-  Result<std::vector<RoceV2Gid>> gids = list_roce_v2_gids(port);
+  Result<std::vector<RoceV2Gid>> gids = list_roce_v2_gids(kernel, port);
   if (!gids) {
     return;
   }
-  const std::string index = std::to_string(std::strtoll(variable.value.c_str(), nullptr, 0));
-  const bool is_v2 = contains(*gids, index, &RoceV2Gid::index);
+  const long long number = std::strtoll(variable.value.c_str(), nullptr, 0);
+  const std::string index = std::to_string(number);
+  const bool is_v2 = contains(*gids, number, &RoceV2Gid::index);
   std::erase_if(*gids, [](const RoceV2Gid& gid) { return !gid.is_routable; });
   const bool is_v1 = !is_v2 && read_file(port + "/gid_attrs/types/" + index);
-  if (contains(*gids, index, &RoceV2Gid::index) ||
+  if (contains(*gids, number, &RoceV2Gid::index) ||
       (is_v1 && member.desired.roce_mode() == RoceMode::kV1)) {
     return;
   }
@@ -82,7 +84,7 @@ FindingList check_nccl_devices(const CheckContext& host) {
       if (variable.name == kGidVariable && !variable.asks_for_default() && rdma &&
           !rdma->is_in_pod() && !rdma->is_raw &&
           (list == variables.end() || nccl_would_use(list->value, rdma->device, rdma->port))) {
-        judge_gid_index(variable, *member, findings);
+        judge_gid_index(host.kernel, variable, *member, findings);
       }
     }
   }

@@ -95,6 +95,10 @@ FindingList check_obstacles(const CheckContext& host) {
     const SettingsReport& reported = reported_for(host, *member);
     find_lockdown_obstacle(member->nic.name(), reported, findings);
     find_pause_beside_pfc(*member, reported, findings);
+    for (const Owner& owner : configured_owners(host.kernel, *member)) {
+      findings.push_back(
+          dcb_owner_finding(member->nic.name(), {.reason = owner.name, .remedy = owner.remedy}));
+    }
     // A profile that keeps DCB has left it to the other owner on purpose.
     const Desired& desired = member->desired;
     if (desired.pfc() || desired.trust() || desired.classes() || desired.has(Setting::kBuffers)) {
@@ -104,9 +108,8 @@ FindingList check_obstacles(const CheckContext& host) {
       }
     }
   }
-  if (const Condition other_owners = find_other_owners(host.kernel, {});
-      sets_any_dcb && !other_owners.reason.empty()) {
-    findings.push_back(dcb_owner_finding("", other_owners));
+  for (const Owner& owner : sets_any_dcb ? running_owners(host.kernel, {}) : std::vector<Owner>()) {
+    findings.push_back(dcb_owner_finding("", {.reason = owner.name, .remedy = owner.remedy}));
   }
   return findings;
 }

@@ -2,6 +2,7 @@
 
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/commands/common/command.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
 #include "rdma_qos/model/json.hpp"
 #include "rdma_qos/reconcile/job_class.hpp"

@@ -3,6 +3,7 @@
 #include "commands/probe/port_watch.hpp"
 #include "commands/probe/rendezvous.hpp"
 #include "rdma_qos/commands/common/command.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
 
 namespace rdma_qos {

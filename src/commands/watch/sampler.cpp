@@ -8,6 +8,7 @@
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/commands/common/health.hpp"
 #include "rdma_qos/counters/read.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/host/selection.hpp"
 #include "rdma_qos/host/topology.hpp"
 

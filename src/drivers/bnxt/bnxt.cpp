@@ -319,6 +319,7 @@ Driver bnxt_driver() {
                               .cnps_sent = "tx_cnp_pkts",
                               .ecn_marks = "rx_ecn_marked_pkts"};
   return {.kernel_names = {"bnxt_en"},
+          .rdma_stem = "bnxt_re",
           .vf_device_ids = {0x1606, 0x1607, 0x1608, 0x1609, 0x16bd, 0x16c1, 0x16c2, 0x16c3,
                             0x16c4, 0x16c5, 0x16cb, 0x16d3, 0x16dc, 0x16e1, 0x16e5, 0x16e6,
                             0x1806, 0x1807, 0x1808, 0x1809, 0x1819, 0x181b, 0xd800},

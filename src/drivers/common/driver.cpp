@@ -28,6 +28,17 @@ Plan finished(PlanBuilder& builder, Kernel& kernel) {
 
 }  // namespace
 
+Result<HostSnapshot> scan_host(Kernel& kernel, const Profile& profile) {
+  return kernel.inventory().transform([&](const Inventory& inventory) {
+    HostSnapshot host{build_topology(inventory)};
+    for (Nic& nic : host.topology.nics) {
+      nic.rdma_stem = driver_for(nic).rdma_stem;
+    }
+    host.assignment = assign(host.topology, profile);
+    return host;
+  });
+}
+
 Plan plan_member(Kernel& kernel, Member member, Depth depth, const PriorState& prior,
                  const Pause& pause) {
   const Nic& nic = member.nic;

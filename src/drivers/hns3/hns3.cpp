@@ -8,7 +8,7 @@ Driver hns3_driver() {
   const auto plan_port = [](const ReadContext& context, PlanBuilder& plan) {
     plan_standard_dcb(context, plan, {.pfc_must_follow_classes = true, .refuses_zero_share = true});
   };
-  return {.kernel_names = {"hns3"}, .plan_port = plan_port};
+  return {.kernel_names = {"hns3"}, .rdma_stem = "hns", .plan_port = plan_port};
 }
 
 }  // namespace rdma_qos

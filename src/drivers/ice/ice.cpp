@@ -191,6 +191,7 @@ Driver ice_driver() {
                               .cnps_sent = "cnpSent",
                               .ecn_marks = "RxECNMrkd"};
   return {.kernel_names = {"ice", "iavf"},
+          .rdma_stem = "irdma",
           .vf_device_ids = {0x1889},
           .dcqcn = {.key = "irdma",
                     .modules = {"ice"},

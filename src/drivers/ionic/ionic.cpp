@@ -43,6 +43,7 @@ Driver ionic_driver() {
                               .cnps_sent = "tx_rdma_cnp_pkts",
                               .ecn_marks = "rx_rdma_ecn_pkts"};
   return {.kernel_names = {"ionic"},
+          .rdma_stem = "ionic",
           .vf_device_ids = {0x1003},
           .counters = {counters},
           .plan_port = plan_ionic_port};

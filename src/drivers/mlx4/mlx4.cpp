@@ -9,7 +9,10 @@ Driver mlx4_driver() {
     plan_pcp_only_dcb(context, "mlx4 stores DSCP entries but never uses them: it always trusts PCP",
                       plan);
   };
-  return {.kernel_names = {"mlx4_core"}, .vf_device_ids = {0x1002, 0x1004}, .plan_port = plan_port};
+  return {.kernel_names = {"mlx4_core"},
+          .rdma_stem = "mlx4",
+          .vf_device_ids = {0x1002, 0x1004},
+          .plan_port = plan_port};
 }
 
 }  // namespace rdma_qos

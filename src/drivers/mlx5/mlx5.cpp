@@ -88,6 +88,7 @@ Driver mlx5_driver() {
                               .cnps_sent = "np_cnp_sent",
                               .ecn_marks = "np_ecn_marked_roce_packets"};
   return {.kernel_names = {"mlx5_core"},
+          .rdma_stem = "mlx5",
           .vf_device_ids = {0x1012, 0x1014, 0x1016, 0x1018, 0x101a, 0x101c, 0x101e},
           .dcqcn = mlx5_dcqcn_table(),
           .counters = {counters,

@@ -10,7 +10,7 @@ Driver qede_driver() {
                       "qede lists DSCP entries that its firmware has refused: it always trusts PCP",
                       plan);
   };
-  return {.kernel_names = {"qede"}, .plan_port = plan_port};
+  return {.kernel_names = {"qede"}, .rdma_stem = "qedr", .plan_port = plan_port};
 }
 
 }  // namespace rdma_qos

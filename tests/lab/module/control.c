@@ -36,6 +36,8 @@ static int set_number(struct lab_function* fn, const char* key, long number) {
     card->vendor_stack = number;
   } else if (!strcmp(key, "up")) {
     card->starts_up = number;
+  } else if (!strcmp(key, "up_ms")) {
+    card->up_ms = number;
   } else if (!strcmp(key, "bounce_ms")) {
     card->bounce_ms = number;
   } else if (!strcmp(key, "command_ms")) {

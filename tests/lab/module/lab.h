@@ -101,6 +101,7 @@ struct lab_card {
   char firmware_version[24];
   bool vendor_stack;
   bool starts_up;
+  unsigned int up_ms;
   unsigned int bounce_ms;
   unsigned int command_ms;
 

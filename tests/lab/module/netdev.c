@@ -20,7 +20,9 @@ static bool is_representor(const struct net_device* netdev) {
 }
 
 static int open_port(struct net_device* netdev) {
-  lab_link_train(function_of(netdev), 0);
+  struct lab_function* fn = function_of(netdev);
+  fn->card.training = true;
+  lab_link_train(fn, fn->card.up_ms);
   return 0;
 }
 

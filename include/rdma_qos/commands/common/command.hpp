@@ -41,6 +41,7 @@ ExitCode import_command(const Options& options);
 ExitCode capture_command(const Options& options);
 ExitCode restore_command(const Options& options);
 ExitCode reload_command(const Options& options);
+ExitCode online_command(const Options& options);
 ExitCode health_command(const Options& options);
 ExitCode list_command(const Options& options);
 ExitCode fabric_command(const Options& options, const Profile& profile);

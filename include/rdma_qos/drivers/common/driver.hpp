@@ -65,6 +65,8 @@ enum class PriorityRule {
 /// All that is known of one family of NICs. Only `kernel_names` and `plan_port` are needed.
 struct Driver {
   std::vector<std::string_view> kernel_names;
+  /// What the kernel's names of its RDMA devices begin with.
+  std::string_view rdma_stem;
   /// Inside a virtual machine nothing else tells a VF from a port.
   std::vector<std::uint16_t> vf_device_ids;
   DcqcnTable dcqcn;
@@ -94,6 +96,8 @@ const Driver& driver_for(const Nic& nic);
 const DcqcnTables& dcqcn_tables();
 /// The name that a driver knows, or else the PCI ids. Empty if they are not known.
 std::string model_name(const PciDevice& device);
+
+Result<HostSnapshot> scan_host(Kernel& kernel, const Profile& profile);
 
 /// Reads a member now, and says what is right and what would put the rest right.
 Plan plan_member(Kernel& kernel, Member member, Depth depth, const PriorState& prior,

@@ -1,0 +1,68 @@
+#include "rdma_qos/reconcile/bounce.hpp"
+
+#include "rdma_qos/kernel/sysfs.hpp"
+
+namespace rdma_qos {
+namespace {
+
+GidIndices gids_of(const Nic& nic, Kernel& kernel) {
+  // The kernel fills the lowest free slot, of hundreds.
+  constexpr unsigned kMostEmpty = 8;
+  GidIndices indices;
+  if (nic.rdma && !nic.rdma->is_in_pod()) {
+    for (const RoceV2Gid& gid :
+         list_roce_v2_gids(kernel, nic.rdma->port_path(), kMostEmpty).value_or({})) {
+      if (gid.is_routable) {
+        indices[fmt::format("{} on {}", gid.address, gid.interface)] = gid.index;
+      }
+    }
+  }
+  return indices;
+}
+
+bool is_recent(const History& history, Time now) {
+  return history.interruption && now - history.interruption->time < Interruption::kTimeToRecover;
+}
+
+}  // namespace
+
+void note_bounce(History& history, const LinkState& link, const Nic& nic, Kernel& kernel) {
+  const GidIndices present = gids_of(nic, kernel);
+  // After a recent bounce the addresses may still be on their way back.
+  std::erase_if(history.gids, [&](const auto& gid) {
+    return !present.contains(gid.first) && !is_recent(history, kernel.now());
+  });
+  history.gids.insert(present.begin(), present.end());
+  history.interruption = Interruption{kernel.now(), link.carrier_changes};
+}
+
+bool is_still_dropped(const History& history, const Nic& nic, Kernel& kernel) {
+  if (!history.interruption || !nic.link || nic.link->index != history.link_index) {
+    return false;
+  }
+  const Interruption& bounce = *history.interruption;
+  const LinkState link = kernel.link(history.link_index).value_or({});
+  if (!bounce.is_over(link, kernel.now()) ||
+      (link.is_up && link.carrier_changes == bounce.carrier_changes_before + 1)) {
+    return true;
+  }
+  // A bond's GIDs stay with the member that took over.
+  if (!link.is_up || nic.bond != 0 || !is_recent(history, kernel.now())) {
+    return false;
+  }
+  const GidIndices present = gids_of(nic, kernel);
+  return std::ranges::any_of(history.gids,
+                             [&](const auto& gid) { return !present.contains(gid.first); });
+}
+
+std::string moved_gid(const History& history, const Nic& nic, Kernel& kernel) {
+  for (const auto& [name, index] : history.gids.empty() ? GidIndices{} : gids_of(nic, kernel)) {
+    if (const auto before = history.gids.find(name);
+        before != history.gids.end() && before->second != index) {
+      return fmt::format("the GID of {} moved from index {} to {}", name, before->second, index);
+    }
+  }
+  return "";
+}
+
+}  // namespace rdma_qos

@@ -1,0 +1,91 @@
+#include "engine_test.hpp"
+
+namespace rdma_qos {
+namespace {
+
+using testing::HasSubstr;
+
+class Rival : public EngineTest {
+ protected:
+  /// Clears PFC 15 s after each of our bounces, as lldpad does. Its own bounces are not counted.
+  void undo_for(Duration duration) {
+    for (const Time end = kernel_.now() + duration; kernel_.now() < end; run_for(15s)) {
+      port_.dcb.pfc.value().enabled = {};
+      kernel_.events.dcb_interfaces.insert("eth1");
+    }
+  }
+
+  void give_network_manager(const std::string& keys) {
+    kernel_.files["/run/systemd/units/invocation:NetworkManager.service"] = "";
+    kernel_.files["/etc/NetworkManager/system-connections/Bob's rail"] =
+        "[connection]\r\ninterface-name = eth1\r\n" + keys;
+  }
+
+  Condition pfc() { return queried(profile_with(), Setting::kPfc); }
+
+  FakePort& port_ = kernel_.plug("eth1");
+};
+
+TEST_F(Rival, LldpadCostsOneBounceAndItsEndBringsTheRepair) {
+  kernel_.files["/proc/77/comm"] = "lldpad\n";
+  const std::string profile = "groups: {gpu: {nics: eth1, rdma: {priority: 5}}}";
+  start(profile);
+  undo_for(10min);
+  start(profile);
+  undo_for(1h);
+  EXPECT_EQ(port_.bounces.size(), 1U);
+  EXPECT_EQ(pfc().status, Status::kContested);
+  EXPECT_THAT(pfc().remedy, HasSubstr("lldptool -T -i eth1 -V PFC enabled=5 willing=no"));
+
+  kernel_.remove_files("/proc/77");
+  run_for(1min);
+  EXPECT_TRUE(is_lossless(port_));
+}
+
+TEST_F(Rival, ALossLongAfterOurBounceIsRepairedBesideLldpad) {
+  kernel_.files["/proc/77/comm"] = "lldpad\n";
+  start(profile_with());
+  run_for(2min);
+  undo_for(1s);
+  EXPECT_TRUE(is_lossless(port_));
+}
+
+TEST_F(Rival, NetworkManagerIsNamedWithItsFileAndAReloadTriesOnceMore) {
+  give_network_manager("[ethtool]\r\npause-rx=true\r\n");
+  start(profile_with());
+  undo_for(10min);
+  EXPECT_EQ(port_.bounces.size(), 1U);
+  EXPECT_THAT(pfc().reason,
+              HasSubstr("NetworkManager, by /etc/NetworkManager/system-connections/Bob's rail"));
+  EXPECT_THAT(pfc().remedy,
+              HasSubstr(R"(filename '/etc/NetworkManager/system-connections/Bob'\''s rail')"));
+  reload(profile_with());
+  undo_for(10min);
+  EXPECT_EQ(port_.bounces.size(), 2U);
+}
+
+TEST_F(Rival, AManagerWhoseFileHasNoSuchSettingIsNone) {
+  give_network_manager("");
+  start(profile_with());
+  undo_for(1s);
+  EXPECT_TRUE(is_lossless(port_));
+}
+
+TEST_F(Rival, AHarmlessRepairIsAlwaysMadeAndLimitedInRate) {
+  start(profile_with());
+  const std::string file = port_.ecn_directory() + "/roce_np/cnp_dscp";
+  const int writes = port_.writes;
+  for (int round = 0; round < 300; ++round) {
+    kernel_.files[file] = "10";
+    kernel_.events.dcb_interfaces.insert("eth1");
+    run_for(200ms);
+  }
+  EXPECT_NEAR(port_.writes - writes, 34, 3) << "five at once, and then one in 2 s";
+  run_for(2s);
+  EXPECT_TRUE(is_lossless(port_));
+  EXPECT_EQ(logged("contested") + logged("FAIL"), 0);
+  EXPECT_THAT(pass(profile_with(), {}).nics.at(0).warning, HasSubstr("keeps changing cnp_dscp"));
+}
+
+}  // namespace
+}  // namespace rdma_qos
