@@ -23,16 +23,27 @@ bool is_probing_a_card(Kernel& kernel) {
          });
 }
 
-/// ifupdown sets a link up, and does not wait for its carrier.
-bool is_training(const Member& member, Kernel& kernel) {
-  const LinkState link = member.is_managed() && member.nic.link && !member.nic.is_vf()
-                             ? kernel.link(member.nic.link->index).value_or({})
-                             : LinkState{};
-  return link.is_up && !link.has_carrier;
+/// ifupdown does not wait for a carrier, and NetworkManager not for one that we keep away for long.
+bool is_coming_up(const Member& member, const StateDirectory& state, Kernel& kernel) {
+  const Nic& nic = member.nic;
+  if (!member.is_managed() || !nic.link || nic.is_vf()) {
+    return false;
+  }
+  const LinkState link = kernel.link(nic.link->index).value_or({});
+  if (!link.is_up || !link.has_carrier) {
+    return link.is_up;
+  }
+  if (!state.load(nic.id).value_or({}).interruption) {
+    return false;
+  }
+  AddressTable addresses = kernel.addresses().value_or({});
+  const auto has_address = [&](const Link& each) { return addresses[each.index].is_reachable(); };
+  return !has_address(*nic.link) && std::ranges::none_of(nic.uppers, has_address);
 }
 
 /// What has failed, is contested or is held will not come right by waiting.
-bool may_still_come(const Report& report, const Assignment& assignment, Kernel& kernel) {
+bool may_still_come(const Report& report, const Assignment& assignment, const StateDirectory& state,
+                    Kernel& kernel) {
   const auto is_awaited = [](const NicReport& nic) {
     return nic.counts && nic.settings.held_by.empty() &&
            contains(std::array{Status::kPending, Status::kDrift, Status::kMissing}, nic.status());
@@ -40,14 +51,16 @@ bool may_still_come(const Report& report, const Assignment& assignment, Kernel& 
   return assignment.awaits_rdma_device || std::ranges::any_of(report.nics, is_awaited) ||
          contains(report.groups, Status::kMissing,
                   [](const GroupProblem& group) { return group.condition.status; }) ||
-         std::ranges::any_of(assignment.members,
-                             [&](const Member& member) { return is_training(member, kernel); });
+         std::ranges::any_of(assignment.members, [&](const Member& member) {
+           return is_coming_up(member, state, kernel);
+         });
 }
 
 }  // namespace
 
 Result<Report> wait_until_online(Kernel& kernel, const Profile& profile,
                                  const std::string& run_directory) {
+  const StateDirectory directory(run_directory);
   std::string state;
   Time last_progress = kernel.now();
   const auto is_over = [&](const Engine& engine, const Report& report) {
@@ -62,8 +75,9 @@ Result<Report> wait_until_online(Kernel& kernel, const Profile& profile,
       state = now;
       last_progress = kernel.now();
     }
-    return !is_bound_to_change && (kernel.now() - last_progress >= kPatienceWithAbsence ||
-                                   !may_still_come(report, engine.host()->assignment, kernel));
+    return !is_bound_to_change &&
+           (kernel.now() - last_progress >= kPatienceWithAbsence ||
+            !may_still_come(report, engine.host()->assignment, directory, kernel));
   };
   return run_pass(kernel, profile,
                   {.deadline = kernel.now() + kLongestOnlineWait,

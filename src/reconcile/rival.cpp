@@ -12,12 +12,17 @@ Condition rival_of(const Plan& plan, const History& history, const Policy& polic
     return history.rival;
   }
   const bool has_rival = history.rival.status == Status::kContested;
-  const bool follows_bounce =
-      history.interruption && kernel.now() - history.interruption->time < kTimeToUndo;
+  const auto follows_bounce = [&](const SettingHistory& writes) {
+    // The rival's own write may have taken the carrier before our repair could.
+    const Time bounce = writes.strikes > 0
+                            ? writes.last_write
+                            : history.interruption.value_or(Interruption{Time::min()}).time;
+    return writes.was_right && bounce > kernel.now() - kTimeToUndo;
+  };
   SettingSet undone;
   for (const Step& step : plan.steps) {
     for (const Setting setting : step.may_interrupt ? step.serves : SettingSet{}) {
-      if (has_rival || (follows_bounce && history_of(setting, plan, history, policy).was_right)) {
+      if (has_rival || follows_bounce(history_of(setting, plan, history, policy))) {
         undone.insert(setting);
       }
     }

@@ -89,6 +89,7 @@ class FakeKernel : public Kernel {
   std::function<void()> before_write;
   /// Runs after each write, whatever came of it.
   std::function<void(const Action&)> after_write = [](const Action& /*action*/) {};
+  AddressTable address_table;
   std::optional<Error> routing_error;
   std::multimap<Time, FakePort*> carrier_returns;
 
@@ -126,7 +127,7 @@ class FakeKernel : public Kernel {
   Result<RdmaUsers> rdma_users(std::uint32_t device, unsigned /*port*/) override {
     return port_at(static_cast<int>(device))->users;
   }
-  Result<AddressTable> addresses() override { return AddressTable{}; }
+  Result<AddressTable> addresses() override { return address_table; }
   Result<std::vector<SourceRule>> source_rules() override {
     return routing_error ? *routing_error : Result<std::vector<SourceRule>>();
   }

@@ -8,6 +8,8 @@ namespace {
 
 class Online : public EngineTest {
  protected:
+  Online() { kernel_.address_table[port_.state.link.index].has_routable_ipv6 = true; }
+
   /// In whole seconds.
   long time_to_online(const std::string& yaml) {
     const Time began = kernel_.now();
@@ -77,6 +79,9 @@ TEST_F(Online, ALinkIsBackOnlyWithItsAddress) {
 
 TEST_F(Online, WhatMayNeverComeIsWaitedForTenSeconds) {
   apply();
+  const AddressTable addresses = std::exchange(kernel_.address_table, {});
+  EXPECT_EQ(time_to_online(profile_with()), 10) << "the first address of a link that we bounced";
+  kernel_.address_table = addresses;
   EXPECT_EQ(time_to_online("groups: {gpu: {nics: [eth1, eth7], rdma: {priority: 5}}}"), 10);
   kernel_.plug("eth2").has_rdma = false;
   EXPECT_EQ(time_to_online(profile_with()), 10);

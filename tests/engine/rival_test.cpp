@@ -50,6 +50,18 @@ TEST_F(Rival, ALossLongAfterOurBounceIsRepairedBesideLldpad) {
   EXPECT_TRUE(is_lossless(port_));
 }
 
+TEST_F(Rival, ARepairWithoutCarrierCountsAsTheOneBounce) {
+  kernel_.files["/proc/77/comm"] = "lldpad\n";
+  start(profile_with());
+  run_for(2min);
+  const int writes = port_.writes;
+  for (int round = 0; round < 3; ++round) {
+    kernel_.set_pfc(port_, {.capability = 8, .delay = 7});
+    run_for(1s);
+  }
+  EXPECT_EQ(port_.writes, writes + 1);
+}
+
 TEST_F(Rival, NetworkManagerIsNamedWithItsFileAndAReloadTriesOnceMore) {
   give_network_manager("[ethtool]\r\npause-rx=true\r\n");
   start(profile_with());
