@@ -12,7 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kUdevPoll = 100ms;
+constexpr Duration kUdevPoll = 200ms;
 constexpr Duration kFastestRescan = 250ms;
 constexpr Duration kSlowestRescan = 4s;
 
@@ -86,7 +86,13 @@ void Engine::take_news() {
   for (const std::string& path : events.named_rdma_devices) {
     udev_.rdma_device_named(path);
   }
-  if (scan_at_ <= kernel_.now() || (host_ && needs_scan(events, *host_))) {
+  if (host_ && needs_scan(events, *host_)) {
+    // Each new port raises several events, and a scan for each would slow udev down.
+    last_device_event_ = kernel_.now();
+    scan_at_ =
+        std::min(scan_at_, last_device_event_ + (udev_.is_holding() ? kUdevPoll : Duration()));
+  }
+  if (scan_at_ <= kernel_.now()) {
     scan();
   }
   for (auto& [id, device] : devices_) {
@@ -117,7 +123,9 @@ void Engine::scan() {
   }
   if (options_.is_daemon || is_writing()) {
     udev_.hold_back(host->topology, host->assignment);
-    scan_at_ = udev_.is_holding() ? kernel_.now() + kUdevPoll : scan_at_;
+    // No event says that udev has finished with an interface, but one comes shortly before.
+    const Duration poll = std::clamp<Duration>(kernel_.now() - last_device_event_, kUdevPoll, 1s);
+    scan_at_ = udev_.is_holding() ? kernel_.now() + poll : scan_at_;
   }
   const std::optional<Trigger> trigger = next_pass_;
   next_pass_.reset();

@@ -182,7 +182,7 @@ TEST_F(Events, APortIsLeftAloneUntilUdevHasNamedIt) {
   EXPECT_EQ(port.writes, 0);
   port.is_named = true;
   kernel_.events.named_rdma_devices = {port.function.path + "/infiniband/" + port.rdma.name};
-  run_for(200ms);
+  run_for(400ms);
   EXPECT_TRUE(is_lossless(port));
 }
 

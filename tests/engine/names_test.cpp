@@ -33,7 +33,7 @@ TEST_F(Names, APortWaitsForAsLongAsUdevHasItInHand) {
   excluded.state.link.name = "ens9";
   managed.is_named = excluded.is_named = true;
   kernel_.set_udev(false);
-  run_for(1s);
+  run_for(2s);
   EXPECT_TRUE(is_lossless(managed));
   EXPECT_EQ(excluded.writes, 0);
 }
@@ -44,7 +44,7 @@ TEST_F(Names, AQueueThatADeadUdevLeftHoldsNothing) {
   FakePort& port = plug("eth0", "mlx5_0");
   port.is_named = false;
   start(group("nics: all"));
-  run_for(1s);
+  run_for(2s);
   EXPECT_TRUE(is_lossless(port));
 }
 
@@ -57,7 +57,7 @@ TEST_F(Names, TheStartWaitsForAPortThatUdevMayYetGiveTheProfilesName) {
   port.state.link.name = "ens8";
   port.is_named = true;
   kernel_.add_vendor_files(port);
-  run_for(1s);
+  run_for(2s);
   EXPECT_TRUE(daemon_->is_ready()) << "the rest of udev's queue is not ours";
   EXPECT_TRUE(is_lossless(port));
 }

@@ -124,6 +124,7 @@ class Engine {
   unsigned pass_ = 0;
   std::optional<Trigger> next_pass_;
   Time scan_at_ = kNever;
+  Time last_device_event_ = began_;
   Time next_check_ = kNever;
   Duration rescan_delay_{};
   std::string scan_error_;
