@@ -31,7 +31,8 @@ std::set<std::string> known_statistics() {
   for (const NameField field :
        {&N::packets, &N::bytes, &N::pauses, &N::pause_microseconds, &N::discards, &N::global_pauses,
         &N::all_bytes, &N::all_discards, &N::storm_warnings, &N::storm_errors, &N::frames_received,
-        &N::crc_errors, &N::uncorrected_errors, &N::rdma_bytes}) {
+        &N::crc_errors, &N::uncorrected_errors, &N::rdma_bytes, &N::global_pause_microseconds,
+        &N::wire_drops}) {
     first_known(field, [&](std::string_view pattern) {
       for (unsigned number = 0; number < Priority::kCount; ++number) {
         names.insert(
@@ -113,19 +114,23 @@ EthernetCounters ethernet_counters_in(const Statistics& statistics) {
     return BothWays<decltype(read(statistics, field, ""))>{read(statistics, field, "rx"),
                                                            read(statistics, field, "tx")};
   };
-  return {.bytes = both_ways(by_priority, &CounterNames::bytes),
-          .packets = both_ways(by_priority, &CounterNames::packets),
-          .pauses = both_ways(by_priority, &CounterNames::pauses),
-          .pause_microseconds = both_ways(by_priority, &CounterNames::pause_microseconds),
-          .discards = by_priority(statistics, &CounterNames::discards, "rx"),
-          .all_bytes = both_ways(in_all, &CounterNames::all_bytes),
-          .global_pauses = both_ways(in_all, &CounterNames::global_pauses),
-          .all_discards = in_all(statistics, &CounterNames::all_discards, "rx"),
-          .storm_warnings = in_all(statistics, &CounterNames::storm_warnings, ""),
-          .storm_errors = in_all(statistics, &CounterNames::storm_errors, ""),
-          .frames_received = in_all(statistics, &CounterNames::frames_received, ""),
-          .physical_errors = total_of(in_all(statistics, &CounterNames::crc_errors, ""),
-                                      in_all(statistics, &CounterNames::uncorrected_errors, ""))};
+  const Counter uncorrected = in_all(statistics, &CounterNames::uncorrected_errors, "");
+  return {
+      .bytes = both_ways(by_priority, &CounterNames::bytes),
+      .packets = both_ways(by_priority, &CounterNames::packets),
+      .pauses = both_ways(by_priority, &CounterNames::pauses),
+      .pause_microseconds = both_ways(by_priority, &CounterNames::pause_microseconds),
+      .discards = by_priority(statistics, &CounterNames::discards, "rx"),
+      .all_bytes = both_ways(in_all, &CounterNames::all_bytes),
+      .global_pauses = both_ways(in_all, &CounterNames::global_pauses),
+      .all_discards = in_all(statistics, &CounterNames::all_discards, "rx"),
+      .storm_warnings = in_all(statistics, &CounterNames::storm_warnings, ""),
+      .storm_errors = in_all(statistics, &CounterNames::storm_errors, ""),
+      .frames_received = in_all(statistics, &CounterNames::frames_received, ""),
+      .physical_errors = total_of(in_all(statistics, &CounterNames::crc_errors, ""), uncorrected),
+      .uncorrected_errors = uncorrected,
+      .global_pause_microseconds = both_ways(in_all, &CounterNames::global_pause_microseconds),
+      .wire_drops = in_all(statistics, &CounterNames::wire_drops, "")};
 }
 
 PortCounters read_port_counters(Kernel& kernel, const Nic& nic, const Pause& pause) {
@@ -139,7 +144,9 @@ PortCounters read_port_counters(Kernel& kernel, const Nic& nic, const Pause& pau
         .cnps = {counter(&CounterNames::cnps_handled), counter(&CounterNames::cnps_sent)},
         .ecn_marks = counter(&CounterNames::ecn_marks),
         .adaptive_retransmissions = counter(&CounterNames::adaptive_retransmissions),
-        .bytes = {counter(&CounterNames::bytes_received), counter(&CounterNames::bytes_sent)}};
+        .bytes = {counter(&CounterNames::bytes_received), counter(&CounterNames::bytes_sent)},
+        .requests = total_of(counter(&CounterNames::write_requests),
+                             counter(&CounterNames::read_requests))};
   }
   // Last, so that the time at which this returns is that of the byte counts.
   if (nic.link && pause()) {
@@ -150,6 +157,17 @@ PortCounters read_port_counters(Kernel& kernel, const Nic& nic, const Pause& pau
     }
   }
   return counters;
+}
+
+PortCounters read_counters_of(const Member& member, const Assignment& assignment, Kernel& kernel,
+                              const Pause& pause) {
+  const Nic& nic = member.nic;
+  if (!only_inherits(member, assignment)) {
+    return read_port_counters(kernel, nic, pause);
+  }
+  return {.rdma = {.loss = nic.rdma && !nic.rdma->is_in_pod()
+                               ? read_loss_counters(kernel, nic.rdma->port_path(), pause)
+                               : LossCounters{}}};
 }
 
 bool has_same_counters(const Nic& before, const Nic& after) {

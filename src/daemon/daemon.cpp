@@ -15,7 +15,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The network managers wait at most so long for ports that are there, and for no others.
-constexpr Duration kReadyTimeout = 10s;
+constexpr Duration kReadyTimeout = 30s;
 constexpr Duration kAfterFailure = 5s;
 
 /// An error that lasts is logged once.

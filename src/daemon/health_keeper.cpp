@@ -1,6 +1,7 @@
 #include "daemon/health_keeper.hpp"
 
 #include "rdma_qos/output/health.hpp"
+#include "reconcile/usage.hpp"
 
 namespace rdma_qos {
 
@@ -23,9 +24,9 @@ void HealthKeeper::note_visit(const Device& device, const VisitResult& visit, bo
   monitor_.note_settings(*device.member, visit.report);
   if (monitor_.follows(id)) {
     monitor_.look_at_link(id);
-    if (has_counters) {
-      monitor_.note_counters(id, device.counters);
-    }
+  }
+  if (has_counters) {
+    monitor_.note_counters(id, device.counters);
   }
   // A VF that was right and still is changes no verdict, and there can be hundreds.
   has_news_ = has_news_ || was_judged || monitor_.judges(id) || id == kHostId;
@@ -47,12 +48,35 @@ std::optional<Time> HealthKeeper::oldest_visit() const {
   return engine_.devices().empty() ? std::nullopt : std::optional(oldest);
 }
 
+Episode HealthKeeper::episode_of(const HealthFinding& finding, const std::string& rates) const {
+  constexpr std::size_t kMostUsers = 8;
+  Episode latest = finding.episode;
+  latest.rates = rates;
+  if (latest.ended == Time()) {
+    latest.began = kernel_.now();
+    latest.peak = finding.reason;
+  }
+  const HealthFinding* const earlier = same_finding_in(health_, finding);
+  const bool is_known = earlier != nullptr && !earlier->episode.peak.empty();
+  // Whoever comes after the cause has ended is no victim of it.
+  if (!is_known ||
+      (latest.ended > earlier->episode.ended && earlier->episode.users.size() < kMostUsers)) {
+    const Topology& topology = engine_.host()->topology;
+    const auto nic = std::ranges::find(topology.nics, finding.nic, &Nic::name);
+    if (const Holder users =
+            nic != topology.nics.end() ? holder_of_wire(*nic, topology, kernel_) : Holder{}) {
+      latest.users = {users.description};
+    }
+  }
+  return is_known ? joined(earlier->episode, latest) : latest;
+}
+
 Time HealthKeeper::publish(const std::vector<HealthFinding>& own) {
   constexpr Duration kTimeForAPass = std::chrono::seconds(10);
   const Time now = kernel_.now();
   has_news_ = has_news_ || own_ != own || next_look_ <= now;
   own_ = own;
-  next_look_ = monitor_.look_at_bounced_links();
+  next_look_ = monitor_.look_at_due_links();
   has_verdict_ = has_verdict_ || oldest_visit().has_value();
   bool is_urgent = false;
   // Ports that have just appeared get their names and start their bounces first.
@@ -63,7 +87,10 @@ Time HealthKeeper::publish(const std::vector<HealthFinding>& own) {
       })) {
     has_news_ = false;
     Health health = monitor_.judge(own);
-    const std::vector<LogEntry> entries = health_entries(health_, health);
+    for (HealthFinding& finding : health.findings) {
+      finding.episode = episode_of(finding, rates_of(health, finding.nic));
+    }
+    const std::vector<LogEntry> entries = health_entries(health_, health, now);
     health_ = std::move(health);
     std::ranges::for_each(entries, log_entry);
     is_urgent = !entries.empty() || fresh_until_ - now < kTimeForAPass;

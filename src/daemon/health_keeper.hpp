@@ -21,6 +21,8 @@ class HealthKeeper {
  private:
   /// The least recent visit of the host or a port; empty if one has had none.
   std::optional<Time> oldest_visit() const;
+  /// The course of a finding so far.
+  Episode episode_of(const HealthFinding& finding, const std::string& rates) const;
 
   Kernel& kernel_;
   Engine& engine_;

@@ -65,6 +65,15 @@ PortMemory memory_from_json(const Json& port) {
 
 bool publish(const HealthStatus& status, const std::string& directory) {
   Json document = health_as_json(status.health);
+  for (std::size_t index = 0; index < status.health.findings.size(); ++index) {
+    const Episode& episode = status.health.findings[index].episode;
+    document["findings"][index]["episode"] = {{"began_ns", stored_time(episode.began)},
+                                              {"ended_ns", stored_time(episode.ended)},
+                                              {"peak", episode.peak},
+                                              {"size", episode.size},
+                                              {"rates", episode.rates},
+                                              {"users", episode.users}};
+  }
   document["fresh_until_ns"] = stored_time(status.fresh_until);
   const std::string path = directory + kStatusName;
   const Result<> written = replace_file(path, json_text(document, -1));

@@ -5,18 +5,12 @@
 #include "health/checks.hpp"
 #include "rdma_qos/counters/read.hpp"
 #include "rdma_qos/health/files.hpp"
-#include "rdma_qos/reconcile/bounce.hpp"
 
 namespace rdma_qos {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// Network managers take links down and up while the host boots.
-constexpr Time kEndOfBoot{5min};
-constexpr Duration kFlapMemory = 1h;
-constexpr std::size_t kDropsOfAFlap = 3;
-constexpr Duration kLossAfterBounce = 5s;
 constexpr Duration kShortestTally = 500ms;
 
 /// The NIC with only the fields that selectors match.
@@ -29,6 +23,8 @@ Nic outline_of(const Nic& nic) {
           .rdma = RdmaPort{nic.rdma ? nic.rdma->device : ""}};
 }
 
+}  // namespace
+
 PortHealth identity_of(const Nic& nic, const std::string& group) {
   const Nic outline = outline_of(nic);
   PortHealth port{nic.name(), group, nic.function.pci, outline.rdma.value().device,
@@ -39,16 +35,6 @@ PortHealth identity_of(const Nic& nic, const std::string& group) {
   return port;
 }
 
-bool is_ignored_by(const Group& group, HealthCheck check) {
-  return group.health && group.health->ignore.contains(check);
-}
-
-HealthFinding fails_if(bool is_bad, HealthCheck check, std::string reason) {
-  return {check, is_bad ? HealthLevel::kFail : HealthLevel::kOk, Fault::kNode, std::move(reason)};
-}
-
-}  // namespace
-
 HealthMonitor::HealthMonitor(Kernel& kernel, const StateDirectory& state)
     : kernel_(kernel), state_(state), memory_(load_health_memory(state.path())) {
   for (auto& [id, memory] : memory_) {
@@ -56,7 +42,8 @@ HealthMonitor::HealthMonitor(Kernel& kernel, const StateDirectory& state)
   }
 }
 
-void HealthMonitor::forget_counters() {
+void HealthMonitor::start_afresh() {
+  is_patient_ = false;
   for (auto& [id, memory] : memory_) {
     memory.window = {};
   }
@@ -65,7 +52,9 @@ void HealthMonitor::forget_counters() {
 void HealthMonitor::note_scan(const Profile& profile, const HostSnapshot& host) {
   const Assignment& assignment = host.assignment;
   std::map<std::string, Port> before = std::exchange(ports_, {});
+  std::map<std::string, Vf> vfs_before = std::exchange(vfs_, {});
   std::set<std::string> present{kHostId};
+  is_observing_ = profile.mode == Mode::kObserve;
   for (const Member& member : assignment.members) {
     const Nic& nic = member.nic;
     if (!member.is_in_group()) {
@@ -73,15 +62,24 @@ void HealthMonitor::note_scan(const Profile& profile, const HostSnapshot& host) 
     }
     present.insert(nic.id);
     if (only_inherits(member, assignment)) {
+      vfs_[nic.id] = {nic.parent_id, vfs_before[nic.id].sample};
       continue;
     }
     const auto known = before.find(nic.id);
     const bool is_same = known != before.end() && has_same_counters(known->second.member.nic, nic);
-    Port& port = ports_[nic.id] = is_same
-                                      ? std::move(known->second)
-                                      : Port{.pfc = member.desired.pfc().value_or(PrioritySet())};
+    Port& port = ports_[nic.id] = is_same ? std::move(known->second) : Port{};
+    if (!is_same) {
+      port.flow_control = {member.desired.pfc().value_or(PrioritySet())};
+      port.subsystem = kernel_.read_file(nic.function.path + "/subsystem_vendor").value_or("") +
+                       kernel_.read_file(nic.function.path + "/subsystem_device").value_or("");
+    }
+    port.vfs =
+        static_cast<std::size_t>(std::ranges::count(host.topology.nics, nic.id, &Nic::parent_id));
     port.member = member;
-    memory_[nic.id].nic = outline_of(nic);
+    // In a pod it has no name here, and keeps the one that it had.
+    if (nic.link || memory_[nic.id].nic.function.pci.empty()) {
+      memory_[nic.id].nic = outline_of(nic);
+    }
     // VFs come and go with their pods, so one that vanishes is not reported.
     memory_[nic.id].nic.id = nic.is_vf() ? "" : nic.id;
   }
@@ -89,69 +87,12 @@ void HealthMonitor::note_scan(const Profile& profile, const HostSnapshot& host) 
   ignored_.clear();
   for (const HealthCheck check : all_up_to<HealthCheck::kDaemon>()) {
     if (!profile.groups.empty() && std::ranges::all_of(profile.groups, [&](const Group& group) {
-          return is_ignored_by(group, check);
+          return group.ignores(check);
         })) {
       ignored_.insert(check);
     }
   }
   find_lacking(profile, host);
-}
-
-void HealthMonitor::find_lacking(const Profile& profile, const HostSnapshot& host) {
-  const Assignment& assignment = host.assignment;
-  const Topology& topology = host.topology;
-  std::erase_if(memory_, [&](const auto& entry) {
-    const auto now = std::ranges::find(topology.nics, entry.first, &Nic::id);
-    const bool is_whole = now != topology.nics.end() && now->link && now->rdma;
-    return !follows(entry.first) && (is_whole || entry.second.nic.id.empty());
-  });
-  Topology vanished;
-  for (const auto& [id, memory] : memory_) {
-    if (!follows(id) && !topology.unreadable.contains(memory.nic.name())) {
-      vanished.nics.push_back(memory.nic);
-    }
-  }
-  lacking_ = {};
-  const auto add = [&](PortHealth port, HealthFinding finding) {
-    const auto group = std::ranges::find(profile.groups, port.group, &Group::name);
-    if (group == profile.groups.end() || !is_ignored_by(*group, finding.check)) {
-      finding.nic = port.name;
-      port.checked = {finding.check};
-      lacking_.add(finding);
-    }
-    if (!port.name.empty()) {
-      lacking_.ports.push_back(port);
-    }
-  };
-  for (const Member& ghost :
-       vanished.nics.empty() ? std::vector<Member>() : assign(vanished, profile).members) {
-    if (ghost.is_in_group()) {
-      add(identity_of(ghost.nic, ghost.group),
-          fails_if(true, HealthCheck::kLink, "it has vanished since boot"));
-    }
-  }
-  for (const NicReport& absent : assignment.absent) {
-    const PortHealth port{.name = absent.name,
-                          .group = absent.group,
-                          .selectors = {absent.name, absent.group, "all"}};
-    const bool is_said = std::ranges::any_of(lacking_.ports, [&](const PortHealth& other) {
-      return contains(other.selectors, absent.name);
-    });
-    if (absent.status() == Status::kUnreadable) {
-      add(port, judge_settings({}, absent));
-    } else if (absent.counts && absent.status() == Status::kMissing && !is_said) {
-      add(port, fails_if(true, HealthCheck::kLink, "it is missing"));
-    }
-  }
-  for (const auto& [group, condition] : assignment.problems) {
-    add({.group = group}, {.check = HealthCheck::kProfile,
-                           .level = HealthLevel::kFail,
-                           .reason = fmt::format("group {}: {}", group, condition.reason),
-                           .group = group});
-  }
-  if (ports_.empty() && !assignment.members.empty() && !ignored_.contains(HealthCheck::kProfile)) {
-    add({}, fails_if(true, HealthCheck::kProfile, "the profile manages none of the RoCE ports"));
-  }
 }
 
 void HealthMonitor::note_settings(const Member& member, const NicReport& report) {
@@ -162,7 +103,12 @@ void HealthMonitor::note_settings(const Member& member, const NicReport& report)
   if (was_not_read && (port == ports_.end() || settings_.contains(id))) {
     return;
   }
-  HealthFinding& finding = settings_[id] = judge_settings(member, report);
+  NicReport judged = report;
+  if (is_in_pod(member.nic)) {
+    std::erase_if(judged.settings.rows,
+                  [](const Row& row) { return row.status() == Status::kPending; });
+  }
+  HealthFinding& finding = settings_[id] = judge_settings(member, judged, is_observing_);
   finding.nic = report.name;
   if (port == ports_.end()) {
     // The port's finding gives the cause of a pending VF, unless the VF alone is lossy.
@@ -172,115 +118,91 @@ void HealthMonitor::note_settings(const Member& member, const NicReport& report)
         member.health.ignore.contains(HealthCheck::kSettings)) {
       settings_.erase(id);
     }
-  } else if (const auto pfc = value_as<PrioritySet>(report.settings.actual(Setting::kPfc));
-             pfc && port->second.pfc != *pfc) {
-    port->second.pfc = *pfc;
-    port->second.sample.reset();
+  } else if (const auto pfc = value_as<PrioritySet>(report.settings.actual(Setting::kPfc))) {
+    const FlowControl read{*pfc,
+                           value_as<GlobalPause>(report.settings.actual(Setting::kGlobalPause))
+                               .value_or(GlobalPause{})
+                               .is_on()};
+    port->second.sample = read == port->second.flow_control ? port->second.sample : std::nullopt;
+    port->second.flow_control = read;
   }
 }
 
 void HealthMonitor::look_at_link(const std::string& id) {
   Port& port = ports_.at(id);
-  const Nic& nic = port.member.nic;
-  const Result<LinkState> link = nic.link ? kernel_.link(nic.link->index) : Error{};
-  const std::optional<LinkState> before =
-      std::exchange(port.link, link ? std::optional(*link) : std::nullopt);
-  port.next_look = kNever;
-  if (!link) {
-    return;
-  }
-  const Time now = kernel_.now();
-  std::vector<Time>& drops = memory_.at(id).drops;
-  const History saved = state_.load(id, now).value_or({});
-  port.moved_gid = moved_gid(saved, nic, kernel_);
-  if (const std::optional<Interruption>& bounce = saved.interruption;
-      bounce && bounce != port.finished_bounce && saved.link_index == nic.link.value().index) {
-    port.calm_from = std::min(now, bounce->time + Interruption::kTimeToRecover) + kLossAfterBounce;
-    if (bounce->is_over(*link, now)) {
-      port.finished_bounce = bounce;
-    } else {
-      const Time dropped = bounce->time + Interruption::kTimeToDrop;
-      port.next_look = now < dropped ? dropped : bounce->time + Interruption::kTimeToRecover;
-    }
-  } else if (before && now >= kEndOfBoot && link->carrier_changes > before->carrier_changes) {
-    // The kernel counts both losses and returns of the carrier, so half are losses.
-    const unsigned changes = link->carrier_changes - before->carrier_changes;
-    const std::size_t losses = (changes + (before->has_carrier ? 1 : 0)) / 2;
-    drops.insert(drops.begin(), std::min(losses, kDropsOfAFlap), now);
-  }
-  std::erase_if(drops, [&](Time drop) { return now - drop > kFlapMemory; });
-  drops.resize(std::min(drops.size(), kDropsOfAFlap));
-  if (!link->has_carrier) {
-    port.speed = {};
-  } else if (port.speed == Rate{} || !before || before->carrier_changes != link->carrier_changes) {
-    port.speed = kernel_.link_speed(nic.link.value()).value_or({});
-  }
+  port.link.look({kernel_, port.member, memory_.at(id).drops, port.vfs > 0, is_patient_},
+                 state_.load(id, kernel_.now()).value_or({}));
 }
 
-Time HealthMonitor::look_at_bounced_links() {
+Time HealthMonitor::look_at_due_links() {
   Time next = kNever;
   for (auto& [id, port] : ports_) {
-    if (port.next_look <= kernel_.now()) {
+    if (port.link.next_look() <= kernel_.now()) {
       look_at_link(id);
     }
-    next = std::min(next, port.next_look);
+    next = std::min(next, port.link.next_look());
   }
   return next;
 }
 
+void HealthMonitor::note_vf_counters(Vf& vf, const PortCounters& counters) {
+  const Growth grown = growth({.rdma = {.loss = vf.sample}}, counters);
+  vf.sample = counters.rdma.loss;
+  if (const auto port = ports_.find(vf.parent_id); port != ports_.end() && !grown.saw_reset) {
+    for (const auto& [count, value] : counts_of(grown.counters, {}, std::nullopt)) {
+      port->second.of_vfs[count] += value;
+    }
+  }
+}
+
+bool HealthMonitor::has_hidden_vfs(const Port& port) const {
+  const std::string& id = port.member.nic.id;
+  const auto all =
+      std::ranges::count_if(kernel_.list_directory(port.member.nic.function.path),
+                            [](const std::string& name) { return name.starts_with("virtfn"); });
+  return all > std::ranges::count_if(vfs_, [&](const auto& vf) {
+                 return vf.second.parent_id == id && vf.second.sample.out_of_sequence;
+               }) + std::ranges::count(ports_, id, [](const auto& other) {
+                 return other.second.member.nic.parent_id;
+               });
+}
+
 void HealthMonitor::note_counters(const std::string& id, const PortCounters& counters) {
+  if (!follows(id)) {
+    if (vfs_.contains(id)) {
+      note_vf_counters(vfs_.at(id), counters);
+    }
+    return;
+  }
   Port& port = ports_.at(id);
+  PortMemory& memory = memory_.at(id);
   const Member& member = port.member;
   const Time now = kernel_.now();
   if (port.sample && now - port.sample->time < kShortestTally) {
     return;
   }
   const std::optional<TrafficMarking>& rdma = member.desired.rdma;
+  const Growth grown = growth(port.sample ? port.sample->counters : counters, counters);
   std::optional<Tally> tally;
-  if (port.sample && !port.is_bouncing() && port.sample->time >= port.calm_from) {
-    const Duration length = now - port.sample->time;
-    if (const Growth grown = growth(port.sample->counters, counters); !grown.saw_reset) {
-      tally = {
-          now, length,
-          counts_of(grown.counters, port.pfc, rdma ? std::optional(rdma->priority) : std::nullopt)};
-    }
+  if (port.sample && !port.link.is_disturbed(port.sample->time) && !grown.saw_reset) {
+    tally = {now, now - port.sample->time,
+             counts_of(grown.counters, port.flow_control,
+                       rdma ? std::optional(rdma->priority) : std::nullopt)};
+    tally->add({now, {}, port.of_vfs});
   }
+  port.of_vfs.clear();
   port.sample = {now, counters};
-  PortMemory& memory = memory_.at(id);
+  if (port.link.note_wire_drops(grown.counters.ethernet.wire_drops, memory.drops, now)) {
+    look_at_link(id);
+  }
   memory.window.advance(now, tally);
-  memory.traffic =
-      judge_traffic(memory.window, {member, !port.pfc.empty(), port.speed}, memory.traffic);
-  // A VF, and a device that is not PCIe, shows none or 0. All ones is a device that is gone.
-  const std::uint64_t lanes =
-      kernel_.read_number(member.nic.function.path + "/current_link_width").value_or(0);
-  port.pcie_lanes = lanes > 0 && lanes <= 32 ? std::optional(lanes) : std::nullopt;
-}
-
-std::optional<HealthFinding> HealthMonitor::judge_link(const Port& port) const {
-  if (!port.link) {
-    return std::nullopt;
+  memory.traffic = judge_traffic(
+      memory.window, {member, port.flow_control.is_on(), has_hidden_vfs(port), port.link.speed()},
+      memory.traffic);
+  port.pcie = read_pcie_path(kernel_, member.nic.function.path, is_guest_);
+  if (member.nic.link && port.driver.driver.empty()) {
+    port.driver = kernel_.driver_info(*member.nic.link).value_or({});
   }
-  if (!port.link->is_up) {
-    return fails_if(true, HealthCheck::kLink, "it is set down");
-  }
-  if (!port.link->has_carrier && !port.is_bouncing()) {
-    return fails_if(true, HealthCheck::kLink, "no carrier");
-  }
-  return fails_if(memory_.at(port.member.nic.id).drops.size() >= kDropsOfAFlap, HealthCheck::kLink,
-                  fmt::format("flapping: {} link drops within an hour", kDropsOfAFlap));
-}
-
-std::vector<const HealthMonitor::Port*> HealthMonitor::peers_of(const Port& port) const {
-  const auto kind_of = [](const Member& member) {
-    return std::tie(member.group, member.nic.function.driver, member.nic.function.pci_device_id);
-  };
-  std::vector<const Port*> peers;
-  for (const auto& [id, other] : ports_) {
-    if (kind_of(other.member) == kind_of(port.member)) {
-      peers.push_back(&other);
-    }
-  }
-  return peers;
 }
 
 std::vector<HealthFinding> HealthMonitor::judge_port(const Port& port) const {
@@ -290,28 +212,27 @@ std::vector<HealthFinding> HealthMonitor::judge_port(const Port& port) const {
   if (settings_.contains(id)) {
     outcomes.push_back(settings_.at(id));
   }
-  if (const std::optional<HealthFinding> link = judge_link(port)) {
-    outcomes.push_back(*link);
-    outcomes.push_back(
-        {HealthCheck::kGid, port.moved_gid.empty() ? HealthLevel::kOk : HealthLevel::kWarn,
-         Fault::kNode,
-         port.moved_gid + ": once nothing uses the address, remove it and add it again"});
+  append(outcomes, port.link.outcomes());
+  const auto model_of = [](const Port& each) {
+    const Function& function = each.member.nic.function;
+    return std::tie(each.member.group, function.driver, function.pci_device_id, each.subsystem);
+  };
+  Rate fastest;
+  std::vector<PcieLink> peers;
+  for (const auto& [other_id, other] : ports_) {
+    if (model_of(other) == model_of(port)) {
+      fastest = {std::max(fastest.kilobits_per_second, other.link.speed().kilobits_per_second)};
+      peers.push_back(other.pcie.empty() ? PcieLink{} : other.pcie.front().trained);
+    }
   }
-  std::uint64_t fastest = 0;
-  std::uint64_t widest = 0;
-  for (const Port* peer : peers_of(port)) {
-    fastest = std::max(fastest, peer->speed.kilobits_per_second);
-    widest = std::max(widest, peer->pcie_lanes.value_or(0));
-  }
-  if (const Rate least = port.member.health.speed.value_or(Rate{fastest}); port.speed != Rate{}) {
+  const Rate speed = port.link.speed();
+  if (const Rate least = port.member.health.speed.value_or(fastest); speed != Rate{}) {
     outcomes.push_back(
-        fails_if(port.speed.kilobits_per_second < least.kilobits_per_second, HealthCheck::kSpeed,
-                 fmt::format("speed {}, should be {}", to_string(port.speed), to_string(least))));
+        fails_if(speed.kilobits_per_second < least.kilobits_per_second, HealthCheck::kSpeed,
+                 fmt::format("speed {}, should be {}", to_string(speed), to_string(least))));
   }
-  if (port.pcie_lanes) {
-    outcomes.push_back(
-        fails_if(*port.pcie_lanes < widest, HealthCheck::kPcie,
-                 fmt::format("PCIe x{}, its group has x{}", *port.pcie_lanes, widest)));
+  if (const std::optional<HealthFinding> pcie = judge_pcie(port.pcie, peers, speed)) {
+    outcomes.push_back(*pcie);
   }
   return outcomes;
 }
@@ -327,6 +248,15 @@ Health HealthMonitor::judge(const std::vector<HealthFinding>& more) const {
         if (outcome.level != HealthLevel::kOk) {
           health.add(outcome);
         }
+      }
+    }
+    shown.driver_version = port.driver.version;
+    shown.firmware_version = port.driver.firmware;
+    shown.mtu = port.link.state().value_or(LinkState{}).mtu;
+    shown.speed = port.link.speed();
+    for (const auto& [vf, finding] : settings_) {
+      if (vfs_.contains(vf) && vfs_.at(vf).parent_id == id) {
+        shown.selectors.push_back(finding.nic);
       }
     }
     const Tally total = memory_.at(id).window.total();

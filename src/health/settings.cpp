@@ -2,10 +2,11 @@
 
 namespace rdma_qos {
 
-HealthFinding judge_settings(const Member& member, const NicReport& report) {
+HealthFinding judge_settings(const Member& member, const NicReport& report, bool is_observing) {
   using enum HealthLevel;
-  const auto finding = [](HealthLevel level, std::string reason) {
-    return HealthFinding{HealthCheck::kSettings, level,
+  const auto finding = [&](HealthLevel level, std::string reason) {
+    // To observe is the first step of a rollout, and finds drift on every host.
+    return HealthFinding{HealthCheck::kSettings, level == kFail && is_observing ? kWarn : level,
                          level == kUnknown ? Fault::kUnknown : Fault::kNode, std::move(reason)};
   };
   const Status status = report.status();
@@ -30,9 +31,9 @@ HealthFinding judge_settings(const Member& member, const NicReport& report) {
     return finding(kUnknown, fmt::format("{} cannot be read", name_of(worst.setting)));
   }
   const std::string reason = fmt::format("{}: {}", name_of(status), describe(worst));
-  const bool all_wait = std::ranges::all_of(wrong, [](const Row& row) {
-    return row.status() == Status::kPending || row.status() == Status::kUnreadable;
-  });
+  // What a driver cannot show has not been seen to be wrong.
+  const bool all_wait =
+      std::ranges::all_of(wrong, [](const Row& row) { return row.status() <= Status::kPending; });
   const std::optional<bool> is_lossless =
       member.desired.is_lossless() ? report.settings.is_lossless
                                    : !member.nic.is_vf() || report.settings.is_lossless != false;

@@ -7,6 +7,11 @@ namespace {
 constexpr double kIncidentalEvents = 10;
 /// From here on a port that sends pause is taken to be stalled.
 constexpr double kStalledPercent = 50;
+/// Less than this is no job's traffic.
+constexpr double kLeastBytes = 100e6;
+/// A sound link has up to 1e-12 after FEC.
+constexpr double kWorstBitErrorRate = 1e-10;
+constexpr double kWindowSeconds = 60;
 
 std::string one_in(double events, double packets) {
   return packets >= 2 * events ? fmt::format("1 in {:.0f} packets", packets / events)
@@ -20,7 +25,9 @@ class TrafficJudge {
   Outcomes judge() {
     using enum Count;
     judge_physical_errors();
-    if (port_.has_pfc) {
+    judge_priority(kRdmaBytesSent, kLosslessBytesSent, kBytesSent);
+    judge_priority(kRdmaBytesReceived, kLosslessBytesReceived, kBytesReceived);
+    if (port_.has_flow_control) {
       judge_discards();
       judge_storms();
       judge_pauses(HealthCheck::kPauseRx, kPausedMicrosecondsReceived, kPausesReceived);
@@ -29,19 +36,24 @@ class TrafficJudge {
     }
     judge_loss(kOutOfSequence, kRdmaPacketsReceived, "out of sequence");
     judge_loss(kRetransmissions, kRdmaPacketsSent, "sent again");
-    judge_priority(kRdmaBytesSent, kLosslessBytesSent, kBytesSent);
-    judge_priority(kRdmaBytesReceived, kLosslessBytesReceived, kBytesReceived);
+    const bool is_uncounted =
+        tally_[kRdmaBytesReceived] > kLeastBytes && tally_[kRdmaRequests] == 0.0;
+    if ((port_.has_hidden_vfs || is_uncounted) && !has_found(HealthCheck::kLoss)) {
+      outcomes_.erase(HealthCheck::kLoss);
+    }
     return outcomes_;
   }
 
  private:
   using Level = HealthLevel;
 
-  /// Of several outcomes of one check, the first of the worst stays.
-  void note(HealthCheck check, Level level, Fault fault = Fault::kNode, std::string reason = "") {
+  /// Of several outcomes of one check, the first of the worst stays. `size` orders those of one
+  /// check in time.
+  void note(HealthCheck check, Level level, Fault fault, std::string reason, double size = 0) {
     HealthFinding& outcome = outcomes_.try_emplace(check, HealthFinding{check}).first->second;
     if (level > outcome.level) {
-      outcome = {check, level, fault, std::move(reason)};
+      outcome = {check, level, fault, reason};
+      outcome.episode = {tally_.end - tally_.length, tally_.end, std::move(reason), size};
     }
   }
 
@@ -59,10 +71,14 @@ class TrafficJudge {
   void judge_physical_errors() {
     if (const std::optional<double> errors = tally_[Count::kPhysicalErrors]) {
       const std::optional<double> frames = tally_[Count::kFramesReceived];
-      note(HealthCheck::kPhysicalErrors,
-           frames && is_beyond_limit(*errors, *frames) ? Level::kFail : warn_if(*errors > 0),
-           Fault::kNode,
-           fmt::format("{:.0f} physical errors in {:.0f} s", *errors, tally_.seconds()));
+      const double uncorrected = tally_[Count::kUncorrectedErrors].value_or(0);
+      const double bits = static_cast<double>(port_.speed.kilobits_per_second) * 1e3 *
+                          std::max(tally_.seconds(), kWindowSeconds);
+      const bool is_bad = (frames && is_beyond_limit(*errors - uncorrected, *frames)) ||
+                          (bits > 0 && uncorrected > bits * kWorstBitErrorRate);
+      note(HealthCheck::kPhysicalErrors, is_bad ? Level::kFail : warn_if(*errors > 0), Fault::kNode,
+           fmt::format("{:.0f} physical errors in {:.0f} s", *errors, tally_.seconds()),
+           *errors / tally_.seconds());
     }
   }
 
@@ -73,12 +89,14 @@ class TrafficJudge {
     if (lossless) {
       note(HealthCheck::kDiscards, warn_if(*lossless > 0), Fault::kUnknown,
            fmt::format("{:.0f} discards on a lossless priority in {:.0f} s", *lossless,
-                       tally_.seconds()));
+                       tally_.seconds()),
+           *lossless / tally_.seconds());
     } else if (all && (*all == 0 || gaps)) {
       // The count of a whole port includes TCP's, which are normal.
-      note(HealthCheck::kDiscards, warn_if(*all > 0 && gaps > 0), Fault::kUnknown,
-           fmt::format("{:.0f} discards in {:.0f} s, and RDMA lost packets", *all,
-                       tally_.seconds()));
+      note(
+          HealthCheck::kDiscards, warn_if(*all > 0 && gaps > 0), Fault::kUnknown,
+          fmt::format("{:.0f} discards in {:.0f} s, and RDMA lost packets", *all, tally_.seconds()),
+          *all / tally_.seconds());
     }
   }
 
@@ -87,7 +105,8 @@ class TrafficJudge {
       note(HealthCheck::kPauseStorm,
            *errors > 0 ? Level::kFail : warn_if(tally_[Count::kStormWarnings] > 0), Fault::kNode,
            *errors > 0 ? "pause storm, so the NIC stopped sending pause"
-                       : "it sent pause for most of its storm timeout");
+                       : "it sent pause for most of its storm timeout",
+           *errors);
     }
   }
 
@@ -104,7 +123,7 @@ class TrafficJudge {
       note(check,
            is_ours && percent > limit && percent >= kStalledPercent ? Level::kFail
                                                                     : warn_if(percent > limit),
-           fault, fmt::format("{} {:.0f}% of the time", what, percent));
+           fault, fmt::format("{} {:.0f}% of the time", what, percent), percent);
     } else if (tally_[frames] && port_.speed != Rate{}) {
       // Frames give only an upper bound, and a busy port can reach that with short pauses.
       constexpr double kLongestPauseBits = 65535.0 * 512;
@@ -112,7 +131,7 @@ class TrafficJudge {
                                      static_cast<double>(port_.speed.kilobits_per_second));
       if (most <= limit || most >= kStalledPercent) {
         note(check, warn_if(most > limit), fault,
-             fmt::format("{} up to {:.0f}% of the time", what, most));
+             fmt::format("{} up to {:.0f}% of the time", what, most), most);
       }
     }
   }
@@ -132,16 +151,17 @@ class TrafficJudge {
     const std::optional<double> events = tally_[count];
     const std::optional<double> packets = tally_[total];
     if (events && packets) {
-      const bool may_be_ours =
-          has_found(HealthCheck::kPhysicalErrors) || has_found(HealthCheck::kDiscards);
+      const bool may_be_ours = has_found(HealthCheck::kPhysicalErrors) ||
+                               has_found(HealthCheck::kDiscards) ||
+                               has_found(HealthCheck::kWrongPriority);
       note(HealthCheck::kLoss, warn_if(is_beyond_limit(*events, *packets)),
            may_be_ours ? Fault::kUnknown : Fault::kFabric,
-           fmt::format("loss: {} {}", one_in(*events, *packets), what));
+           fmt::format("loss: {} {}", one_in(*events, *packets), what),
+           *events / std::max(*packets, 1.0));
     }
   }
 
   void judge_priority(Count rdma_count, Count inside_count, Count all_count) {
-    constexpr double kLeastBytes = 100e6;
     const std::optional<double> rdma = tally_[rdma_count];
     const std::optional<double> inside = tally_[inside_count];
     const std::optional<double> all = tally_[all_count];
@@ -165,16 +185,36 @@ class TrafficJudge {
 }  // namespace
 
 Outcomes judge_traffic(const Window& window, const TrafficContext& port, const Outcomes& before) {
-  Outcomes outcomes = TrafficJudge(window.total(), port).judge();
+  const Tally total = window.total();
+  Outcomes outcomes = TrafficJudge(total, port).judge();
+  const auto level_in = [](const Outcomes& some, HealthCheck check) {
+    return some.contains(check) ? some.at(check).level : HealthLevel::kOk;
+  };
+  // A link that trains has a burst of errors, so only those that come again fail it.
+  constexpr HealthCheck kErrors = HealthCheck::kPhysicalErrors;
+  const auto with_errors = std::ranges::count_if(
+      window.tallies(), [](const Tally& part) { return part[Count::kPhysicalErrors] > 0.0; });
+  const bool recurs =
+      with_errors > 1 || (window.tallies().size() == 1 && total.seconds() > kWindowSeconds / 2 &&
+                          level_in(before, kErrors) != HealthLevel::kOk);
+  if (level_in(outcomes, kErrors) == HealthLevel::kFail && !recurs) {
+    outcomes[kErrors].level = HealthLevel::kWarn;
+  }
+  std::map<HealthCheck, Episode> episodes;
   for (const Tally& part : window.tallies()) {
     for (auto [check, finding] : TrafficJudge(part, port).judge()) {
-      const auto earlier = before.find(check);
-      finding.level = earlier != before.end() ? std::min(finding.level, earlier->second.level)
-                                              : HealthLevel::kOk;
-      if (finding.level > (outcomes.contains(check) ? outcomes[check].level : HealthLevel::kOk)) {
+      if (finding.level != HealthLevel::kOk) {
+        episodes[check] =
+            episodes.contains(check) ? joined(episodes[check], finding.episode) : finding.episode;
+      }
+      finding.level = std::min(finding.level, level_in(before, check));
+      if (finding.level > level_in(outcomes, check)) {
         outcomes[check] = finding;
       }
     }
+  }
+  for (auto& [check, finding] : outcomes) {
+    finding.episode = episodes.contains(check) ? episodes[check] : finding.episode;
   }
   return outcomes;
 }

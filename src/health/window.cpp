@@ -9,11 +9,13 @@ std::string_view name_of(Count count) {
       count, "frames_rx", "physical_errors", "lossless_discards", "discards", "rdma_packets_rx",
       "rdma_packets_tx", "out_of_sequence", "retransmissions", "pauses_rx", "pauses_tx",
       "paused_us_rx", "paused_us_tx", "storm_warnings", "storm_errors", "bytes_rx", "bytes_tx",
-      "lossless_bytes_rx", "lossless_bytes_tx", "rdma_bytes_rx", "rdma_bytes_tx", "ecn_marks",
-      "cnps_rx");
+      "lossless_bytes_rx", "lossless_bytes_tx", "rdma_bytes_rx", "rdma_bytes_tx",
+      "uncorrected_errors", "rdma_requests_rx", "ecn_marks", "cnps_rx");
 }
 
-Counts counts_of(const PortCounters& counters, PrioritySet pfc, std::optional<Priority> rdma) {
+Counts counts_of(const PortCounters& counters, FlowControl flow_control,
+                 std::optional<Priority> rdma) {
+  const PrioritySet pfc = flow_control.pfc;
   const PrioritySet wanted = rdma ? PrioritySet{*rdma} : PrioritySet();
   // While a change is held, RDMA is still on a priority that the profile has left.
   const PrioritySet paused =
@@ -26,21 +28,27 @@ Counts counts_of(const PortCounters& counters, PrioritySet pfc, std::optional<Pr
     return sum;
   };
   const auto& [port, device] = counters;
+  const bool is_global = pfc.empty() && flow_control.has_global_pause;
+  const auto of_pause = [&](Counter global, const CountersByPriority& by_priority) {
+    return is_global ? global : sum_over(paused, by_priority);
+  };
   using enum Count;
   Counts counts;
   for (const auto& [count, counter] : std::initializer_list<std::pair<Count, Counter>>{
            {kFramesReceived, port.frames_received},
            {kPhysicalErrors, port.physical_errors},
-           {kLosslessDiscards, sum_over(pfc, port.discards)},
+           {kLosslessDiscards, is_global ? port.all_discards : sum_over(pfc, port.discards)},
            {kAllDiscards, port.all_discards},
            {kRdmaPacketsReceived, device.loss.packets_received},
            {kRdmaPacketsSent, device.loss.packets_sent},
            {kOutOfSequence, device.loss.out_of_sequence},
            {kRetransmissions, device.loss.retransmissions},
-           {kPausesReceived, sum_over(paused, port.pauses.received)},
-           {kPausesSent, sum_over(paused, port.pauses.sent)},
-           {kPausedMicrosecondsReceived, sum_over(paused, port.pause_microseconds.received)},
-           {kPausedMicrosecondsSent, sum_over(paused, port.pause_microseconds.sent)},
+           {kPausesReceived, of_pause(port.global_pauses.received, port.pauses.received)},
+           {kPausesSent, of_pause(port.global_pauses.sent, port.pauses.sent)},
+           {kPausedMicrosecondsReceived,
+            of_pause(port.global_pause_microseconds.received, port.pause_microseconds.received)},
+           {kPausedMicrosecondsSent,
+            of_pause(port.global_pause_microseconds.sent, port.pause_microseconds.sent)},
            {kStormWarnings, port.storm_warnings},
            {kStormErrors, port.storm_errors},
            {kBytesReceived, port.all_bytes.received},
@@ -49,6 +57,8 @@ Counts counts_of(const PortCounters& counters, PrioritySet pfc, std::optional<Pr
            {kLosslessBytesSent, sum_over(pfc | wanted, port.bytes.sent)},
            {kRdmaBytesReceived, device.bytes.received},
            {kRdmaBytesSent, device.bytes.sent},
+           {kUncorrectedErrors, port.uncorrected_errors},
+           {kRdmaRequests, device.requests},
            {kEcnMarks, device.ecn_marks},
            {kCnpsReceived, device.cnps.received}}) {
     if (counter) {

@@ -44,8 +44,9 @@ bool UdevWait::is_named(const Nic& nic, bool is_at_work, Sightings& present) {
 
 void UdevWait::hold_back(const Topology& topology, Assignment& assignment) {
   const bool is_at_work = kernel_.udev_is_at_work();
-  // It is udev that loads the driver of a port's RDMA device.
-  is_holding_ = is_at_work && assignment.awaits_rdma_device;
+  // It is udev that loads the driver of a port's RDMA device, but some ports never get one.
+  is_holding_ = is_at_work && assignment.awaits_rdma_device &&
+                kernel_.now() - began_ < std::chrono::seconds(10);
   Sightings present;
   std::set<std::string> unnamed;
   for (const Nic& nic : topology.nics) {

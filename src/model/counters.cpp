@@ -13,13 +13,17 @@ std::vector<Counter*> each_counter(PortCounters& counters) {
                   &port.storm_errors,
                   &port.frames_received,
                   &port.physical_errors,
+                  &port.uncorrected_errors,
+                  &port.wire_drops,
+                  &device.requests,
                   &device.ecn_marks,
                   &device.adaptive_retransmissions,
                   &device.loss.packets_received,
                   &device.loss.out_of_sequence,
                   &device.loss.packets_sent,
                   &device.loss.retransmissions};
-  for (auto* both : {&port.all_bytes, &port.global_pauses, &device.cnps, &device.bytes}) {
+  for (auto* both : {&port.all_bytes, &port.global_pauses, &port.global_pause_microseconds,
+                     &device.cnps, &device.bytes}) {
     all.insert(all.end(), {&both->received, &both->sent});
   }
   for (std::size_t priority = 0; priority < Priority::kCount; ++priority) {

@@ -11,10 +11,24 @@ std::string text_at(const Json& object, const char* key) {
   return object.at(key).is_null() ? "" : object.at(key).get<std::string>();
 }
 
+/// Only the daemon's own file has one.
+Episode episode_in(const Json& finding) {
+  if (!finding.contains("episode")) {
+    return {};
+  }
+  const Json& saved = finding.at("episode");
+  const auto time_at = [&](const char* key) {
+    return Time(
+        std::chrono::nanoseconds(std::max(saved.at(key).get<std::int64_t>(), std::int64_t{0})));
+  };
+  return {time_at("began_ns"), time_at("ended_ns"), saved.at("peak"),
+          saved.at("size"),    saved.at("rates"),   saved.at("users").get<std::set<std::string>>()};
+}
+
 Json port_health_as_json(const PortHealth& port) {
   Json checked = Json::array();
   Json not_available = Json::array();
-  for (const HealthCheck check : all_up_to<HealthCheck::kEcn>()) {
+  for (const HealthCheck check : all_up_to<HealthCheck::kPauseRx>()) {
     if (check != HealthCheck::kProfile) {
       (port.checked.contains(check) ? checked : not_available).push_back(name_of(check));
     }
@@ -33,10 +47,9 @@ Json port_health_as_json(const PortHealth& port) {
 }  // namespace
 
 std::string_view name_of(HealthCheck check) {
-  return name_among<HealthCheck::kDaemon>(check, "link", "settings", "profile", "gid", "speed",
-                                          "pcie", "pause_storm", "physical_errors", "pause_tx",
-                                          "discards", "loss", "wrong_priority", "pause_rx", "ecn",
-                                          "daemon");
+  return name_among<HealthCheck::kDaemon>(
+      check, "link", "settings", "profile", "gid", "speed", "pcie", "physical_errors",
+      "pause_storm", "wrong_priority", "ecn", "pause_tx", "discards", "loss", "pause_rx", "daemon");
 }
 
 std::string_view name_of(HealthLevel level) {
@@ -45,6 +58,16 @@ std::string_view name_of(HealthLevel level) {
 
 std::string_view name_of(Fault fault) {
   return name_among<Fault::kUnknown>(fault, "node", "fabric", "unknown");
+}
+
+Episode joined(Episode earlier, const Episode& later) {
+  earlier.ended = std::max(earlier.ended, later.ended);
+  earlier.users.insert(later.users.begin(), later.users.end());
+  if (later.size > earlier.size) {
+    std::tie(earlier.peak, earlier.size, earlier.rates) =
+        std::tie(later.peak, later.size, later.rates);
+  }
+  return earlier;
 }
 
 void Health::add(const HealthFinding& finding) {
@@ -79,7 +102,7 @@ Health health_from_json(const Json& document) {
     health.add({named<HealthCheck::kDaemon>(finding.at("check")),
                 named<HealthLevel::kFail>(finding.at("level")),
                 named<Fault::kUnknown>(finding.at("fault")), finding.at("reason"),
-                text_at(finding, "nic")});
+                text_at(finding, "nic"), "", episode_in(finding)});
   }
   for (const Json& port : document.at("ports")) {
     PortHealth& read = health.ports.emplace_back(

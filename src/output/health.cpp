@@ -21,36 +21,45 @@ std::string all_is_well(const Health& health) {
               : ", counters not judged yet");
 }
 
-LogEntry finding_entry(const HealthFinding& finding, const Health& now, bool has_ended) {
-  const auto found = std::ranges::find(now.ports, finding.nic, &PortHealth::name);
-  const PortHealth port = found != now.ports.end() ? *found : PortHealth{};
-  std::vector<std::string> all_rates;
-  std::vector<std::string> moving;
-  for (const auto& [name, rate] : port.rates) {
-    all_rates.push_back(fmt::format("{}={}", name, rate));
-    if (rate > 0) {
-      moving.push_back(fmt::format("{}={:.3g}", name, rate));
-    }
-  }
-  const std::string window = fmt::format("{}", port.window_seconds);
-  return {has_ended                             ? Severity::kNotice
-          : finding.level == HealthLevel::kFail ? Severity::kError
-                                                : Severity::kWarning,
-          fmt::format("health: {} {}{}", has_ended ? "over:" : in_capitals(finding.level),
-                      describe(finding),
-                      moving.empty()
-                          ? ""
-                          : fmt::format("; a second, over {} s: {}", window, join(moving, " "))),
-          has_ended ? message_id::kFindingEnded : message_id::kFindingBegan,
+LogEntry finding_entry(const HealthFinding& finding, const Health& health) {
+  const auto found = std::ranges::find(health.ports, finding.nic, &PortHealth::name);
+  const PortHealth port = found != health.ports.end() ? *found : PortHealth{};
+  return {finding.level == HealthLevel::kFail ? Severity::kError : Severity::kWarning,
+          fmt::format("health: {} {}", in_capitals(finding.level), describe(finding)),
+          message_id::kFindingBegan,
           {{"INTERFACE", finding.nic},
            {"RDMA_DEVICE", port.rdma_device},
            {"PCI_ADDRESS", port.pci},
            {"QOS_GROUP", port.group},
            {"HEALTH_CHECK", std::string(name_of(finding.check))},
-           {"HEALTH_LEVEL", std::string(name_of(has_ended ? HealthLevel::kOk : finding.level))},
            {"HEALTH_FAULT", std::string(name_of(finding.fault))},
-           {"WINDOW_SECONDS", window},
-           {"RATES", join(all_rates, " ")}}};
+           {"WINDOW_SECONDS", fmt::format("{}", port.window_seconds)},
+           {"RATES", finding.episode.rates},
+           {"HEALTH_LEVEL", std::string(name_of(finding.level))}}};
+}
+
+LogEntry ending_entry(const HealthFinding& finding, const Health& health, Time now) {
+  using WallClock = std::chrono::system_clock;
+  const auto in_utc = [&, wall = WallClock::now()](Time time) {
+    return utc_time(wall - std::chrono::duration_cast<WallClock::duration>(now - time));
+  };
+  const Episode& episode = finding.episode;
+  const std::string began = in_utc(episode.began);
+  const std::string ended = in_utc(episode.ended != Time() ? episode.ended : now);
+  const std::string users = join(episode.users, "; ");
+  LogEntry entry = finding_entry(finding, health);
+  entry.severity = Severity::kNotice;
+  entry.id = message_id::kFindingEnded;
+  entry.message = fmt::format("health: ended: {}{}{}{}; from {} to {}{}{}", finding.nic,
+                              finding.nic.empty() ? "" : ": ", episode.peak,
+                              episode.size > 0 ? " at its worst" : "", began, ended,
+                              users.empty() ? "" : ", used by ", users);
+  entry.fields.back().second = name_of(HealthLevel::kOk);
+  append(entry.fields, {{"HEALTH_BEGAN", began},
+                        {"HEALTH_ENDED", ended},
+                        {"HEALTH_PEAK", episode.peak},
+                        {"RDMA_USERS", users}});
+  return entry;
 }
 
 }  // namespace
@@ -76,24 +85,33 @@ std::string health_line(const Health& health) {
   return line + more + "\n";
 }
 
-std::vector<LogEntry> health_entries(const Health& before, const Health& after) {
-  const auto has = [](const Health& health, const HealthFinding& finding, bool at_same_level) {
-    return std::ranges::any_of(health.findings, [&](const HealthFinding& other) {
-      // The host's findings have no NIC, so they are compared by their reasons.
-      return other.check == finding.check && other.nic == finding.nic &&
-             (!finding.nic.empty() || other.reason == finding.reason) &&
-             (!at_same_level || other.level == finding.level);
-    });
-  };
+const HealthFinding* same_finding_in(const Health& health, const HealthFinding& finding) {
+  const auto same = std::ranges::find_if(health.findings, [&](const HealthFinding& other) {
+    // The host's findings have no NIC, so they are compared by their reasons.
+    return other.check == finding.check && other.nic == finding.nic &&
+           (!finding.nic.empty() || other.reason == finding.reason);
+  });
+  return same != health.findings.end() ? &*same : nullptr;
+}
+
+std::string rates_of(const Health& health, const std::string& nic) {
+  const auto port = std::ranges::find(health.ports, nic, &PortHealth::name);
+  return port == health.ports.end() ? "" : join(port->rates, " ", [](const auto& rate) {
+    return fmt::format("{}={}", rate.first, rate.second);
+  });
+}
+
+std::vector<LogEntry> health_entries(const Health& before, const Health& after, Time now) {
   std::vector<LogEntry> entries;
   for (const HealthFinding& finding : before.findings) {
-    if (!has(after, finding, false)) {
-      entries.push_back(finding_entry(finding, after, true));
+    if (same_finding_in(after, finding) == nullptr) {
+      entries.push_back(ending_entry(finding, before, now));
     }
   }
   for (const HealthFinding& finding : after.findings) {
-    if (!has(before, finding, true)) {
-      entries.push_back(finding_entry(finding, after, false));
+    if (const HealthFinding* const earlier = same_finding_in(before, finding);
+        earlier == nullptr || earlier->level != finding.level) {
+      entries.push_back(finding_entry(finding, after));
     }
   }
   return entries;

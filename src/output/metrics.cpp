@@ -63,13 +63,20 @@ class MetricsWriter {
     }
     add_health(metrics.health);
     add_compliance(metrics.host);
+    std::set<std::pair<std::string, unsigned>> rdma_ports;
     for (const PortMetrics& port : metrics.ports) {
-      add_status(port);
+      const auto seen =
+          std::ranges::find(metrics.health.ports, port.report.name, &PortHealth::name);
+      add_status(port, seen != metrics.health.ports.end() ? *seen : PortHealth{});
       add_compliance(port);
       add_ethernet(labels_of(port), port.counters.ethernet);
-      // Not by interface: the ports of a RoCE LAG share these counters.
-      add_rdma({{"rdma_device", port.report.rdma_device}, {"port", std::to_string(port.rdma_port)}},
-               port.counters.rdma);
+      // The ports of a RoCE LAG share these counters, and a sum must have them once.
+      if (rdma_ports.emplace(port.report.rdma_device, port.rdma_port).second) {
+        add_rdma({{"interface", port.report.name},
+                  {"rdma_device", port.report.rdma_device},
+                  {"port", std::to_string(port.rdma_port)}},
+                 port.counters.rdma);
+      }
     }
     return exposition();
   }
@@ -122,7 +129,7 @@ class MetricsWriter {
     }
   }
 
-  void add_status(const PortMetrics& port) {
+  void add_status(const PortMetrics& port, const PortHealth& seen) {
     const NicReport& nic = port.report;
     Labels labels = labels_of(port);
     add({"rdma_qos_port_status", "The port's present status, as in --query."},
@@ -131,9 +138,17 @@ class MetricsWriter {
         verdict_of(nic.status()));
     add({"rdma_qos_port_held", "Whether the port is out of sync only because a change is held."},
         labels, nic.is_held() ? 1 : 0);
+    const auto unless_zero = [](std::uint64_t number) {
+      return number != 0 ? Counter(number) : std::nullopt;
+    };
+    add({"rdma_qos_port_mtu_bytes", "The interface's MTU."}, labels, unless_zero(seen.mtu));
+    add({"rdma_qos_port_speed_bytes", "The link's speed, in bytes a second."}, labels,
+        unless_zero(seen.speed.kilobits_per_second * 125));
     labels.insert(
         labels.end(),
         {{"driver", nic.driver},
+         {"driver_version", seen.driver_version},
+         {"firmware_version", seen.firmware_version},
          {"pci", nic.pci},
          {"rdma_device", nic.rdma_device},
          {"rdma_priority", port.rdma_priority ? std::to_string(port.rdma_priority->value()) : ""}});

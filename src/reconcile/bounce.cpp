@@ -5,29 +5,30 @@
 namespace rdma_qos {
 namespace {
 
-GidIndices gids_of(const Nic& nic, Kernel& kernel) {
-  // The kernel fills the lowest free slot, of hundreds.
-  constexpr unsigned kMostEmpty = 8;
-  GidIndices indices;
-  if (nic.rdma && !nic.rdma->is_in_pod()) {
-    for (const RoceV2Gid& gid :
-         list_roce_v2_gids(kernel, nic.rdma->port_path(), kMostEmpty).value_or({})) {
-      if (gid.is_routable) {
-        indices[fmt::format("{} on {}", gid.address, gid.interface)] = gid.index;
-      }
-    }
-  }
-  return indices;
-}
-
 bool is_recent(const History& history, Time now) {
   return history.interruption && now - history.interruption->time < Interruption::kTimeToRecover;
 }
 
 }  // namespace
 
+std::optional<GidIndices> routable_gids_of(const Nic& nic, Kernel& kernel) {
+  // The kernel fills the lowest free slot, of hundreds.
+  constexpr unsigned kMostEmpty = 8;
+  const Result<std::vector<RoceV2Gid>> gids =
+      nic.rdma && !nic.rdma->is_in_pod() && !nic.rdma->is_raw
+          ? list_roce_v2_gids(kernel, nic.rdma->port_path(), kMostEmpty)
+          : Error{};
+  GidIndices indices;
+  for (const RoceV2Gid& gid : gids.value_or({})) {
+    if (gid.is_routable) {
+      indices[fmt::format("{} on {}", gid.address, gid.interface)] = gid.index;
+    }
+  }
+  return gids ? std::optional(indices) : std::nullopt;
+}
+
 void note_bounce(History& history, const LinkState& link, const Nic& nic, Kernel& kernel) {
-  const GidIndices present = gids_of(nic, kernel);
+  const GidIndices present = routable_gids_of(nic, kernel).value_or(GidIndices{});
   // After a recent bounce the addresses may still be on their way back.
   std::erase_if(history.gids, [&](const auto& gid) {
     return !present.contains(gid.first) && !is_recent(history, kernel.now());
@@ -50,16 +51,15 @@ bool is_still_dropped(const History& history, const Nic& nic, Kernel& kernel) {
   if (!link.is_up || nic.bond != 0 || !is_recent(history, kernel.now())) {
     return false;
   }
-  const GidIndices present = gids_of(nic, kernel);
+  const GidIndices present = routable_gids_of(nic, kernel).value_or(GidIndices{});
   return std::ranges::any_of(history.gids,
                              [&](const auto& gid) { return !present.contains(gid.first); });
 }
 
-std::string moved_gid(const History& history, const Nic& nic, Kernel& kernel) {
-  for (const auto& [name, index] : history.gids.empty() ? GidIndices{} : gids_of(nic, kernel)) {
-    if (const auto before = history.gids.find(name);
-        before != history.gids.end() && before->second != index) {
-      return fmt::format("the GID of {} moved from index {} to {}", name, before->second, index);
+std::string moved_gid(const GidIndices& before, const GidIndices& now) {
+  for (const auto& [name, index] : now) {
+    if (before.contains(name) && before.at(name) != index) {
+      return fmt::format("the GID of {} moved from index {} to {}", name, before.at(name), index);
     }
   }
   return "";

@@ -148,9 +148,9 @@ void Engine::finish_visit(OpenVisit& open) {
                                             name_of(result.report.status())));
   std::optional<PortCounters> counters;
   if (options_.is_daemon && devices_.contains(id) && devices_.at(id).counted_in < open.pass &&
-      result.report.condition.status == Status::kOk && !member.is_host() &&
-      !only_inherits(member, open.host->assignment)) {
-    counters = read_port_counters(kernel_, member.nic, [&] { return pause(open); });
+      result.report.condition.status == Status::kOk && !member.is_host()) {
+    counters =
+        read_counters_of(member, open.host->assignment, kernel_, [&] { return pause(open); });
   }
   if (member.desired.is_original && open.writes && result.report.status() == Status::kOk) {
     const Result<> forgotten = state_.forget_originals(id);

@@ -179,7 +179,9 @@ Result<Inventory> FakeKernel::inventory() {
       inventory.unreadable[port.state.link.name] = "Input/output error";
       continue;
     }
-    inventory.interfaces.push_back({port.state.link, port.function});
+    if (port.has_link) {
+      inventory.interfaces.push_back({port.state.link, port.function});
+    }
     if (port.has_rdma) {
       inventory.rdma_devices.push_back(port.rdma);
     }

@@ -25,6 +25,8 @@ struct FakePort {
   bool is_in_sysfs = true;
   /// False for the second member of a RoCE LAG.
   bool has_rdma = true;
+  /// False while its interface is in a pod.
+  bool has_link = true;
   Duration command_time = std::chrono::milliseconds(1);
   RdmaUsers users;
 
@@ -111,6 +113,9 @@ class FakeKernel : public Kernel {
   }
   Result<StormTimeout> storm_timeout(const Link& link) override {
     return read(link, &FakePort::storm_timeout);
+  }
+  Result<DriverInfo> driver_info(const Link& /*link*/) override {
+    return DriverInfo{"", "6.1", "28.39"};
   }
   Result<Rate> link_speed(const Link& link) override { return port_at(link.index)->speed; }
   Result<Statistics> statistics(const Link& link, const std::set<std::string>& names) override {

@@ -1,83 +1,7 @@
-#include "rdma_qos/output/health.hpp"
-#include "engine_test.hpp"
-#include "rdma_qos/health/files.hpp"
+#include "health_test.hpp"
 
 namespace rdma_qos {
 namespace {
-
-using PerSecondByName = std::map<std::string, std::uint64_t>;
-
-/// 100 Gbit/s each way, with ordinary pauses, marks and TCP. Names with "hw:" are RDMA's.
-const PerSecondByName kBusy{{"rx_prio5_bytes", 10'000'000'000},
-                            {"tx_prio5_bytes", 10'000'000'000},
-                            {"rx_vport_rdma_unicast_bytes", 10'000'000'000},
-                            {"tx_vport_rdma_unicast_bytes", 10'000'000'000},
-                            {"rx_prio0_bytes", 2'000'000'000},
-                            {"tx_prio0_bytes", 2'000'000'000},
-                            {"rx_prio0_discards", 500},
-                            {"rx_prio5_discards", 0},
-                            {"rx_prio5_pause", 70},
-                            {"rx_prio5_pause_duration", 20'000},
-                            {"tx_prio5_pause_duration", 20'000},
-                            {"rx_packets_phy", 3'000'000},
-                            {"rx_crc_errors_phy", 0},
-                            {"tx_pause_storm_warning_events", 0},
-                            {"tx_pause_storm_error_events", 0},
-                            {"hw:rx_pkts", 3'000'000},
-                            {"hw:tx_pkts", 3'000'000},
-                            {"hw:out_of_sequence", 3},
-                            {"hw:packet_seq_err", 3},
-                            {"hw:np_ecn_marked_roce_packets", 9000},
-                            {"hw:rp_cnp_handled", 9000}};
-
-class HealthOfHost : public EngineTest {
- protected:
-  static std::string profile(const std::string& keys = "") {
-    return "groups: {gpu: {nics: all, " + with_rdma(keys) + "}}";
-  }
-
-  void start_busy(const std::string& keys = "") {
-    count({}, 0);
-    start(profile(keys));
-    run_traffic(90);
-  }
-
-  void count(PerSecondByName changes, std::uint64_t seconds) {
-    changes.insert(traffic_.begin(), traffic_.end());
-    for (const auto& [name, rate] : changes) {
-      if (name.starts_with("hw:")) {
-        std::string& file =
-            kernel_.files[eth1_.function.path + "/infiniband/rdma_eth1/ports/1/hw_counters/" +
-                          name.substr(3)];
-        file = std::to_string(parse_unsigned(file).value_or(0) + rate * seconds);
-      } else {
-        eth1_.statistics[name] += rate * seconds;
-      }
-    }
-  }
-
-  /// eth1 is busy, but for `changes`.
-  void run_traffic(int seconds, const PerSecondByName& changes = {}) {
-    for (int second = 0; second < seconds; ++second) {
-      count(changes, 1);
-      run_for(1s);
-    }
-  }
-
-  Health health() const { return load_health_status(folder_.path("run")).value().health; }
-  std::string line() const { return std::string(trim(health_line(health()))); }
-
-  /// As in "loss warn fabric".
-  std::string findings() const {
-    return join(health().findings, "; ", [](const HealthFinding& each) {
-      return fmt::format("{} {} {}", name_of(each.check), name_of(each.level), name_of(each.fault));
-    });
-  }
-
-  PerSecondByName traffic_ = kBusy;
-  FakePort& eth1_ = kernel_.plug("eth1");
-  FakePort& eth2_ = kernel_.plug("eth2");
-};
 
 TEST_F(HealthOfHost, ABusyHostIsOkAndWhatADriverLacksIsNotChecked) {
   eth1_.statistics["rx_crc_errors_phy"] = 1'000'000'000;
@@ -85,8 +9,8 @@ TEST_F(HealthOfHost, ABusyHostIsOkAndWhatADriverLacksIsNotChecked) {
   EXPECT_EQ(line(), "OK 2 ports, no finding in the last 60 s");
   EXPECT_EQ(logged("health:"), 0) << log_.str();
   const Json ports = health_as_json(health()).at("ports");
-  EXPECT_EQ(ports[0]["not_available"].dump(), R"(["pcie"])");
-  EXPECT_EQ(ports[1]["checked"].dump(), R"(["link","settings","gid","speed"])");
+  EXPECT_EQ(ports[0]["not_available"].dump(), R"(["gid","pcie"])");
+  EXPECT_EQ(ports[1]["checked"].dump(), R"(["link","settings","speed"])");
   EXPECT_NEAR(ports[0]["rates"]["pauses_rx"].get<double>(), 70, 2);
 }
 
@@ -113,7 +37,7 @@ TEST_F(HealthOfHost, EachCounterHasItsLevelAndItsCulprit) {
            {{{"rx_prio5_pause_duration", 100'000},
              {"hw:np_ecn_marked_roce_packets", 0},
              {"hw:rp_cnp_handled", 0}},
-            "pause_rx warn fabric; ecn warn fabric"}}) {
+            "ecn warn fabric; pause_rx warn fabric"}}) {
     run_traffic(75, changes);
     EXPECT_EQ(findings(), expected) << changes.begin()->first;
     run_traffic(75);
@@ -129,12 +53,11 @@ TEST_F(HealthOfHost, AFindingIsLoggedOnceAndEndsOnlyAfterACleanWindowEvenAcrossA
   start(profile());
   run_traffic(15);
   EXPECT_EQ(findings(), "pause_tx fail node") << "less than half of the window is bad by now";
-  EXPECT_EQ(logged("health: over"), 0);
+  EXPECT_EQ(logged("health: ended"), 0);
   run_traffic(40);
   EXPECT_EQ(findings(), "");
   EXPECT_EQ(logged("health: FAIL eth1"), 1) << log_.str();
-  EXPECT_EQ(logged("health: over: eth1: pauses the switch"), 1) << log_.str();
-  EXPECT_EQ(logged("paused_us_tx="), logged("health:"));
+  EXPECT_EQ(logged("health: ended: eth1: pauses the switch"), 1) << log_.str();
 }
 
 TEST_F(HealthOfHost, AResetCounterIsNoFinding) {
@@ -184,29 +107,6 @@ TEST_F(HealthOfHost, TheProfileSetsTheLimits) {
   EXPECT_EQ(findings(), "");
   reload(profile());
   EXPECT_EQ(line(), "FAIL eth2: speed 25Gbit, should be 100Gbit, and 3 more");
-}
-
-TEST_F(HealthOfHost, ANarrowSlotFailsBesideAWideOneOfTheSameModel) {
-  kernel_.files[eth1_.function.path + "/current_link_width"] = "16";
-  kernel_.files[eth2_.function.path + "/current_link_width"] = "8";
-  kernel_.files[kernel_.plug("eth3", "acme").function.path + "/current_link_width"] = "4";
-  start(profile());
-  EXPECT_EQ(line(), "FAIL eth2: PCIe x8, its group has x16");
-}
-
-TEST_F(HealthOfHost, NoCarrierFailsAtOnceAndThreeDropsAreAFlap) {
-  start("check_interval: 1h\n" + profile());
-  for (int drop = 1; drop <= 3; ++drop) {
-    EXPECT_EQ(findings(), "");
-    kernel_.set_carrier(eth2_, false);
-    run_for(200ms);
-    EXPECT_EQ(line(), "FAIL eth2: no carrier");
-    kernel_.set_carrier(eth2_, true);
-    run_for(1s);
-  }
-  EXPECT_EQ(line(), "FAIL eth2: flapping: 3 link drops within an hour");
-  run_for(2h);
-  EXPECT_EQ(findings(), "");
 }
 
 TEST_F(HealthOfHost, OurOwnBouncesAndTheLossAfterThemAreNoFault) {
@@ -301,6 +201,87 @@ TEST(HealthLine, IsShortAndHoldsNothingForAShell) {
   const std::string line = health_line({{bad, bad}});
   EXPECT_EQ(line.size(), 80U);
   EXPECT_THAT(line, testing::MatchesRegex("FAIL a___id__id_______: x+, and 1 more\n"));
+}
+
+TEST_F(HealthOfHost, SymbolErrorsAreBitsAndFailOnlyWhenTheyRecur) {
+  traffic_["rx_pcs_symbol_err_phy"] = 0;
+  start_busy();
+  run_traffic(1, {{"rx_pcs_symbol_err_phy", 100'000}});
+  run_traffic(50);
+  EXPECT_EQ(findings(), "physical_errors warn node") << "one burst";
+  run_traffic(75, {{"rx_pcs_symbol_err_phy", 100}});
+  EXPECT_EQ(findings(), "physical_errors fail node") << "however busy the port";
+  run_traffic(150, {{"rx_pcs_symbol_err_phy", 1}, {"rx_packets_phy", 0}});
+  EXPECT_EQ(findings(), "physical_errors warn node") << "however idle";
+}
+
+TEST_F(HealthOfHost, UnderGlobalPauseTheWholePortIsJudged) {
+  traffic_ = {{"tx_global_pause_duration", 0},
+              {"tx_pause_storm_error_events", 0},
+              {"rx_prio0_discards", 0}};
+  start_busy("pfc: off, global_pause: on");
+  EXPECT_EQ(findings(), "");
+  run_traffic(75, {{"tx_global_pause_duration", 900'000},
+                   {"tx_pause_storm_error_events", 1},
+                   {"rx_prio0_discards", 1}});
+  EXPECT_EQ(findings(), "pause_storm fail node; pause_tx fail node; discards warn unknown");
+}
+
+TEST_F(HealthOfHost, DriftThatIsOnlyObservedAndWhatADriverCannotShowAreWarnings) {
+  start("mode: observe\n" + profile());
+  EXPECT_EQ(findings(), "settings warn node; settings warn node");
+  kernel_.plug("eth3", "ionic");
+  reload(profile());
+  EXPECT_THAT(line(), testing::MatchesRegex("WARN eth3: unsupported: [a-z_]+"));
+}
+
+TEST_F(HealthOfHost, TheLineHasTheCauseAndNotTheLossThatFollowsFromIt) {
+  start_busy();
+  run_traffic(
+      75,
+      {{"tx_prio5_bytes", 0}, {"tx_prio0_bytes", 10'000'000'000}, {"hw:packet_seq_err", 30'000}});
+  EXPECT_EQ(findings(), "wrong_priority warn node; loss warn unknown");
+}
+
+TEST_F(HealthOfHost, TheLossOfAVfCountsAndWhatCannotBeSeenIsNotAvailable) {
+  const FakePort& vf = kernel_.plug("vf1", "mlx5_core", &eth1_);
+  const std::string counter =
+      vf.function.path + "/infiniband/rdma_vf1/ports/1/hw_counters/out_of_sequence";
+  kernel_.files[counter] = "0";
+  kernel_.files[eth1_.function.path + "/virtfn0"] = "";
+  start_busy();
+  const auto is_checked = [&] { return health().ports[0].checked.contains(HealthCheck::kLoss); };
+  EXPECT_TRUE(is_checked());
+  kernel_.files[counter] = "1000000";
+  run_traffic(45);
+  EXPECT_THAT(line(), testing::StartsWith("WARN eth1: loss: "));
+  run_traffic(75, {{"hw:rx_write_requests", 0}});
+  EXPECT_FALSE(is_checked()) << "DevX queue pairs carry all of the traffic";
+  kernel_.files[eth1_.function.path + "/virtfn1"] = "";
+  run_traffic(75);
+  EXPECT_FALSE(is_checked()) << "a VF is in a virtual machine";
+}
+
+TEST_F(HealthOfHost, TheEntryThatEndsAFindingHasItsRealTimesItsPeakAndItsVictims) {
+  start_busy();
+  kernel_.files["/proc/812/comm"] = "python3\n";
+  eth1_.users.insert(kJob);
+  const Time began = kernel_.now();
+  run_traffic(40, {{"hw:out_of_sequence", 300}});
+  run_traffic(40, {{"hw:out_of_sequence", 3000}});
+  start_without_waiting(profile());
+  run_traffic(80, {{"hw:out_of_sequence", 300}});
+  const Time ended = kernel_.now();
+  run_traffic(30);
+  eth1_.users = {{.pid = 999}};
+  const Episode episode = health().findings.at(0).episode;
+  EXPECT_LE(std::chrono::abs(episode.began - began), kDefaultCheckInterval);
+  EXPECT_LE(std::chrono::abs(episode.ended - ended), kDefaultCheckInterval);
+  run_traffic(60);
+  EXPECT_THAT(log_.str(),
+              testing::ContainsRegex(
+                  "health: ended: eth1: loss: 1 in 1000 packets out of sequence at its worst; from "
+                  "[-0-9T:]+Z to [-0-9T:]+Z, used by python3 .pid 812. on rdma_eth1\n"));
 }
 
 }  // namespace

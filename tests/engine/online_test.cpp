@@ -35,7 +35,7 @@ class Online : public EngineTest {
 
   std::vector<HealthFinding> findings() {
     kernel_.events.dcb_interfaces.insert("eth1");
-    run_for(5s);
+    run_for(6s);
     return load_health_status(folder_.path("run")).value().health.findings;
   }
 

@@ -24,6 +24,11 @@ int main() {  // NOLINT(bugprone-exception-escape): that fails the test, as it s
   const rdma_qos::Metrics metrics{.verdict = rdma_qos::Verdict::kWrong,
                                   .profile_hash = "0123456789abcdef",
                                   .complete_groups = {{"gpu", true}},
-                                  .ports = {port}};
+                                  .ports = {port},
+                                  .health = {.ports = {{.name = "eth1",
+                                                        .group = "gpu",
+                                                        .checked = {rdma_qos::HealthCheck::kLink},
+                                                        .mtu = 9000,
+                                                        .speed = {100'000'000}}}}};
   return std::fputs(rdma_qos::metrics_text(metrics).c_str(), stdout) < 0 ? 1 : 0;
 }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "rdma_qos/host/nic.hpp"
+#include "rdma_qos/host/assignment.hpp"
 #include "rdma_qos/model/counters.hpp"
 
 namespace rdma_qos {
@@ -22,5 +22,9 @@ PortCounters read_port_counters(Kernel& kernel, const Nic& nic, const Pause& pau
 
 /// Counters start again when a driver makes its interface or its RDMA device anew.
 bool has_same_counters(const Nic& before, const Nic& after);
+
+/// All of a port's, and of a VF that only inherits its group just those of loss.
+PortCounters read_counters_of(const Member& member, const Assignment& assignment, Kernel& kernel,
+                              const Pause& pause = no_pause);
 
 }  // namespace rdma_qos

@@ -8,7 +8,7 @@
 
 namespace rdma_qos {
 
-/// What the checks need of a port's counters. Pauses are those of the RDMA priority.
+/// What the checks need of a port's counters. Pauses are those of the RDMA priority, or global.
 enum class Count {
   kFramesReceived,
   kPhysicalErrors,
@@ -30,6 +30,8 @@ enum class Count {
   kLosslessBytesSent,
   kRdmaBytesReceived,
   kRdmaBytesSent,
+  kUncorrectedErrors,
+  kRdmaRequests,
   kEcnMarks,
   kCnpsReceived,
 };
@@ -40,7 +42,17 @@ std::string_view name_of(Count count);
 /// What the driver lacks is not there.
 using Counts = std::map<Count, std::uint64_t>;
 
-Counts counts_of(const PortCounters& counters, PrioritySet pfc, std::optional<Priority> rdma);
+/// What keeps a port from dropping.
+struct FlowControl {
+  PrioritySet pfc;
+  bool has_global_pause = false;
+
+  bool is_on() const { return !pfc.empty() || has_global_pause; }
+  bool operator==(const FlowControl&) const = default;
+};
+
+Counts counts_of(const PortCounters& counters, FlowControl flow_control,
+                 std::optional<Priority> rdma);
 
 /// How much the counters grew in one span of time.
 struct Tally {

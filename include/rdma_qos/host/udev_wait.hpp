@@ -35,6 +35,7 @@ class UdevWait {
 
   Kernel& kernel_;
   bool hears_udev_;
+  Time began_ = kernel_.now();
   bool first_scan_ = true;
   bool is_holding_ = false;
   Sightings sightings_;

@@ -53,6 +53,12 @@ struct RdmaUser {
 };
 using RdmaUsers = std::set<RdmaUser>;
 
+struct DriverInfo {
+  std::string driver;
+  std::string version;
+  std::string firmware;
+};
+
 /// One command for a card's firmware, and the size of its answer.
 struct FirmwareQuery {
   std::vector<std::uint8_t> request;
@@ -108,6 +114,7 @@ class Kernel {
   virtual Result<DcbState> dcb(const Link& link) = 0;
   virtual Result<GlobalPause> global_pause(const Link& link) = 0;
   virtual Result<StormTimeout> storm_timeout(const Link& link) = 0;
+  virtual Result<DriverInfo> driver_info(const Link& link) = 0;
   /// 0 while it is not known, as without a carrier.
   virtual Result<Rate> link_speed(const Link& link) = 0;
   /// Only those with one of these names, which are the same at each call.

@@ -11,12 +11,6 @@
 
 namespace rdma_qos {
 
-struct DriverInfo {
-  std::string driver;
-  std::string version;
-  std::string firmware;
-};
-
 /// Each file of kernel/ defines the methods of one Linux interface.
 class LinuxKernel final : public Kernel {
  public:
@@ -42,6 +36,7 @@ class LinuxKernel final : public Kernel {
   Result<DcbState> dcb(const Link& link) override;
   Result<GlobalPause> global_pause(const Link& link) override;
   Result<StormTimeout> storm_timeout(const Link& link) override;
+  Result<DriverInfo> driver_info(const Link& link) override;
   Result<Rate> link_speed(const Link& link) override;
   Result<Statistics> statistics(const Link& link, const std::set<std::string>& names) override;
   Result<FirmwareAnswers> query_firmware(const Function& function,
@@ -59,7 +54,6 @@ class LinuxKernel final : public Kernel {
   /// Starts collecting events, and returns the descriptors to wait on. Throws if it cannot.
   std::vector<int> subscribe();
   Result<std::vector<LinkState>> links();
-  Result<DriverInfo> driver_info(const Link& link);
   /// How the kernel would send from one address to another, if need be held to one interface.
   Result<NextHop> next_hop(Ipv4Address from, Ipv4Address to, int link_index = 0);
 

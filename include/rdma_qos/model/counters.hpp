@@ -50,6 +50,11 @@ struct EthernetCounters {
   Counter frames_received;
   /// Frames with a bad checksum, and what FEC could not correct.
   Counter physical_errors;
+  /// The second part alone: bits or blocks, which come whatever the traffic.
+  Counter uncorrected_errors;
+  BothWays<Counter> global_pause_microseconds;
+  /// Unlike the carrier, this stays when a driver rebuilds its queues.
+  Counter wire_drops;
 
   bool operator==(const EthernetCounters&) const = default;
 };
@@ -64,6 +69,8 @@ struct RdmaCounters {
   /// Resent on a timer, perhaps without any loss, so not among `loss`.
   Counter adaptive_retransmissions;
   BothWays<Counter> bytes;
+  /// Reads and writes received by the queue pairs that `loss` covers, which DevX's are not among.
+  Counter requests;
 };
 
 struct PortCounters {

@@ -6,12 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "rdma_qos/base/clock.hpp"
 #include "rdma_qos/model/json.hpp"
 #include "rdma_qos/model/tuning.hpp"
 
 namespace rdma_qos {
 
-/// Among findings of one level, the earlier check is named first.
+/// Among findings of one level, the earlier check is named first, so causes come before symptoms.
 enum class HealthCheck {
   kLink,
   kSettings,
@@ -19,14 +20,14 @@ enum class HealthCheck {
   kGid,
   kSpeed,
   kPcie,
-  kPauseStorm,
   kPhysicalErrors,
+  kPauseStorm,
+  kWrongPriority,
+  kEcn,
   kPauseTx,
   kDiscards,
   kLoss,
-  kWrongPriority,
   kPauseRx,
-  kEcn,
   kDaemon,
 };
 
@@ -74,6 +75,22 @@ struct HealthLimits {
   bool operator==(const HealthLimits&) const = default;
 };
 
+/// The course of a finding, for the journal entry that ends it.
+struct Episode {
+  /// Of its cause. The end is 0 for a state, which lasts as long as its finding.
+  Time began;
+  Time ended;
+  /// The reason at its worst, how bad that was, and the port's rates then.
+  std::string peak;
+  double size = 0;
+  std::string rates;
+  std::set<std::string> users;
+
+  bool operator==(const Episode&) const = default;
+};
+
+Episode joined(Episode earlier, const Episode& later);
+
 struct HealthFinding {
   HealthCheck check = HealthCheck::kLink;
   HealthLevel level = HealthLevel::kOk;
@@ -83,6 +100,7 @@ struct HealthFinding {
   std::string nic;
   /// Only where the fault is with a group as a whole. It is not in the JSON.
   std::string group;
+  Episode episode;
 
   bool operator==(const HealthFinding&) const = default;
 };
@@ -92,13 +110,18 @@ struct PortHealth {
   std::string group;
   std::string pci;
   std::string rdma_device;
-  /// All that stands for it on a command line.
+  /// All that stands for it on a command line, with the names of its VFs that have a finding.
   std::vector<std::string> selectors;
   /// The checks that were made. Any other is neither fine nor a fault.
   std::set<HealthCheck> checked;
   double window_seconds = 0;
   /// In a second, over the window.
   std::map<std::string, double> rates;
+  /// For the metrics, and not in the JSON. Empty or 0 if it was not read.
+  std::string driver_version;
+  std::string firmware_version;
+  unsigned mtu = 0;
+  Rate speed;
 
   bool operator==(const PortHealth&) const = default;
 };

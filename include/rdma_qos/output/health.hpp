@@ -12,7 +12,13 @@ std::string describe(const HealthFinding& finding);
 /// shell, so it has nothing that one would act on.
 std::string health_line(const Health& health);
 
+/// Null if it has none with that check and subject.
+const HealthFinding* same_finding_in(const Health& health, const HealthFinding& finding);
+
+/// As the journal's RATES.
+std::string rates_of(const Health& health, const std::string& nic);
+
 /// One for each finding that has begun, changed its level or ended.
-std::vector<LogEntry> health_entries(const Health& before, const Health& after);
+std::vector<LogEntry> health_entries(const Health& before, const Health& after, Time now);
 
 }  // namespace rdma_qos

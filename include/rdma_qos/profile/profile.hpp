@@ -71,6 +71,7 @@ struct Group {
   SettingValues settings;
   std::optional<HealthLimits> health;
 
+  bool ignores(HealthCheck check) const { return health && health->ignore.contains(check); }
   bool operator==(const Group&) const = default;
 };
 

@@ -34,13 +34,15 @@ Result<SampledHost> sample_host(Kernel& kernel, const Profile& profile, EngineOp
   }
   const StateDirectory state(kRunDirectory);
   HealthMonitor monitor(kernel, state);
-  monitor.forget_counters();
+  monitor.start_afresh();
   monitor.note_scan(profile, *host);
   // A port's first reading follows its settings, which say what priorities to count.
   const auto sample = [&](const Member& member) {
     if (monitor.follows(member.nic.id)) {
       monitor.look_at_link(member.nic.id);
-      monitor.note_counters(member.nic.id, read_port_counters(kernel, member.nic));
+    }
+    if (member.is_in_group() && !member.is_host()) {
+      monitor.note_counters(member.nic.id, read_counters_of(member, host->assignment, kernel));
     }
   };
   pass.on_visit = [&](const Device& device, const VisitResult& visit, bool /*has_counters*/) {
@@ -57,7 +59,8 @@ Result<SampledHost> sample_host(Kernel& kernel, const Profile& profile, EngineOp
     return report.error();
   }
   kernel.sleep(std::max(end - kernel.now(), kSampleTime / 4));
-  std::ranges::for_each(host->assignment.members, sample);
+  // VFs come after their port, and have to be counted before it.
+  std::for_each(host->assignment.members.rbegin(), host->assignment.members.rend(), sample);
   return SampledHost{monitor.judge(more), *report};
 }
 

@@ -9,14 +9,16 @@ std::pair<const char*, const char*> advice_on(HealthCheck check) {
   switch (check) {
     case kLink:
       return {"a job that uses this port hangs or fails",
-              "set it up, check the cable, the switch's port and the kernel log, or exclude it"};
+              "set it up, check the cable, the switch's port and its LACP, and the kernel log, or "
+              "exclude it"};
     case kSettings:
     case kProfile:
       return {"ports go without the settings that were meant for them",
               "rdma-qosd --check shows the profile, and rdma-qosd --list the ports"};
     case kGid:
-      return {"a job with NCCL_IB_GID_INDEX or another fixed index cannot connect",
-              "stop what still uses the address, then remove the address and add it again; "
+      return {"RoCE v2 connects only from an address with a GID, and many jobs pin its index",
+              "give the port an address. To move a GID back, stop what uses the address, remove it "
+              "and add it again; "
               "systemctl reload rdma-qosd accepts the new index"};
     case kSpeed:
       return {"a collective runs at the pace of its slowest port",

@@ -78,7 +78,9 @@ Health narrowed(const Health& whole, const std::vector<Selector>& selectors) {
                                 [&](const Selector& each) { return matches(each, port); });
   });
   std::erase_if(health.findings, [&](const HealthFinding& finding) {
-    return !finding.nic.empty() && !contains(health.ports, finding.nic, &PortHealth::name);
+    return !finding.nic.empty() && std::ranges::none_of(health.ports, [&](const PortHealth& port) {
+      return contains(port.selectors, finding.nic);
+    });
   });
   for (const Selector& selector : selectors) {
     if (std::ranges::none_of(health.ports,

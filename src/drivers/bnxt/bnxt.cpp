@@ -308,6 +308,7 @@ Driver bnxt_driver() {
                               .frames_received = "rx_total_frames",
                               .crc_errors = "rx_fcs_err_frames",
                               .uncorrected_errors = "rx_fec_uncorrectable_blocks",
+                              .wire_drops = "link_down_events",
                               .packets_received = "rx_pkts",
                               .packets_sent = "tx_pkts",
                               .bytes_received = "rx_bytes",

@@ -139,7 +139,9 @@ static int do_flap(struct lab_function* fn, const struct arguments* args) {
   if (number_of(args, "ms", &ms) || !fn->card.bound) {
     return -EINVAL;
   }
+  fn->card.rebuilding = value_of(args, "channels");
   lab_link_drop(fn);
+  fn->card.rebuilding = false;
   if (value_of(args, "lose")) {
     lab_firmware_forget(fn);
   }

@@ -104,6 +104,8 @@ struct lab_card {
   unsigned int up_ms;
   unsigned int bounce_ms;
   unsigned int command_ms;
+  unsigned int wire_drops;
+  bool rebuilding;  // the driver has taken the carrier, and the wire stays up
 
   void* firmware;
   void* firmware_before;  // as the running command found it

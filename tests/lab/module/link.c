@@ -15,6 +15,7 @@ void lab_link_update(struct lab_function* fn) {
     if (carrier) {
       netif_carrier_on(netdev);
     } else {
+      fn->card.wire_drops += !card->rebuilding;
       netif_carrier_off(netdev);
     }
   }

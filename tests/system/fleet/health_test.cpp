@@ -12,14 +12,21 @@ const std::string kBusyCounters =
     " counters_run=1 rx_prio_bytes.5=10000000000 tx_prio_bytes.5=10000000000"
     " rx_vport_rdma_unicast_bytes=10000000000 tx_vport_rdma_unicast_bytes=10000000000"
     " tx_prio_bytes.0=1000000 rx_prio_pause.5=70 rx_prio_pause_duration.5=10000 rp_cnp_handled=900"
-    " port_rcv_packets=1000000 port_xmit_packets=1000000 rx_packets_phy=1000000";
+    " rx_write_requests=1000 port_rcv_packets=1000000 port_xmit_packets=1000000 "
+    "rx_packets_phy=1000000";
 
 class Health : public LabTest {
  protected:
   // Already lossless, so that no bounce of ours keeps the counters from being judged.
   static Nic plug_busy(const std::string& name) {
-    return plug("mlx5 vendor=1 trust_dscp=1 pfc=0x20 rx_pause=0 tx_pause=0 netdev=" + name +
-                kBusyCounters);
+    Nic port = plug("mlx5 vendor=1 trust_dscp=1 pfc=0x20 rx_pause=0 tx_pause=0 netdev=" + name +
+                    kBusyCounters);
+    give_address(name);
+    return port;
+  }
+
+  static void give_address(const std::string& name) {
+    must("ip address add 10.0." + name.substr(3) + ".1/24 dev " + name);
   }
 
   static testing::AssertionResult comes_to_say(const std::string& start) {
@@ -61,6 +68,7 @@ TEST_F(Health, AnyUserGetsTheDaemonsVerdictWithoutAFirmwareCommand) {
   EXPECT_TRUE(comes_to_say("FAIL eth3: it has vanished since boot"));
   eth3.control("set cable=1");
   eth3.control("bind");
+  give_address("eth3");
   EXPECT_TRUE(comes_to_say("OK 2 ports"));
 }
 
@@ -95,6 +103,18 @@ TEST_F(Health, TheLineTheDoctorTheWatchTheJournalAndTheMetricsAgree) {
   port.control("set tx_pause_storm_error_events=1");
   EXPECT_TRUE(comes_to_say("FAIL eth1: pause storm"));
   remove_tree(metrics);
+}
+
+TEST_F(Health, APortsOrGroupsVerdictIncludesItsVfs) {
+  plug_busy("eth2");
+  plug_vf(plug_busy("eth1"), "vendor=1 netdev=vf1").control("refuse");
+  write_profile("groups: {gpu: {nics: all, rdma: {priority: 5}}}");
+  unit::start();
+  ASSERT_TRUE(comes_to_say("FAIL vf1"));
+  for (const std::string name : {"gpu", "eth1", "vf1"}) {
+    EXPECT_TRUE(exits(qosd("--health " + name), 1)) << name;
+  }
+  EXPECT_TRUE(exits(qosd("--health eth2"), 0));
 }
 
 TEST_F(Health, WithoutALiveDaemonItSamplesAndNeverHangs) {

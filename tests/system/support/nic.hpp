@@ -14,7 +14,7 @@ struct Change {
   long value = 0;
 };
 
-// One PCI function of the lab. docs/development.md lists its commands and the keys of its state.
+// One PCI function of the lab. tests/lab/README.md lists its commands and the keys of its state.
 // Nothing here that reads is a firmware command, or can be noticed by the product.
 class Nic {
  public:

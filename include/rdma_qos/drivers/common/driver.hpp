@@ -16,6 +16,7 @@ struct CounterNames {
   std::string_view pause_microseconds;
   std::string_view discards;
   std::string_view global_pauses;
+  std::string_view global_pause_microseconds;
   // Likewise, but summed over {n}, which may be a queue.
   std::string_view all_bytes;
   std::string_view all_discards;
@@ -24,6 +25,7 @@ struct CounterNames {
   std::string_view frames_received;
   std::string_view crc_errors;
   std::string_view uncorrected_errors;
+  std::string_view wire_drops;
   std::string_view rdma_bytes;
   // In an RDMA port's hw_counters.
   std::string_view packets_received;
@@ -35,6 +37,8 @@ struct CounterNames {
   std::string_view implied_naks;
   std::string_view timeouts;
   std::string_view adaptive_retransmissions;
+  std::string_view write_requests;
+  std::string_view read_requests;
   std::string_view cnps_handled;
   std::string_view cnps_sent;
   std::string_view ecn_marks;

@@ -44,6 +44,8 @@
   X(packet_seq_err)          \
   X(implied_nak_seq_err)     \
   X(local_ack_timeout_err)   \
+  X(rx_write_requests)       \
+  X(rx_read_requests)        \
   X(roce_adp_retrans) X(np_cnp_sent) X(rp_cnp_handled) X(np_ecn_marked_roce_packets)
 #define MODEL_PORT_COUNTERS(X)     \
   X(tx_pause_storm_warning_events) \
@@ -52,7 +54,8 @@
   X(rx_crc_errors_phy)             \
   X(rx_pcs_symbol_err_phy) X(rx_vport_rdma_unicast_bytes) X(tx_vport_rdma_unicast_bytes)
 // The driver lists these only while global pause is on.
-#define MODEL_GLOBAL_PAUSE_COUNTERS(X) X(rx_global_pause) X(tx_global_pause)
+#define MODEL_GLOBAL_PAUSE_COUNTERS(X) \
+  X(rx_global_pause) X(tx_global_pause) X(rx_global_pause_duration) X(tx_global_pause_duration)
 #define MODEL_COUNTERS(X) \
   MODEL_HW_COUNTERS(X)    \
   MODEL_PORT_COUNTERS(X) MODEL_GLOBAL_PAUSE_COUNTERS(X) X(port_xmit_packets) X(port_rcv_packets)

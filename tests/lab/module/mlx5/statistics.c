@@ -22,6 +22,13 @@ static int list_statistics(const struct lab_function* fn, u8* names, u64* values
   }                                                          \
   count++;
   MODEL_PORT_COUNTERS(LIST_PORT)
+  if (names) {
+    ethtool_sprintf(&names, "link_down_events_phy");
+  }
+  if (values) {
+    values[count] = fn->card.wire_drops;
+  }
+  count++;
   if (firmware->rx_pause || firmware->tx_pause) {
     MODEL_GLOBAL_PAUSE_COUNTERS(LIST_PORT)
   }
