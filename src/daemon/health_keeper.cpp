@@ -9,6 +9,11 @@ HealthKeeper::HealthKeeper(Kernel& kernel, Engine& engine) : kernel_(kernel), en
   // The last daemon's findings are not logged twice, but its verdict is not this one's.
   if (const std::optional<HealthStatus> last = load_health_status(engine.state().path())) {
     health_ = last->health;
+    for (HealthFinding& finding : health_.findings) {
+      // An earlier release kept no episodes.
+      finding.episode = finding.episode.peak.empty() ? Episode{kernel.now(), {}, finding.reason}
+                                                     : finding.episode;
+    }
     rdma_qos::publish(HealthStatus{health_}, engine.state().path());
   }
 }
@@ -57,7 +62,7 @@ Episode HealthKeeper::episode_of(const HealthFinding& finding, const std::string
     latest.peak = finding.reason;
   }
   const HealthFinding* const earlier = same_finding_in(health_, finding);
-  const bool is_known = earlier != nullptr && !earlier->episode.peak.empty();
+  const bool is_known = earlier != nullptr;
   // Whoever comes after the cause has ended is no victim of it.
   if (!is_known ||
       (latest.ended > earlier->episode.ended && earlier->episode.users.size() < kMostUsers)) {

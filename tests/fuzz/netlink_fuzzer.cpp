@@ -13,6 +13,7 @@ void decode_as_anything(const NetlinkMessage& message) {
   static_cast<void>(decode_link(message.payload));
   static_cast<void>(decode_dcb_state(message.payload));
   static_cast<void>(decode_dcb_interface(message.payload));
+  static_cast<void>(decode_pause_interface(message.payload));
   static_cast<void>(decode_rdma_device(message.payload));
   static_cast<void>(decode_rdma_users(message.payload, 1));
   static_cast<void>(explanation_in(message));

@@ -87,6 +87,20 @@ tests:
               description: rdma-qosd --query names the suspects.
       - {alertname: RdmaQosContested, eval_time: 15m}
 
+  - name: a fight over a harmless setting
+    interval: 1m
+    input_series:
+      - {series: 'rdma_qos_repairs_total{instance="a",interface="eth1"}', values: 0+3x12}
+      - {series: 'rdma_qos_repairs_total{instance="a",interface="eth2"}', values: 0+1x12}
+    alert_rule_test:
+      - alertname: RdmaQosContested
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, interface: eth1}
+            exp_annotations:
+              summary: 'a: something else keeps changing eth1'
+              description: rdma-qosd --query names the suspects.
+
   - name: daemon silent
     interval: 1m
     input_series:

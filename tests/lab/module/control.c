@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // The file "control" of a function. One write is one command: "verb key=value flag ...".
-// docs/development.md lists them.
+// tests/lab/README.md lists them.
 #include <linux/module.h>
 #include <linux/rtnetlink.h>
 

@@ -28,6 +28,12 @@ TEST_F(Rivals, AOneOffChangeIsRepairedLoggedAndCounted) {
   EXPECT_EQ(report.top("daemon_running"), "true");
 }
 
+TEST_F(Rivals, GlobalPauseIsNoticedWithoutAPeriodicCheck) {
+  const Nic port = configured_port();
+  must("ethtool -A eth1 rx on tx on");
+  EXPECT_TRUE(port.reaches("pfc=0x20 rx_pause=0 tx_pause=0 bounces=2"));
+}
+
 TEST_F(Rivals, AScriptThatKeepsReturningIsNamedAndCostsFewBounces) {
   const Nic port = configured_port();
   port.control("clear");

@@ -139,5 +139,13 @@ TEST_F(LabModels, UdevRenamesAPort) {
   EXPECT_TRUE(plug("mlx5 netdev=new0 up=0").reaches("netdev=eno1"));
 }
 
+TEST_F(LabModels, Mlx5CountsADropOfTheWireAndNotARebuildOfItsChannels) {
+  const Nic port = plug("mlx5 netdev=eth1");
+  for (const char* flap : {"flap channels ms=0", "flap ms=0", "flap channels ms=0"}) {
+    port.control(flap);
+  }
+  EXPECT_TRUE(contains(must("ethtool -S eth1"), "link_down_events_phy: 1\n"));
+}
+
 }  // namespace
 }  // namespace lab
