@@ -70,6 +70,7 @@ TEST_F(Container, TheShippedConfigMapObservesUntilItIsEdited) {
 
 TEST_F(Container, AnUpdateIsLoadedWholeOrNotAtAll) {
   const Nic port = plug_wrong_port("eth1", "mlx5_0");
+  give_address("eth1");
   ConfigMapVolume config_map({{"gpu.yaml", gpu_profile()}});
   const Pod pod(config_map);
   ASSERT_TRUE(port.reaches(kGpuValues)) << pod.log();

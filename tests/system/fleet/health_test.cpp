@@ -25,10 +25,6 @@ class Health : public LabTest {
     return port;
   }
 
-  static void give_address(const std::string& name) {
-    must("ip address add 10.0." + name.substr(3) + ".1/24 dev " + name);
-  }
-
   static testing::AssertionResult comes_to_say(const std::string& start) {
     return eventually([&] {
       const std::string line = qosd("--health", {.as_nobody = true}).out;
@@ -184,7 +180,7 @@ PartitionName=all Nodes=node1 Default=YES
   write_file("/etc/slurm/slurm.conf",
              read_file("/etc/slurm/slurm.conf") + "HealthCheckInterval=0\n");
   must("scontrol reconfigure");
-  write_file("/run/slurm-test/job", "#!/bin/sh\nnic set eth1 cable=0\nsleep 1\n");
+  write_file("/run/slurm-test/job", "#!/bin/sh\nnic set eth1 cable=0\nsleep 4\n");
   must("sbatch --chdir /run/slurm-test /run/slurm-test/job");
   ASSERT_TRUE(comes_to_show("drain/rdma-qosd: FAIL eth1: no carrier\n"));
 

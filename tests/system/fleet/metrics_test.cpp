@@ -103,9 +103,9 @@ groups:
        R"(rdma_qos_priority_pause_frames_total{direction="tx",group="gpu",interface="eth1",priority="5"} 30)",
        R"(rdma_qos_priority_paused_seconds_total{direction="rx",group="gpu",interface="eth1",priority="5"} 1.5)",
        R"(rdma_qos_priority_discards_total{group="gpu",interface="eth1",priority="5"} 4)",
-       R"(rdma_qos_cnps_total{direction="tx",port="1",rdma_device="mlx5_0"} 11)",
-       R"(rdma_qos_ecn_marked_packets_total{port="1",rdma_device="mlx5_0"} 12)",
-       R"(rdma_qos_out_of_sequence_total{port="1",rdma_device="mlx5_0"} 13)",
+       R"(rdma_qos_cnps_total{direction="tx",interface="eth1",port="1",rdma_device="mlx5_0"} 11)",
+       R"(rdma_qos_ecn_marked_packets_total{interface="eth1",port="1",rdma_device="mlx5_0"} 12)",
+       R"(rdma_qos_out_of_sequence_total{interface="eth1",port="1",rdma_device="mlx5_0"} 13)",
        R"(rdma_qos_port_in_sync{group="a\"} 1\\x0aup{b=\"\\\\x1b[2J",interface="e\"t\\h2"} 1)"}) {
     EXPECT_TRUE(contains(scrape.out, std::string("\n") + line + "\n")) << line;
   }

@@ -62,6 +62,7 @@ TEST_F(NoNeedlessWrite, APortSetDownStaysDown) {
 
 TEST_F(NoNeedlessWrite, PeriodicChecksWriteAndLogNothing) {
   const Nic port = plug_wrong_port("eth1", "mlx5_0");
+  give_address("eth1");
   write_profile("check_interval: 2s\ngroups: {gpu: {nics: eth1, rdma: {priority: 5}}}");
   start_and_settle();
   const Journal since_settled;

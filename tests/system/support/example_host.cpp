@@ -19,6 +19,11 @@ Nic plug_wrong_port(const std::string& netdev, const std::string& rdma) {
   return plug("mlx5 vendor=1 netdev=" + netdev + " rdma=" + rdma + kWrongValues);
 }
 
+void give_address(const std::string& interface) {
+  static int ports = 0;
+  must("ip address add 10.200." + std::to_string(++ports % 256) + ".1/24 dev " + interface);
+}
+
 std::string gpu_profile(const std::string& keys) {
   return kNoPeriodicCheck +
          "groups:\n  gpu: {nics: [eth1], rdma: {priority: 5}, cnp: {priority: 6}" +
@@ -53,6 +58,7 @@ void start_and_settle() {
 
 Nic configured_port() {
   Nic port = plug_wrong_port("eth1", "mlx5_0");
+  give_address("eth1");
   write_profile(gpu_profile());
   start_and_settle();
   EXPECT_TRUE(port.has(kGpuValues));

@@ -58,6 +58,9 @@ struct ExampleHost {
 };
 
 // Sums over all plugged NICs.
+// --health warns of a port that has none.
+void give_address(const std::string& interface);
+
 long total_reads();
 long total_writes();
 
