@@ -99,19 +99,17 @@ void judge_class_variable(const ClassVariable& variable, const GroupClasses& cla
        fix});
 }
 
-void advise_on_unset_class(const GroupClasses& classes, FindingList& findings) {
-  if (std::ranges::any_of(list_pci_devices(), is_compute_gpu)) {
-    findings.push_back(
-        {Finding::Level::kAdvice, "application_class", "",
-         "this host has a GPU, and NCCL_IB_TC is set neither in NCCL's files nor in this "
-         "environment",
-         all_groups_force(classes)
-             ? fmt::format("{}; those ask for class 0 unless told otherwise", kOverrideEffect)
-             : "NCCL does not use rdma_cm and nothing overrides it, so it asks for class 0",
-         "unless the jobs do, set NCCL_IB_TC, UCX_IB_TRAFFIC_CLASS and NVSHMEM_IB_TRAFFIC_CLASS "
-         "to " +
-             describe_group_classes(classes)});
-  }
+/// `sign` is what says that the library is in use.
+void advise_on_unset_class(const std::string& sign, const std::string& name,
+                           const GroupClasses& classes, FindingList& findings) {
+  findings.push_back(
+      {Finding::Level::kAdvice, "application_class", "",
+       fmt::format("{}, and {} is set neither in a file nor in this environment", sign, name),
+       all_groups_force(classes)
+           ? fmt::format("{}; those ask for class 0 unless told otherwise", kOverrideEffect)
+           : "the library does not use rdma_cm and nothing overrides it, so it asks for class 0",
+       "unless the jobs do, set NCCL_IB_TC, UCX_IB_TRAFFIC_CLASS and NVSHMEM_IB_TRAFFIC_CLASS to " +
+           describe_group_classes(classes)});
 }
 
 void judge_ucx_default(const std::string& source, const GroupClasses& classes,
@@ -141,23 +139,29 @@ FindingList check_applications(const CheckContext& host) {
     return findings;
   }
   std::vector<ClassVariable> variables = class_variables_in_force(findings);
-  std::erase_if(variables, [](const ClassVariable& variable) {
-    return variable.name == kHcaVariable || variable.name == kGidVariable;
-  });
-  bool nccl_has_class = !findings.empty();
+  const bool has_unread_file = !findings.empty();
+  const std::vector<std::string> libraries = transformed(variables, &ClassVariable::library);
+  std::erase_if(variables, [](const ClassVariable& variable) { return !variable.is_class(); });
+  std::vector<std::string> given;
   for (const ClassVariable& variable : variables) {
     if (!variable.asks_for_default()) {
-      nccl_has_class = nccl_has_class || variable.name == "NCCL_IB_TC";
+      given.push_back(variable.name);
       judge_class_variable(variable, classes, findings);
     } else if (variable.is_for_ucx()) {
       judge_ucx_default(variable.source, classes, findings);
     }
   }
-  if (!contains(variables, true, &ClassVariable::is_for_ucx) && path_exists("/usr/bin/ucx_info")) {
+  if (!contains(variables, true, &ClassVariable::is_for_ucx) &&
+      (contains(libraries, "UCX") || path_exists("/usr/bin/ucx_info"))) {
     judge_ucx_default("", classes, findings);
   }
-  if (!nccl_has_class) {
-    advise_on_unset_class(classes, findings);
+  if (!has_unread_file && !contains(given, "NCCL_IB_TC") &&
+      std::ranges::any_of(list_pci_devices(), is_compute_gpu)) {
+    advise_on_unset_class("this host has a GPU", "NCCL_IB_TC", classes, findings);
+  }
+  if (contains(libraries, "NVSHMEM") && !contains(given, "NVSHMEM_IB_TRAFFIC_CLASS")) {
+    advise_on_unset_class("NVSHMEM has other variables", "NVSHMEM_IB_TRAFFIC_CLASS", classes,
+                          findings);
   }
   return findings;
 }

@@ -47,8 +47,8 @@ FindingList check_adapters(const CheckContext& host);
 FindingList check_versions(const std::vector<DeviceFacts>& devices);
 /// The traffic classes that NCCL, UCX and NVSHMEM are told to use.
 FindingList check_applications(const CheckContext& host);
-/// The devices and the GID that NCCL is told to use.
-FindingList check_nccl_devices(const CheckContext& host);
+/// The devices and the GID that they are told to use.
+FindingList check_library_devices(const CheckContext& host);
 FindingList check_gpus(const CheckContext& host);
 FindingList check_memlock(const CheckContext& host);
 /// The bridges above one NIC. The paths are those of PCI functions under /sys/devices.

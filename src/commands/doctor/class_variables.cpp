@@ -1,5 +1,6 @@
 #include "commands/doctor/class_variables.hpp"
 
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <map>
@@ -13,10 +14,12 @@ namespace {
 using ClassVariables = std::map<std::string, ClassVariable>;
 
 bool is_of_interest(std::string_view name) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"NCCL_IB_TC", "NCCL_IB_FIFO_TC", "NCCL_GIN_IB_TC", "NCCL_IB_HCA", "NCCL_IB_GID_INDEX",
+       "UCX_NET_DEVICES", "UCX_IB_GID_INDEX", "NVSHMEM_IB_TRAFFIC_CLASS", "NVSHMEM_HCA_LIST",
+       "NVSHMEM_HCA_PE_MAPPING", "NVSHMEM_IB_GID_INDEX"});
   // UCX also takes the name of one transport in place of IB.
-  return name == "NCCL_IB_TC" || name == "NCCL_IB_FIFO_TC" || name == "NCCL_GIN_IB_TC" ||
-         name == "NVSHMEM_IB_TRAFFIC_CLASS" || name == kHcaVariable || name == kGidVariable ||
-         (name.starts_with("UCX_") && name.ends_with("_TRAFFIC_CLASS"));
+  return contains(kNames, name) || (name.starts_with("UCX_") && name.ends_with("_TRAFFIC_CLASS"));
 }
 
 /// The first assignment of a name wins.

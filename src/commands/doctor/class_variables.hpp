@@ -4,20 +4,23 @@
 
 namespace rdma_qos {
 
-inline constexpr std::string_view kHcaVariable = "NCCL_IB_HCA";
-inline constexpr std::string_view kGidVariable = "NCCL_IB_GID_INDEX";
-
-/// One of those two, or a variable that tells NCCL, RCCL, UCX or NVSHMEM which class to send.
+/// A variable that tells NCCL, RCCL, UCX or NVSHMEM which class, devices or GID to use.
 struct ClassVariable {
   /// A file's path, or "environment".
   std::string source;
   std::string name;
   std::string value;
 
-  bool is_for_ucx() const { return name.starts_with("UCX_"); }
+  /// "NCCL", "UCX" or "NVSHMEM".
+  std::string library() const { return name.substr(0, name.find('_')); }
+  bool is_for_ucx() const { return library() == "UCX"; }
+  bool is_class() const { return name.ends_with("_TC") || name.ends_with("_TRAFFIC_CLASS"); }
+  bool is_gid_index() const { return name.ends_with("_GID_INDEX"); }
   /// As its library reads it; empty if that is no ToS.
   std::optional<Tos> tos() const;
-  bool asks_for_default() const { return value.empty() || value == (is_for_ucx() ? "auto" : "-1"); }
+  bool asks_for_default() const {
+    return value.empty() || (is_for_ucx() ? value == "auto" || value == "all" : value == "-1");
+  }
 
   bool operator==(const ClassVariable&) const = default;
 };

@@ -38,7 +38,7 @@ ExitCode doctor_command(const Options& options, const Profile& profile) {
   // Causes go before the wrong settings that follow from them.
   for (const auto check :
        {check_obstacles, check_settings, check_interfaces, check_adapters, check_multi_rail,
-        check_applications, check_nccl_devices, check_gpus, check_memlock, check_smc}) {
+        check_applications, check_library_devices, check_gpus, check_memlock, check_smc}) {
     append(findings, check(host));
   }
   add_health_findings(examined->health, findings);
