@@ -6,15 +6,17 @@
 namespace rdma_qos {
 namespace {
 
-bool is_shared(Ipv4Prefix prefix, int own_index, const AddressTable& addresses) {
+bool is_shared(Kernel& kernel, Ipv4Prefix prefix, const Rail& rail, const AddressTable& addresses) {
+  const auto overlaps = [&](Ipv4Prefix theirs) {
+    return theirs.length < 32 && theirs.overlaps(prefix);
+  };
   return prefix.length < 32 &&
          std::ranges::any_of(
              addresses,
              [&](const auto& other) {
-               return other.first != own_index &&
-                      std::ranges::any_of(other.second.ipv4, [&](Ipv4Prefix theirs) {
-                        return theirs.length < 32 && theirs.overlaps(prefix);
-                      });
+               return other.first != rail.link.index &&
+                      std::ranges::any_of(other.second.ipv4, overlaps) &&
+                      vrf_of(kernel, kernel.link(other.first).value_or({}).link) == rail.vrf;
              });
 }
 
@@ -42,13 +44,19 @@ std::vector<Link> candidates_of(const Member& member) {
 
 }  // namespace
 
-std::vector<Rail> rails_of(const Member& member, const AddressTable& addresses) {
+int vrf_of(Kernel& kernel, const Link& link) {
+  const Link master = link.master != 0 ? kernel.link(link.master).value_or({}).link : link;
+  return master.kind == "vrf" ? master.index : 0;
+}
+
+std::vector<Rail> rails_of(Kernel& kernel, const Member& member, const AddressTable& addresses) {
   std::vector<Rail> rails;
   for (const Link& link : ip_interfaces_of(member, addresses)) {
     const auto own = addresses.find(link.index);
-    Rail rail{link, own != addresses.end() ? own->second.ipv4 : std::vector<Ipv4Prefix>{}};
+    Rail rail{link, own != addresses.end() ? own->second.ipv4 : std::vector<Ipv4Prefix>{},
+              vrf_of(kernel, link)};
     std::erase_if(rail.addresses,
-                  [&](Ipv4Prefix prefix) { return !is_shared(prefix, link.index, addresses); });
+                  [&](Ipv4Prefix prefix) { return !is_shared(kernel, prefix, rail, addresses); });
     if (!rail.addresses.empty()) {
       rails.push_back(std::move(rail));
     }

@@ -58,7 +58,7 @@ void check_rail_route(const CheckContext& host, const Member& member, const Rail
   }
   const std::string source = to_string(address.address);
   const Result<int> outgoing =
-      host.kernel.next_hop(address.address, *neighbour).transform(&NextHop::link_index);
+      host.kernel.next_hop(address.address, *neighbour, rail.vrf).transform(&NextHop::link_index);
   if (outgoing && *outgoing == rail.link.index) {
     return;
   }
@@ -71,62 +71,106 @@ void check_rail_route(const CheckContext& host, const Member& member, const Rail
              : fmt::format("a packet from {} to {} has no way out ({})", source,
                            to_string(address.subnet()), other.error().message),
        "on a shared subnet one port then carries the traffic of all, or connections time out",
-       rail_fix(member,
-                fmt::format("ip route add {} dev {} src {} table {}; ip rule add from {} table {}",
-                            to_string(address.subnet()), rail.link.name, source, table, source,
-                            table))});
+       rail.vrf != 0
+           ? "give each port a VRF of its own"
+           : rail_fix(
+                 member,
+                 fmt::format("ip route add {} dev {} src {} table {}; ip rule add from {} table {}",
+                             to_string(address.subnet()), rail.link.name, source, table, source,
+                             table))});
 }
 
-/// A /31 or /30 holds only the switch, so every peer is reached through it as a gateway.
-void check_routed_rail(const CheckContext& host, const Link& link, Ipv4Prefix address,
-                       const AddressTable& addresses, FindingList& findings) {
-  // The peers' addresses are not known. Those of one rail are usually next to each other.
-  Ipv4Address peer = address.address;
-  for (std::uint32_t step = 4;
-       step != 0 && std::ranges::any_of(addresses,
-                                        [&](const auto& entry) {
-                                          return std::ranges::any_of(
-                                              entry.second.ipv4, [&](Ipv4Prefix own) {
-                                                return own.length >= 30 && own.contains(peer);
-                                              });
-                                        });
-       step *= 2) {
-    peer.bits = address.address.bits ^ step;
+/// An address just outside the subnet, and in no other of this host that is as small. The peers'
+/// addresses are not known, but the subnets of one rail are usually next to each other.
+Ipv4Address address_beyond(Ipv4Prefix prefix, const AddressTable& addresses) {
+  Ipv4Address peer = prefix.address;
+  const auto is_near = [&](const auto& entry) {
+    return std::ranges::any_of(entry.second.ipv4, [&](Ipv4Prefix own) {
+      return own.length >= std::min(prefix.length, 30U) && own.contains(peer);
+    });
+  };
+  for (std::uint32_t step = 4; step != 0 && std::ranges::any_of(addresses, is_near); step *= 2) {
+    peer.bits = prefix.address.bits ^ step;
+  }
+  return peer;
+}
+
+std::string gateway_commands(const Link& link, Ipv4Prefix address, int vrf) {
+  const std::string gateway =
+      address.length == 30 || address.length == 31
+          ? to_string(Ipv4Address{address.address.bits ^ (address.length == 31 ? 1U : 3U)})
+          : "GATEWAY";
+  const std::string route = fmt::format("ip route add default via {} dev {}", gateway, link.name);
+  return vrf != 0 ? route + " vrf VRF"
+                  : fmt::format(
+                        "ip route add {0} dev {1} table {2}; {3} table {2}; ip rule add "
+                        "from {4} table {2}",
+                        to_string(address.subnet()), link.name, spare_table_for(link), route,
+                        to_string(address.address));
+}
+
+struct RailAddress {
+  std::string group;
+  Link link;
+  Ipv4Prefix address;
+};
+
+/// A peer outside a port's subnet is reached only through a gateway on that port.
+void check_routed_rail(const CheckContext& host, const RailAddress& rail,
+                       const std::vector<RailAddress>& all, const AddressTable& addresses,
+                       FindingList& findings) {
+  const Link& link = rail.link;
+  const Ipv4Prefix address = rail.address;
+  std::vector<Ipv4Address> peers{address_beyond(address, addresses)};
+  for (const RailAddress& other : all) {
+    if (other.group == rail.group && other.link != link && !other.address.overlaps(address)) {
+      peers.push_back(neighbour_in(other.address, addresses).value_or(peers.front()));
+    }
   }
   // RDMA holds a connection to its port. With no route there, the kernel takes the peer for a
   // neighbour.
-  const Result<NextHop> held = host.kernel.next_hop(address.address, peer, link.index);
-  const Result<NextHop> free = host.kernel.next_hop(address.address, peer);
+  const auto lacks_gateway = [&](Ipv4Address peer) {
+    const Result<NextHop> held = host.kernel.next_hop(address.address, peer, link.index);
+    return held && !held->has_gateway;
+  };
+  // A host that has no route there at all is cabled back to back, or on one flat network.
+  const Result<NextHop> free = host.kernel.next_hop(address.address, peers.front());
   const Result<LinkState> other = free ? host.kernel.link(free->link_index) : free.error();
-  if (!held || held->has_gateway || !other || other->link.index == link.index) {
+  if (!other || other->link.index == link.index || !std::ranges::all_of(peers, lacks_gateway)) {
     return;
   }
-  const std::string source = to_string(address.address);
+  const int vrf = vrf_of(host.kernel, link);
+  // One subnet can hold all of a group's peers, unless it has room only for the switch.
+  const bool may_be_flat = address.length < 30 && peers.size() == 1;
   findings.push_back(
-      {Finding::Level::kWarning, "rail_route", link.name,
-       fmt::format(
-           "it has no route to {} through its own gateway; a packet from {} would leave by {}",
-           to_string(peer), source, other->link.name),
-       "RDMA from this port reaches nothing but the other end of its cable",
-       fmt::format("unless that is the only peer: ip route add default via {} dev {} table {}; ip "
-                   "rule add from {} table {}",
-                   to_string(Ipv4Address{address.address.bits ^ (address.length == 31 ? 1U : 3U)}),
-                   link.name, spare_table_for(link), source, spare_table_for(link))});
+      {may_be_flat ? Finding::Level::kAdvice : Finding::Level::kWarning, "rail_route", link.name,
+       fmt::format("it has no route to {} through its own gateway", to_string(peers.front())) +
+           (vrf != 0 ? ""
+                     : fmt::format("; a packet from {} would leave by {}",
+                                   to_string(address.address), other->link.name)),
+       "RDMA from this port reaches nothing outside its subnet: no other rail, and no routed leaf",
+       "unless all its peers are in that subnet: " + gateway_commands(link, address, vrf)});
 }
 
 void check_routed_rails(const CheckContext& host, const AddressTable& addresses,
                         FindingList& findings) {
   std::set<int> examined;
+  std::vector<RailAddress> rails;
   for (const Member* member : managed_members_of(host)) {
     for (const Link& link : ip_interfaces_of(*member, addresses)) {
       if (addresses.contains(link.index) && examined.insert(link.index).second) {
-        for (const Ipv4Prefix& address : addresses.at(link.index).ipv4) {
-          if (address.length == 30 || address.length == 31) {
-            check_routed_rail(host, link, address, addresses, findings);
+        const std::vector<Ipv4Prefix>& own = addresses.at(link.index).ipv4;
+        for (const Ipv4Prefix& address : own) {
+          // Beside another address, a /32 is a service's.
+          if (address.length < 32 || own.size() == 1) {
+            rails.push_back({member->group, link, address});
           }
         }
       }
     }
+  }
+  for (const RailAddress& rail : rails) {
+    check_routed_rail(host, rail, rails, addresses, findings);
   }
 }
 
@@ -172,7 +216,7 @@ FindingList check_multi_rail(const CheckContext& host) {
   std::set<int> examined;
   for (const Member& member : host.assignment.members) {
     for (const Rail& rail :
-         member.is_managed() ? rails_of(member, *addresses) : std::vector<Rail>{}) {
+         member.is_managed() ? rails_of(host.kernel, member, *addresses) : std::vector<Rail>{}) {
       if (!examined.insert(rail.link.index).second) {
         continue;
       }

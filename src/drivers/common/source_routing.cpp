@@ -41,6 +41,10 @@ std::uint32_t table_of(const Rail& rail) {
 
 RoutingTable wanted_for(const Rail& rail) {
   RoutingTable table;
+  // A VRF's rule comes before ours, and the kernel refuses its addresses in any other table.
+  if (rail.vrf != 0) {
+    return table;
+  }
   for (const Ipv4Prefix& address : rail.addresses) {
     const SourceRule rule{address.address, table_of(rail)};
     if (!contains(table.rules, rule)) {
@@ -128,9 +132,8 @@ std::vector<Step> steps_for(const RailSnapshot& snapshot) {
 
 std::string describe_rail(const Rail& rail) {
   return fmt::format(
-      "{} by table {}",
-      join(rail.addresses, " ", [](Ipv4Prefix address) { return to_string(address); }),
-      table_of(rail));
+      "{} by {}", join(rail.addresses, " ", [](Ipv4Prefix address) { return to_string(address); }),
+      rail.vrf != 0 ? "its VRF" : fmt::format("table {}", table_of(rail)));
 }
 
 Result<std::vector<RailSnapshot>> read_rails(Kernel& kernel, const Member& member) {
@@ -141,7 +144,7 @@ Result<std::vector<RailSnapshot>> read_rails(Kernel& kernel, const Member& membe
     return rules.error();
   }
   std::vector<RailSnapshot> rails;
-  for (const Rail& rail : rails_of(member, *addresses)) {
+  for (const Rail& rail : rails_of(kernel, member, *addresses)) {
     const Result<RailSnapshot> snapshot = read_rail(kernel, rail, *rules);
     if (!snapshot) {
       return snapshot.error();
@@ -238,7 +241,7 @@ Result<RoutingTable> read_leftover_routing(Kernel& kernel, const std::vector<Mem
   }
   for (const Member& member : members) {
     for (const Rail& rail : member.desired.has(Setting::kSourceRouting)
-                                ? rails_of(member, *addresses)
+                                ? rails_of(kernel, member, *addresses)
                                 : std::vector<Rail>{}) {
       tables.erase(table_of(rail));
     }

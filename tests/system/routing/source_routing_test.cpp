@@ -146,6 +146,29 @@ TEST_F(SourceRouting, TheDoctorsCommandsCureWhatItFinds) {
   }
 }
 
+TEST_F(SourceRouting, RailsInVrfsOfTheirOwnShareNothing) {
+  must("modprobe vrf");
+  ASSERT_TRUE(exits(qosd("--once"), 0));
+  ip("link add rail1 up type vrf table 101\nlink add rail2 up type vrf table 102\n"
+     "link set eth1 master rail1\nlink set eth2 master rail2");
+  EXPECT_TRUE(exits(qosd("--once"), 0));
+  EXPECT_EQ(ours(), "");
+  write_file("/proc/sys/net/ipv4/conf/eth2/arp_ignore", "0");
+  EXPECT_FALSE(doctor_finds("source_route"));
+  EXPECT_FALSE(doctor_finds("arp_flux"));
+
+  // In one VRF they share the subnet again, and a rule of ours could not help.
+  ip("link set eth2 master rail1");
+  EXPECT_TRUE(doctor_finds("arp_flux"));
+  EXPECT_TRUE(exits(qosd("--once"), 0));
+  EXPECT_EQ(ours(), "");
+  EXPECT_EQ(sysctl("eth2/arp_ignore"), "1\n");
+  const std::string json = qosd("--doctor --json").out;
+  EXPECT_TRUE(contains(json, "from 192.0.2.2 to 192.0.2.0/24 would leave by eth1"));
+  EXPECT_TRUE(contains(json, "give each port a VRF of its own"));
+  ip("link delete rail1\nlink delete rail2");
+}
+
 TEST_F(SourceRouting, TheDoctorAcceptsArpFilterAndAsksTheKernelAboutRuleOrder) {
   ASSERT_TRUE(exits(qosd("--once"), 0));
   write_file("/proc/sys/net/ipv4/conf/eth2/arp_ignore", "0");
