@@ -173,6 +173,7 @@ void read_cee_features(Octets bytes, Announcement& heard) {
     const Octets body = feature.value.subspan(kHeaderSize);
     if (feature.type == kCeePfc) {
       heard.pfc = PrioritySet::from_mask(enabled ? network_number(body, 0) : 0);
+      heard.is_willing = (network_number(feature.value, 2) & 0x40U) != 0;
     } else if (feature.type == kCeePriorityGroups && enabled && body.size() >= 12) {
       heard.classes = announced_classes(body, {});
     } else if (feature.type == kCeeApplications && enabled) {
@@ -186,6 +187,7 @@ void read_lldp_extensions(std::map<unsigned, Octets> bodies, Announcement& heard
   read_cee_features(bodies[kCeeDcbx], heard);
   if (const Octets body = bodies[kIeeePfc]; body.size() >= 2) {
     heard.pfc = PrioritySet::from_mask(network_number(body, 1));
+    heard.is_willing = (network_number(body, 0) & 0x80U) != 0;
   }
   // What the switch does comes last, to win over what it recommends.
   for (const unsigned kind : {kIeeeEtsRecommendation, kIeeeEtsConfiguration}) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <tuple>
 
 #include "rdma_qos/commands/common/lldp.hpp"
 #include "rdma_qos/kernel/lldp_socket.hpp"
@@ -10,6 +11,14 @@ namespace rdma_qos {
 namespace {
 
 constexpr unsigned kMostLldpFramesPerPort = 256;
+constexpr std::size_t kMostLldpSenders = 8;
+
+/// The names come last, so that the order of the frames never decides.
+auto likeness_to_switch(const Announcement& heard) {
+  return std::tuple(heard.is_decisive(), !heard.is_willing, heard.has_dcbx(),
+                    heard.is_from_nearest_bridge, heard.max_frame_size.has_value(), heard.system,
+                    heard.port);
+}
 
 /// Listens on one port until it has something to say about it.
 class SwitchListener {
@@ -37,9 +46,14 @@ class SwitchListener {
     if (!frame) {
       give_up(frame.error());
     } else if (const std::optional<Announcement> heard = parse_lldp(*frame)) {
-      neighbour_.heard = heard;
-      // A switch that uses several addresses has DCBX at only one.
-      if (heard->is_from_nearest_bridge) {
+      if (neighbour_.senders.size() < kMostLldpSenders) {
+        neighbour_.senders.insert(heard->system + " " + heard->port);
+      }
+      if (!neighbour_.heard ||
+          likeness_to_switch(*heard) >= likeness_to_switch(*neighbour_.heard)) {
+        neighbour_.heard = heard;
+      }
+      if (heard->is_decisive()) {
         socket_.reset();
       }
     } else if (++unusable_frames_ == kMostLldpFramesPerPort) {

@@ -6,7 +6,9 @@
 namespace rdma_qos {
 
 bool Diagnosis::is_healthy() const {
-  return verdict() == Verdict::kInSync && count(Finding::Level::kWarning) == 0;
+  // Whoever asks for --switch wants the switch to be part of the answer.
+  return verdict() == Verdict::kInSync && count(Finding::Level::kWarning) == 0 &&
+         !contains(findings, "switch_heard", &Finding::check);
 }
 
 std::string_view name_of(Finding::Level level) {

@@ -1,4 +1,5 @@
 #include "commands/doctor/checks.hpp"
+#include "rdma_qos/base/text.hpp"
 
 namespace rdma_qos {
 namespace {
@@ -27,8 +28,14 @@ FindingList check_switch(const CheckContext& host, std::optional<std::chrono::se
       host.kernel, transformed(ports, [](const Member* port) { return *port->nic.link; }), timeout);
   FindingList findings;
   for (std::size_t index = 0; index < ports.size(); ++index) {
-    const auto& [heard, silence, fix, mtu] = neighbours[index];
+    const auto& [heard, silence, fix, mtu, senders] = neighbours[index];
     const std::string name = ports[index]->nic.name();
+    if (heard && !heard->is_decisive() && senders.size() > 1) {
+      findings.push_back(
+          switch_not_heard(name, "any of these may be the switch: " + join(senders, ", "),
+                           "Turn on the switch port's DCBX TLVs, or stop the other LLDP agent."));
+      continue;
+    }
     append(findings, heard ? compare_with_switch(name, ports[index]->desired, mtu, *heard)
                            : FindingList{switch_not_heard(name, silence, fix)});
   }

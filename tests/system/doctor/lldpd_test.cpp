@@ -47,6 +47,40 @@ struct Neighbour {
   }
 };
 
+using TwoLldpSenders = LabTest;
+
+TEST_F(TwoLldpSenders, TheSwitchCountsWhicheverSendsFirst) {
+  must("ip link add wire1 up type veth peer name far1");
+  must("ip link set far1 up");
+  write_profile(
+      "groups: {g: {nics: wire1, optional: [trust, dscp_map, pfc], rdma: {priority: 5}}}");
+  const auto sender = [](const std::string& name, const std::string& rest) {
+    return Neighbour{0x0e, "", "\x07" + name, "\x05p1", rest};
+  };
+  // The first sends ten times as often.
+  const auto verdict = [](const Neighbour& first, const Neighbour& second) {
+    Process doctor("/usr/sbin/rdma-qosd --doctor --switch --json --timeout 3");
+    int turn = 0;
+    EXPECT_TRUE(eventually(
+        [&] {
+          (++turn % 10 == 0 ? second : first).announce_on("far1");
+          pause_for(50ms);
+          return !doctor.text_so_far().empty();
+        },
+        30s));
+    return finding_lines(doctor.wait(), "switch");
+  };
+  const std::string pfc = "\0\x80\xc2\x0b"s;
+  const Neighbour leaf = sender("leaf7", tlv(127, pfc + "\x08\x10"));
+  const Neighbour willing_card = sender("nic", tlv(127, pfc + "\x88\x20"));
+  for (const Neighbour& card : {sender("nic", ""), willing_card}) {
+    EXPECT_TRUE(contains(verdict(card, leaf), "switch_pfc wire1: leaf7 p1 pauses priority 4"));
+  }
+  EXPECT_EQ(verdict(willing_card, sender("leaf7", "")),
+            "unknown switch_heard wire1: could not tell what the switch does: any of these may be "
+            "the switch: leaf7 p1, nic p1\n");
+}
+
 TEST_F(BesideLldpd, WhatItHearsAndNamesWeDoToo) {
   if (!std::ifstream("/usr/sbin/lldpcli") && exists("/usr/sbin/lldpcli")) {
     GTEST_SKIP() << "only root and the group adm can read lldpcli; start the lab as one of them";

@@ -135,11 +135,12 @@ TEST_F(DoctorSwitch, AgreesThenDiffersInEachTlvAndNothingIsSent) {
 TEST_F(DoctorSwitch, AHostileNameIsEscapedAndAMissingTlvIsUnknown) {
   start_switch("a\x1b[2J\n\"\xff\xe2\x80\xaez");
   const std::string escaped = R"(a\x1b[2J\x0a"\xff\xe2\x80\xaez)";
-  const std::string lines = heard();
+  // Without DCBX, it listens to the end.
+  const std::string lines = heard("--json --timeout 5");
   EXPECT_TRUE(
       contains(lines, "unknown switch_tlvs wire1: " + escaped + " Ethernet12 announces no"));
   EXPECT_TRUE(contains(lines, "no frame size; could not tell"));
-  const std::string text = listen("--timeout 60").text();
+  const std::string text = listen("--timeout 5").text();
   EXPECT_TRUE(contains(text, escaped));
   EXPECT_EQ(text.find_first_of("\x1b\xff"), std::string::npos);
 }
@@ -154,7 +155,7 @@ TEST_F(DoctorSwitch, HearsEachMemberOfABondButNotThisHost) {
   start_switch();
   connect_switch_to("far2");
   manage("wire1, wire2");
-  const std::string members = heard();
+  const std::string members = heard("--json --timeout 5");
   EXPECT_TRUE(contains(members, "wire1: leaf7 Ethernet12"));
   EXPECT_TRUE(contains(members, "wire2: leaf7 Ethernet12"));
 
@@ -168,6 +169,16 @@ TEST_F(DoctorSwitch, HearsEachMemberOfABondButNotThisHost) {
   EXPECT_TRUE(contains(lines, "wire1: leaf7 Ethernet12"));
   EXPECT_TRUE(contains(lines, "unknown switch_heard Ethernet12: could not tell"));
   EXPECT_TRUE(contains(lines, "unknown switch_heard wire3: could not tell"));
+}
+
+TEST_F(DoctorSwitch, ASilentSwitchIsNotHealthy) {
+  plug("mlx5 vendor=1 netdev=eth1");
+  must("ip address add 10.1.0.1/24 dev eth1");
+  write_profile("check_interval: 2s\ngroups: {gpu: {nics: eth1, mtu: 9000, rdma: {priority: 5}}}");
+  unit::start();
+  ASSERT_TRUE(
+      eventually([] { return Report(qosd("--doctor --json").out).top("healthy") == "true"; }, 30s));
+  EXPECT_EQ(Report(qosd("--doctor --switch --json --timeout 1").out).top("healthy"), "false");
 }
 
 TEST_F(DoctorSwitch, SilenceNoPrivilegeAndADownPortAreUnknown) {
