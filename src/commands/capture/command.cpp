@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <fmt/format.h>
@@ -34,6 +35,8 @@ struct Capture {
   Profile profile;
   /// What the profile does not reproduce, a line each.
   std::vector<std::string> notes;
+  /// Values left out that a new card may or may not have, each with its interfaces.
+  std::map<std::string, std::vector<std::string>> doubts;
   /// The worst of what kept a device from being read.
   Verdict verdict = Verdict::kInSync;
 };
@@ -79,6 +82,8 @@ class Capturer {
              is_factory_value(nic, entry.first, entry.second);
     });
     if (is_untouched && (nic.is_vf() || !has_source_routing_)) {
+      note_doubts(nic, readings, {});
+      note_uppers(nic, {});
       return;
     }
     Group group = describe_device(nic, readings);
@@ -99,7 +104,8 @@ class Capturer {
       inheritors_.insert(trial.agreeing_vfs.begin(), trial.agreeing_vfs.end());
     }
     note_losses(nic, readings, group, trial);
-    note_egress_maps(nic, group);
+    note_doubts(nic, readings, group);
+    note_uppers(nic, group);
     join_group(group);
   }
 
@@ -214,10 +220,34 @@ class Capturer {
     }
   }
 
-  void note_egress_maps(const Nic& nic, const Group& group) {
+  void doubt(const std::string& interface, Setting setting, const Value& value) {
+    std::vector<std::string>& interfaces =
+        capture_.doubts[fmt::format("{} is {}", name_of(setting), to_string(value))];
+    if (!contains(interfaces, interface)) {
+      interfaces.push_back(interface);
+    }
+  }
+
+  /// `group` is empty for a port that is left out.
+  void note_doubts(const Nic& nic, const SettingsReport& readings, const Group& group) {
+    for (const auto& [setting, value] : readings.unmanaged) {
+      const bool is_unknowable = setting == Setting::kBuffers || setting == Setting::kDcbx;
+      if (is_unknowable ? is_default(nic, group, setting, value)
+                        : group.nics.empty() && !is_factory_value(nic, setting, value)) {
+        doubt(nic.name(), setting, value);
+      }
+    }
+  }
+
+  void note_uppers(const Nic& nic, const Group& group) {
     for (const Link& upper : nic.uppers) {
+      const LinkState state = kernel_.link(upper.index).value_or({});
+      if (const Value mtu = std::uint64_t{state.mtu};
+          state.mtu != 0 && !is_factory_value(nic, Setting::kMtu, mtu)) {
+        doubt(upper.name, Setting::kMtu, mtu);
+      }
       const std::size_t own = group.settings.contains(Setting::kVlanPriority) ? 1 : 0;
-      if (kernel_.link(upper.index).value_or({}).egress_map.size() > own) {
+      if (state.egress_map.size() > own) {
         capture_.notes.push_back(
             fmt::format("{}: its egress map has entries that a profile cannot ask for; keep them "
                         "in the network manager",
@@ -298,8 +328,15 @@ ExitCode capture_command(const Options& options) {
     loaded.diagnostics.push_back({.severity = Severity::kWarning, .message = note});
     log_message(capture->verdict == Verdict::kInSync ? Severity::kInfo : Severity::kError, note);
   }
+  // Most hosts have some of these, so they are not logged.
+  for (const auto& [value, interfaces] : capture->doubts) {
+    const std::string note =
+        fmt::format("{}: left out, but perhaps tuned: {}", join(interfaces, ", "), value);
+    comments += fmt::format("# {}\n", printable(note));
+    loaded.diagnostics.push_back({.severity = Severity::kWarning, .message = note});
+  }
   if (capture->profile.groups.empty() && capture->notes.empty()) {
-    log_message(Severity::kInfo, "no RoCE port here differs from a new card");
+    log_message(Severity::kInfo, "no RoCE port here is known to differ from a new card");
   }
   fmt::print("{}", options.json ? profile_document(loaded, "")
                                 : comments + profile_as_short_yaml(capture->profile));

@@ -59,7 +59,8 @@ TEST_F(Capture, AlikePortsShareAShortGroupAndUntouchedOnesAreLeftOut) {
   must("dcb pfc set dev eth3 prio-pfc 2:on");
   write_file("/sys/class/net/eth3/ecn/roce_rp/rpg_ai_rate", "9");
   const std::string unread_map = has_fwctl() ? "" : "    dscp_map: keep\n";
-  EXPECT_EQ(expect_reproduced(cards), R"(tcp_ecn: true
+  const std::string profile = expect_reproduced(cards);
+  EXPECT_EQ(profile.substr(profile.find("tcp_ecn")), R"(tcp_ecn: true
 groups:
   priority3:
     nics: [eth1, eth2]
@@ -170,6 +171,24 @@ TEST_F(Capture, LeavesVfsAndRoutingAsTheyAre) {
   EXPECT_TRUE(contains(qosd("--dry-run").out, "Nothing would be changed")) << profile;
   write_profile("");
   EXPECT_TRUE(exits(qosd("--once"), 0)) << "rules outlive their interfaces";
+}
+
+TEST_F(Capture, NamesWhatANewCardMayOrMayNotHave) {
+  plug(kFirstCard);
+  plug("mlx5 vendor=1 netdev=eth2 rx_pause=0 tx_pause=0");
+  must("dcb buffer set dev eth1 buffer-size 0:200064");
+  must("ip link add link eth2 name eth2.7 mtu 1400 type vlan id 7");
+  const std::string left_out = ": left out, but perhaps tuned: ";
+  const std::string buffer = "eth1" + left_out + "buffers is buffer 0 [0-7] 200064 bytes";
+  const Outcome untouched = qosd("--capture");
+  EXPECT_TRUE(exits(untouched, 0));
+  for (const std::string& part :
+       {buffer, "eth2" + left_out + "global_pause is off", "eth2.7" + left_out + "mtu is 1400",
+        "eth1, eth2" + left_out + "dcbx is"}) {
+    EXPECT_TRUE(contains(untouched.out, "# " + part));
+  }
+  ASSERT_TRUE(settles(profile_with("rdma: {priority: 3, tos: 106}, pfc: off")));
+  EXPECT_TRUE(contains(qosd("--capture --json").out, buffer));
 }
 
 TEST_F(Capture, SaysWhatItCannotExpressOrRead) {
