@@ -1,4 +1,5 @@
 #include <ifaddrs.h>
+#include <linux/rtnetlink.h>
 #include <netdb.h>
 
 #include <filesystem>
@@ -34,6 +35,40 @@ std::multimap<std::string, std::string> addresses_as_text() {
     }
   }
   return addresses;
+}
+
+/// The interface of the best IPv4 default route; 0 if there is none, or it has several.
+int default_route_index(Kernel& kernel) {
+  const std::vector<SubnetRoute> routes = kernel.routes(RT_TABLE_MAIN).value_or({});
+  const auto best = std::ranges::find(routes, Ipv4Prefix{.length = 0}, &SubnetRoute::subnet);
+  return best != routes.end() ? best->link_index : 0;
+}
+
+/// Whether the interface is the port's own, or a bond, VLAN or bridge above it.
+bool sends_through(int index, const Nic& nic) {
+  const auto is_it = [&](const Link& link) { return link.index == index || link.master == index; };
+  return index != 0 && (is_it(nic.link.value()) || std::ranges::any_of(nic.uppers, is_it));
+}
+
+/// The class of rdma_cm, or else the forced one, or else just the one priority that has PFC.
+std::optional<Marking> tuned_marking(const SettingValues& values) {
+  const auto pfc = value_as<PrioritySet>(value_in(values, Setting::kPfc));
+  const std::vector<Priority> lossless = pfc.value_or(PrioritySet()).members();
+  const std::optional<Priority> only =
+      lossless.size() == 1 ? std::optional(lossless.front()) : std::nullopt;
+  for (const Setting setting : {Setting::kCmaRoceTos, Setting::kForceTos}) {
+    if (const auto tos = value_as<Tos>(value_in(values, setting)); tos && *tos != Tos(0)) {
+      const Dscp dscp = dscp_of(*tos);
+      const Priority priority = value_in(values, Setting::kTrust) == Value(Trust::kDscp)
+                                    ? value_as<DscpMap>(value_in(values, Setting::kDscpMap))
+                                          .value_or(DscpMap{})[dscp.value()]
+                                          .value_or(default_priority(dscp))
+                                    : only.value_or(default_priority(dscp));
+      return ecn_bits(*tos) != 0 ? Marking{.priority = priority, .tos = tos}
+                                 : Marking{priority, dscp};
+    }
+  }
+  return only ? std::optional(Marking{only}) : std::nullopt;
 }
 
 ListedPort read_listed_port(LinuxKernel& kernel, const Nic& nic) {
@@ -75,15 +110,18 @@ std::optional<NearGpu> nearest_gpu(const std::string& nic_path,
 
 ExitCode list_command(const Options& options) {
   LinuxKernel kernel;
-  const Result<Assignment> assignment = scan_host(kernel, {}).transform(&HostSnapshot::assignment);
-  if (!assignment) {
-    return fail(ExitCode::kUnknown, assignment.error().message);
+  const Result<HostSnapshot> host = scan_host(kernel, {});
+  if (!host) {
+    return fail(ExitCode::kUnknown, host.error().message);
   }
+  const Assignment& assignment = host->assignment;
+  StateDirectory state(kRunDirectory);
+  const int default_route = default_route_index(kernel);
   const auto addresses = addresses_as_text();
   const std::vector<std::string> gpus = compute_gpu_paths();
   std::vector<ListedPort> ports;
   std::vector<Link> links;
-  for (const Member& member : assignment->members) {
+  for (const Member& member : assignment.members) {
     const Nic& nic = member.nic;
     if (!nic.link || nic.is_vf()) {
       continue;
@@ -91,6 +129,10 @@ ExitCode list_command(const Options& options) {
     ListedPort& port = ports.emplace_back(read_listed_port(kernel, nic));
     links.push_back(*nic.link);
     port.gpu = nearest_gpu(nic.function.path, gpus);
+    port.has_default_route = sends_through(default_route, nic);
+    port.tuned = tuned_marking(Visit({kernel, state, *host, member}, {.depth = Depth::kEverything})
+                                   .finish()
+                                   .report.settings.unmanaged);
     for (const auto& [interface, address] : addresses) {
       if (interface == port.name || contains(nic.uppers, interface, &Link::name)) {
         port.addresses.push_back(address);
@@ -105,10 +147,10 @@ ExitCode list_command(const Options& options) {
   }
   fmt::print("{}", options.json ? json_with_meta(port_list_as_json(ports), "", "")
                                 : port_list_text(ports));
-  for (const NicReport& unread : assignment->absent) {
+  for (const NicReport& unread : assignment.absent) {
     log_message(Severity::kError, unread.name + ": " + unread.condition.reason);
   }
-  return assignment->absent.empty() ? ExitCode::kOk : ExitCode::kUnknown;
+  return assignment.absent.empty() ? ExitCode::kOk : ExitCode::kUnknown;
 }
 
 }  // namespace rdma_qos

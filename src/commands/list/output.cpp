@@ -1,3 +1,7 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
 #include "commands/list/ports.hpp"
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/output/terminal.hpp"
@@ -18,33 +22,75 @@ std::vector<unsigned> lossless_dscps(const Announcement& heard) {
   return dscps;
 }
 
-/// What the switch announces if that is one lossless priority, or else the commonest choice.
+/// The port's own class, or else what the switch announces if that is one lossless priority, or
+/// else the commonest choice.
 Marking marking_for(const ListedPort& port) {
+  const Marking tuned = port.tuned.value_or(Marking{});
+  if (tuned.dscp || tuned.tos) {
+    return tuned;
+  }
   const Announcement heard = port.neighbour.value_or(Neighbour{}).heard.value_or(Announcement{});
   const std::vector<Priority> lossless = heard.pfc.value_or(PrioritySet()).members();
   const std::vector<unsigned> dscps = lossless_dscps(heard);
-  const Priority priority = lossless.size() == 1 ? lossless.front() : Priority(3);
-  const std::optional<Dscp> announced =
-      lossless.size() == 1 && !dscps.empty() ? Dscp::from(dscps.front()) : std::nullopt;
+  const Priority priority =
+      tuned.priority.value_or(lossless.size() == 1 ? lossless.front() : Priority(3));
+  const std::optional<Dscp> announced = lossless == std::vector{priority} && !dscps.empty()
+                                            ? Dscp::from(dscps.front())
+                                            : std::nullopt;
   return {priority, announced ? announced : Dscp::from(priority.value() * 8 + 2)};
 }
 
-std::string starting_profile(const std::vector<ListedPort>& ports) {
+/// Leaves the ports that belong in the profile, and gives a comment on each other.
+std::string leave_out_ports(std::vector<ListedPort>& ports) {
+  const bool has_choice = std::ranges::any_of(
+      ports, [](const ListedPort& port) { return port.link == "up" && !port.has_default_route; });
+  std::string comments;
+  std::erase_if(ports, [&](const ListedPort& port) {
+    const bool stays = port.link == "up" && !(has_choice && port.has_default_route);
+    if (!stays || port.has_default_route) {
+      comments += fmt::format("# {} {}: it {}.\n", printable(port.name),
+                              stays ? "is the only choice, but take care" : "is left out",
+                              port.link == "up"     ? "has the default route"
+                              : port.link == "down" ? "is set down"
+                                                    : "has no carrier");
+    }
+    return !stays;
+  });
+  return comments;
+}
+
+std::string starting_profile(std::vector<ListedPort> ports) {
+  std::string comments = leave_out_ports(ports);
   const auto serves_gpu = [](const ListedPort& port) {
     return port.gpu && port.gpu->shares != "NUMA node";
   };
   const char* const others = std::ranges::any_of(ports, serves_gpu) ? "storage" : "roce";
+  // A port that is not tuned joins the first group of its kind, so the tuned ones go first.
+  std::ranges::stable_partition(ports,
+                                [](const ListedPort& port) { return port.tuned.has_value(); });
   Profile profile;
   for (const ListedPort& port : ports) {
-    const std::string name = serves_gpu(port) ? "gpu" : others;
-    const auto known = std::ranges::find(profile.groups, name, &Group::name);
-    Group& group =
-        known != profile.groups.end()
-            ? *known
-            : profile.groups.emplace_back(Group{.name = name, .rdma = {marking_for(port)}});
-    group.nics.push_back({Selector::Kind::kName, port.name});
+    const std::string kind = serves_gpu(port) ? "gpu" : others;
+    const Marking marking = marking_for(port);
+    auto group = std::ranges::find_if(profile.groups, [&](const Group& known) {
+      return known.name.starts_with(kind) && (!port.tuned || known.rdma.value == marking);
+    });
+    if (group == profile.groups.end()) {
+      const bool is_taken = contains(profile.groups, kind, &Group::name);
+      group = profile.groups.insert(
+          group, {.name = is_taken ? fmt::format("{}{}", kind, profile.groups.size() + 1) : kind,
+                  .rdma = {marking}});
+      if (port.tuned) {
+        comments += fmt::format(
+            "# Group {} keeps the {} of {}{}. As root, --capture shows all its settings.\n",
+            group->name, port.tuned == marking ? "class" : "priority", printable(port.name),
+            port.tuned == marking ? "" : ", and guesses the DSCP");
+      }
+    }
+    group->nics.push_back({Selector::Kind::kName, port.name});
+    group->expect_nics = static_cast<unsigned>(group->nics.size());
   }
-  return profile_as_short_yaml(profile);
+  return comments + profile_as_short_yaml(profile);
 }
 
 template <typename Describe>

@@ -2,6 +2,7 @@
 
 #include "rdma_qos/commands/common/lldp.hpp"
 #include "rdma_qos/model/json.hpp"
+#include "rdma_qos/profile/profile.hpp"
 
 namespace rdma_qos {
 
@@ -30,6 +31,9 @@ struct ListedPort {
   std::optional<NearGpu> gpu;
   /// Only with --switch.
   std::optional<Neighbour> neighbour;
+  bool has_default_route = false;
+  /// The class that someone has given it already.
+  std::optional<Marking> tuned;
 };
 
 /// The paths are those of PCI functions under /sys/devices.
