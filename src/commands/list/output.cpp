@@ -42,17 +42,19 @@ Marking marking_for(const ListedPort& port) {
 
 /// Leaves the ports that belong in the profile, and gives a comment on each other.
 std::string leave_out_ports(std::vector<ListedPort>& ports) {
+  const auto lacks_link = [](const ListedPort& port) {
+    return port.link == "down" || port.link == "no carrier";
+  };
   const bool has_choice = std::ranges::any_of(
-      ports, [](const ListedPort& port) { return port.link == "up" && !port.has_default_route; });
+      ports, [&](const ListedPort& port) { return !lacks_link(port) && !port.has_default_route; });
   std::string comments;
   std::erase_if(ports, [&](const ListedPort& port) {
-    const bool stays = port.link == "up" && !(has_choice && port.has_default_route);
+    const bool stays = !lacks_link(port) && !(has_choice && port.has_default_route);
+    const char* const fault = port.link == "down" ? "is set down" : "has no carrier";
     if (!stays || port.has_default_route) {
       comments += fmt::format("# {} {}: it {}.\n", printable(port.name),
                               stays ? "is the only choice, but take care" : "is left out",
-                              port.link == "up"     ? "has the default route"
-                              : port.link == "down" ? "is set down"
-                                                    : "has no carrier");
+                              lacks_link(port) ? fault : "has the default route");
     }
     return !stays;
   });

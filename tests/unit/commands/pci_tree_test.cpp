@@ -75,9 +75,11 @@ TEST(PortList, TheStartingProfileSplitsGpuFromStorageAndFollowsTheSwitch) {
   EXPECT_THAT(port_list_text(ports), testing::EndsWith(R"(groups:
   gpu:
     nics: [eth1]
+    expect_nics: 1
     rdma: {priority: 4, dscp: 33}
   storage:
     nics: ["a: b"]
+    expect_nics: 1
     rdma: {priority: 3, dscp: 26}
 )"));
 }
