@@ -62,13 +62,13 @@ std::vector<KeyFile> connections_of(const Nic& nic, Kernel& kernel) {
 
 void add_network_manager(Kernel& kernel, const Member& member, std::vector<Owner>& owners) {
   for (const KeyFile& file : connections_of(member.nic, kernel)) {
+    const std::string key = file["uuid"].empty() ? "id" : "uuid";
+    const std::string connection = fmt::format("{} '{}'", key, escaped(file[key], "'", "'\\'"));
     const auto add = [&](const std::string& change, const SettingSet& settings) {
-      owners.push_back(
-          {"NetworkManager, by " + file.path(),
-           fmt::format(
-               "nmcli connection modify filename '{0}' {1} && nmcli connection up filename '{0}'",
-               escaped(file.path(), "'", "'\\'"), change),
-           settings, true});
+      owners.push_back({fmt::format("NetworkManager ({})", file.path()),
+                        fmt::format("nmcli connection modify {0} {1} && nmcli connection up {0}",
+                                    connection, change),
+                        settings, true});
     };
     // Whatever their values: when a link goes, it puts back the pause that it found.
     if (!(file["pause-autoneg"] + file["pause-rx"] + file["pause-tx"]).empty() &&
@@ -96,7 +96,8 @@ void add_systemd(Kernel& kernel, const Member& member, std::vector<Owner>& owner
       kernel, KeyFile(kernel, fmt::format("/run/systemd/netif/links/{}", index))["NETWORK_FILE"]);
   const KeyFile link(
       kernel, KeyFile(kernel, fmt::format("/run/udev/data/n{}", index))["E:ID_NET_LINK_FILE"]);
-  const std::string networkd = "systemd-networkd, by " + network.path();
+  const std::string networkd = fmt::format("systemd-networkd ({})", network.path());
+  const std::string udev = fmt::format("udev ({})", link.path());
   const std::string reload = ", and run networkctl reload";
   if (const std::string mtu = mtu_against(network["MTUBytes"], member); !mtu.empty()) {
     owners.push_back({networkd,
@@ -110,15 +111,12 @@ void add_systemd(Kernel& kernel, const Member& member, std::vector<Owner>& owner
                       true});
   }
   if (const std::string mtu = mtu_against(link["MTUBytes"], member); !mtu.empty()) {
-    owners.push_back({"udev, by " + link.path(),
-                      edit_of(link, "MTUBytes=" + mtu, "mtu: " + mtu, ""),
-                      {Setting::kMtu}});
+    owners.push_back({udev, edit_of(link, "MTUBytes=" + mtu, "mtu: " + mtu, ""), {Setting::kMtu}});
   }
   if ((link.is_on("RxFlowControl") || link.is_on("TxFlowControl")) &&
       member.desired.is_lossless()) {
-    owners.push_back({"udev, by " + link.path(),
-                      "remove RxFlowControl= and TxFlowControl= from " + link.path(),
-                      kPauseSettings});
+    owners.push_back(
+        {udev, "remove RxFlowControl= and TxFlowControl= from " + link.path(), kPauseSettings});
   }
 }
 

@@ -30,12 +30,10 @@ Condition rival_of(const Plan& plan, const History& history, const Policy& polic
   for (const Owner& owner :
        undone.empty() ? std::vector<Owner>() : owners_of(undone, kernel, policy.member)) {
     if (owner.follows_link) {
-      return {
-          Status::kContested,
-          fmt::format(
-              "it is undone after each link-up, so the link is not bounced again; the owner is {}",
-              owner.name),
-          owner.remedy};
+      return {Status::kContested,
+              fmt::format("{} undoes it after each link-up, so the link is not bounced again",
+                          owner.name),
+              owner.remedy};
     }
   }
   return {};

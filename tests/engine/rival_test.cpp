@@ -17,8 +17,8 @@ class Rival : public EngineTest {
 
   void give_network_manager(const std::string& keys) {
     kernel_.files["/run/systemd/units/invocation:NetworkManager.service"] = "";
-    kernel_.files["/etc/NetworkManager/system-connections/Bob's rail"] =
-        "[connection]\r\ninterface-name = eth1\r\n" + keys;
+    kernel_.files["/etc/NetworkManager/system-connections/rack's rail"] =
+        "[connection]\r\nid=rack's rail\r\ninterface-name = eth1\r\n" + keys;
   }
 
   Condition pfc() { return queried(profile_with(), Setting::kPfc); }
@@ -68,9 +68,8 @@ TEST_F(Rival, NetworkManagerIsNamedWithItsFileAndAReloadTriesOnceMore) {
   undo_for(10min);
   EXPECT_EQ(port_.bounces.size(), 1U);
   EXPECT_THAT(pfc().reason,
-              HasSubstr("NetworkManager, by /etc/NetworkManager/system-connections/Bob's rail"));
-  EXPECT_THAT(pfc().remedy,
-              HasSubstr(R"(filename '/etc/NetworkManager/system-connections/Bob'\''s rail')"));
+              HasSubstr("NetworkManager (/etc/NetworkManager/system-connections/rack's rail)"));
+  EXPECT_THAT(pfc().remedy, HasSubstr(R"(up id 'rack'\''s rail')"));
   reload(profile_with());
   undo_for(10min);
   EXPECT_EQ(port_.bounces.size(), 2U);
