@@ -32,8 +32,9 @@ HealthFinding judge_settings(const Member& member, const NicReport& report, bool
   }
   const std::string reason = fmt::format("{}: {}", name_of(status), describe(worst));
   // What a driver cannot show has not been seen to be wrong.
-  const bool all_wait =
-      std::ranges::all_of(wrong, [](const Row& row) { return row.status() <= Status::kPending; });
+  const bool all_wait = std::ranges::all_of(wrong, [](const Row& row) {
+    return row.status() <= Status::kPending || row.condition.cause == Cause::kRetrying;
+  });
   const std::optional<bool> is_lossless =
       member.desired.is_lossless() ? report.settings.is_lossless
                                    : !member.nic.is_vf() || report.settings.is_lossless != false;
@@ -43,7 +44,7 @@ HealthFinding judge_settings(const Member& member, const NicReport& report, bool
   // A change that waits a moment does no harm while the port is lossless on its old values.
   const bool all_read =
       std::ranges::all_of(wrong, [](const Row& row) { return is_known(row.actual); });
-  return finding(is_lossless && all_read ? kOk : kWarn, reason);
+  return finding(is_lossless && all_read && status <= Status::kPending ? kOk : kWarn, reason);
 }
 
 }  // namespace rdma_qos

@@ -46,7 +46,10 @@ std::optional<Condition> failure_in(const Plan& plan, Setting setting,
   };
   if (history.refusals > 0) {
     // Another program cannot make a driver refuse, but a firmware agent can.
-    const Condition refused{Status::kFailed, history.failure, "see the kernel log"};
+    const Condition refused{Status::kFailed, history.failure, "see the kernel log",
+                            history.refusals <= 2 && !history.last_write_may_interrupt
+                                ? Cause::kRetrying
+                                : Cause::kOther};
     return plan.other_owners.empty() ? refused : with_suspects(refused);
   }
   if (!history.failure.empty()) {

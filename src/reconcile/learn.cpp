@@ -106,7 +106,10 @@ void note_reading(SettingHistory& history, const Row& row, Time now) {
 void note_write(SettingHistory& history, WriteOutcome outcome, bool may_interrupt, Time now) {
   history.last_write = now;
   history.last_write_may_interrupt = may_interrupt;
-  history.refusals = outcome == WriteOutcome::kRefused ? history.refusals + 1 : 0;
+  // A harmless write may have lost a race, and is tried again as soon as a refused one.
+  const bool counts_as_refused = outcome == WriteOutcome::kRefused ||
+                                 (outcome == WriteOutcome::kDidNotStick && !may_interrupt);
+  history.refusals = counts_as_refused ? history.refusals + 1 : 0;
   if (outcome == WriteOutcome::kDidNotStick ||
       (outcome == WriteOutcome::kAccepted && history.was_right)) {
     ++history.strikes;
@@ -114,12 +117,12 @@ void note_write(SettingHistory& history, WriteOutcome outcome, bool may_interrup
 }
 
 bool is_contested(const SettingHistory& history) {
-  return history.strikes >= strikes_allowed(history) &&
-         (history.last_write_may_interrupt || !history.failure.empty());
+  return history.last_write_may_interrupt && history.strikes >= strikes_allowed(history);
 }
 
 bool is_often_repaired(const SettingHistory& history) {
-  return history.strikes >= strikes_allowed(history) && !is_contested(history);
+  return history.strikes >= strikes_allowed(history) && !is_contested(history) &&
+         history.failure.empty();
 }
 
 Time next_write(const SettingHistory& history) {

@@ -98,5 +98,25 @@ TEST_F(Rival, AHarmlessRepairIsAlwaysMadeAndLimitedInRate) {
   EXPECT_THAT(pass(profile_with(), {}).nics.at(0).warning, HasSubstr("keeps changing cnp_dscp"));
 }
 
+TEST_F(Rival, AHarmlessRepairThatLosesARaceIsMadeAgainAndFailsTheNodeOnlyIfThatLasts) {
+  start(profile_with());
+  const std::string file = port_.ecn_directory() + "/roce_np/cnp_dscp";
+  const auto lose = [&](int races) {
+    kernel_.after_write = [&, races](const Action& /*action*/) mutable {
+      kernel_.files[file] = races-- > 0 ? "10" : kernel_.files[file];
+    };
+    kernel_.files[file] = "10";
+    kernel_.events.dcb_interfaces.insert("eth1");
+    run_for(6s);
+  };
+  for (int round = 0; round < 10; ++round) {
+    lose(round % 3);
+    ASSERT_TRUE(is_lossless(port_)) << round;
+  }
+  EXPECT_EQ(logged("FAIL"), 0) << log_.str();
+  lose(100);
+  EXPECT_EQ(logged("FAIL"), 1) << log_.str();
+}
+
 }  // namespace
 }  // namespace rdma_qos

@@ -33,6 +33,8 @@ enum class Cause {
   kHeld,
   /// A write of ours has taken the link away.
   kBounced,
+  /// A harmless write has failed once or twice, as it can beside a network manager at work.
+  kRetrying,
   /// Kernel lockdown closes the file that holds it.
   kLockdown,
   /// The priority is in the VLAN tag, and the port has no VLAN.

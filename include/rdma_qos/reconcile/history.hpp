@@ -34,7 +34,7 @@ struct SettingHistory {
 
   /// Repairs, and writes that did not stick, since the last quiet spell.
   unsigned strikes = 0;
-  /// Refused writes in a row.
+  /// Refused writes in a row, with harmless ones that did not stick.
   unsigned refusals = 0;
   Time last_write;
   bool last_write_may_interrupt = false;
