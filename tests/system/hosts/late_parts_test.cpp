@@ -62,28 +62,30 @@ TEST_F(LateParts, RdmaCmAndConfigfsComeLast) {
   EXPECT_TRUE(port.reaches("cm_tos=160"));
 }
 
-TEST_F(LateParts, ReadinessWaitsForTheTos) {
+TEST_F(LateParts, OnlineWaitsForTheTosAndTheStartDoesNot) {
   const Nic port = plug("mlx5 vendor=1 netdev=eth1 hold=rdma");
+  give_address("eth1");
   write_profile(gpu_profile());
-  unit::start_without_waiting();
-  ASSERT_TRUE(port.reaches("pfc=0x20"));
-  ASSERT_TRUE(goes_quiet());
-  EXPECT_EQ(unit::active_state(), "activating");
+  unit::start();
+  EXPECT_TRUE(port.has("pfc=0x20"));
+  Process online("/usr/sbin/rdma-qosd --online");
+  pause_for(2s);
   port.control("release rdma");
-  ASSERT_TRUE(eventually([] { return unit::active_state() == "active"; }));
+  EXPECT_TRUE(contains(online.wait().text(), "1 port in sync"));
   EXPECT_TRUE(port.has("cm_tos=160"));
 }
 
 TEST_F(LateParts, AReloadWhileTheUnitIsStillStartingIsNotLost) {
-  const Nic port = plug("mlx5 vendor=1 netdev=eth1 hold=rdma");
+  const Nic port = plug("mlx5 vendor=1 netdev=eth1");
+  port.control("set command_ms=200");
   write_profile(gpu_profile());
   unit::start_without_waiting();
-  ASSERT_TRUE(port.reaches("pfc=0x20"));
+  ASSERT_TRUE(eventually([&] { return port.reads() > 0; }));
   write_profile(gpu_profile("pfc: [3, 5]"));
   ASSERT_TRUE(exits(unit::systemctl("reload-or-restart --no-block"), 0));
   ASSERT_EQ(unit::active_state(), "activating");
-  port.control("release rdma");
-  EXPECT_TRUE(eventually([&] { return port.has("pfc=0x28"); }, 12s));
+  port.control("heal");
+  EXPECT_TRUE(port.reaches("pfc=0x28"));
 }
 
 TEST_F(LateParts, WaitEndsWhenTheQueryWouldPassOrTimeIsUp) {

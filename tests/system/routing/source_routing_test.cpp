@@ -97,17 +97,15 @@ TEST_F(SourceRouting, TheDaemonFollowsAddressesAndLinksAndRemovesOnlyItsOwn) {
   EXPECT_TRUE(contains(must("ip route list table 77"), "eth3"));
 }
 
-TEST_F(SourceRouting, AFightWithTheNetworkManagerIsContested) {
+TEST_F(SourceRouting, ARuleThatKeepsBeingDeletedIsAlwaysAddedAgain) {
   unit::start();
   for (int round = 0; round < 6; ++round) {
     ASSERT_TRUE(leaves_by("192.0.2.2", "eth2")) << round;
     ASSERT_TRUE(goes_quiet(200ms));
     ip("rule delete from 192.0.2.2");
   }
-  EXPECT_TRUE(eventually([] {
-    return Report(qosd("--query --json").out).setting("eth2", "source_routing", "status") ==
-           "contested";
-  }));
+  EXPECT_TRUE(leaves_by("192.0.2.2", "eth2"));
+  EXPECT_TRUE(contains(qosd("--query --json").out, "keeps changing source_routing"));
 }
 
 TEST_F(SourceRouting, SomeoneElsesTableIsNotWrittenTo) {

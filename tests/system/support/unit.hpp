@@ -12,7 +12,8 @@ namespace lab::unit {
 // `verb` is like "reload" or "enable --now".
 Outcome systemctl(const std::string& verb);
 
-// Returns once the daemon is ready, which it delays while a named NIC is missing or pending.
+// Returns once the daemon is ready, which it is when it has applied the profile to the NICs that
+// are there.
 void start();
 void start_without_waiting();
 
