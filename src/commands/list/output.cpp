@@ -68,8 +68,8 @@ std::string starting_profile(std::vector<ListedPort> ports) {
   };
   const char* const others = std::ranges::any_of(ports, serves_gpu) ? "storage" : "roce";
   // A port that is not tuned joins the first group of its kind, so the tuned ones go first.
-  std::ranges::stable_partition(ports,
-                                [](const ListedPort& port) { return port.tuned.has_value(); });
+  std::stable_partition(ports.begin(), ports.end(),
+                        [](const ListedPort& port) { return port.tuned.has_value(); });
   Profile profile;
   for (const ListedPort& port : ports) {
     const std::string kind = serves_gpu(port) ? "gpu" : others;
