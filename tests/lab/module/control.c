@@ -267,7 +267,7 @@ static const struct command {
     {"reload", do_reload, {"lose"}, .binds = true},
     {"set", do_set, .any_keys = true},
     {"forget", do_forget},
-    {"flap", do_flap, {"lose", "ms"}},
+    {"flap", do_flap, {"lose", "ms", "channels"}},
     {"firmware_reset", do_firmware_reset, {"ms"}},
     {"link_event", do_link_event},
     {"refuse", do_refuse, {"count", "skip", "register"}},

@@ -191,7 +191,9 @@ TEST_F(MetricsFile, TellsFailedFromUnreadAndAddsNoSeriesForVfs) {
     plug_vf(port, std::string("netdev=vf").append(number).append(" rdma=mlx5_").append(number));
   }
   EXPECT_TRUE(gets_sample("vfs_in_sync" + kEth1 + "} 3"));
-  EXPECT_EQ(std::ranges::count(read_file(kOwnMetrics), '\n'), lines);
+  // The check of loss is back once the VFs' counters have been read.
+  EXPECT_TRUE(
+      eventually([&] { return std::ranges::count(read_file(kOwnMetrics), '\n') == lines; }));
 
   port.control("refuse_reads register=CONG_PARAMS");
   EXPECT_TRUE(gets_sample("port_status" + kEth1 + R"(,status="unreadable"} 1)"));
