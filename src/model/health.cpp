@@ -11,6 +11,15 @@ std::string text_at(const Json& object, const char* key) {
   return object.at(key).is_null() ? "" : object.at(key).get<std::string>();
 }
 
+/// Among findings of one level, causes are named before their symptoms.
+std::ptrdiff_t rank_of(HealthCheck check) {
+  using enum HealthCheck;
+  constexpr std::array kOrder{kLink,    kSettings,       kProfile,    kGid,           kSpeed,
+                              kPcie,    kPhysicalErrors, kPauseStorm, kWrongPriority, kEcn,
+                              kPauseTx, kDiscards,       kLoss,       kPauseRx};
+  return std::ranges::find(kOrder, check) - kOrder.begin();
+}
+
 /// Only the daemon's own file has one.
 Episode episode_in(const Json& finding) {
   if (!finding.contains("episode")) {
@@ -28,7 +37,7 @@ Episode episode_in(const Json& finding) {
 Json port_health_as_json(const PortHealth& port) {
   Json checked = Json::array();
   Json not_available = Json::array();
-  for (const HealthCheck check : all_up_to<HealthCheck::kPauseRx>()) {
+  for (const HealthCheck check : all_up_to<HealthCheck::kEcn>()) {
     if (check != HealthCheck::kProfile) {
       (port.checked.contains(check) ? checked : not_available).push_back(name_of(check));
     }
@@ -47,9 +56,10 @@ Json port_health_as_json(const PortHealth& port) {
 }  // namespace
 
 std::string_view name_of(HealthCheck check) {
-  return name_among<HealthCheck::kDaemon>(
-      check, "link", "settings", "profile", "gid", "speed", "pcie", "physical_errors",
-      "pause_storm", "wrong_priority", "ecn", "pause_tx", "discards", "loss", "pause_rx", "daemon");
+  return name_among<HealthCheck::kDaemon>(check, "link", "settings", "profile", "gid", "speed",
+                                          "pcie", "pause_storm", "physical_errors", "pause_tx",
+                                          "discards", "loss", "wrong_priority", "pause_rx", "ecn",
+                                          "daemon");
 }
 
 std::string_view name_of(HealthLevel level) {
@@ -72,7 +82,7 @@ Episode joined(Episode earlier, const Episode& later) {
 
 void Health::add(const HealthFinding& finding) {
   const auto goes_before = [](const HealthFinding& one, const HealthFinding& other) {
-    return std::tie(other.level, one.check) < std::tie(one.level, other.check);
+    return std::pair(other.level, rank_of(one.check)) < std::pair(one.level, rank_of(other.check));
   };
   findings.insert(std::ranges::upper_bound(findings, finding, goes_before), finding);
 }

@@ -12,7 +12,7 @@
 
 namespace rdma_qos {
 
-/// Among findings of one level, the earlier check is named first, so causes come before symptoms.
+/// A profile's `health.ignore` is printed, and so digested, in this order.
 enum class HealthCheck {
   kLink,
   kSettings,
@@ -20,14 +20,14 @@ enum class HealthCheck {
   kGid,
   kSpeed,
   kPcie,
-  kPhysicalErrors,
   kPauseStorm,
-  kWrongPriority,
-  kEcn,
+  kPhysicalErrors,
   kPauseTx,
   kDiscards,
   kLoss,
+  kWrongPriority,
   kPauseRx,
+  kEcn,
   kDaemon,
 };
 
