@@ -21,14 +21,16 @@ int main() {  // NOLINT(bugprone-exception-escape): that fails the test, as it s
                                                        .physical_errors = 1},
                                           .rdma = {{1, 1, 1, 1}, {1, 1}, 1, 1}}};
   port.report.settings.rows.push_back({.condition = {Status::kDrift}});
-  const rdma_qos::Metrics metrics{.verdict = rdma_qos::Verdict::kWrong,
-                                  .profile_hash = "0123456789abcdef",
-                                  .complete_groups = {{"gpu", true}},
-                                  .ports = {port},
-                                  .health = {.ports = {{.name = "eth1",
-                                                        .group = "gpu",
-                                                        .checked = {rdma_qos::HealthCheck::kLink},
-                                                        .mtu = 9000,
-                                                        .speed = {100'000'000}}}}};
+  const rdma_qos::Metrics metrics{
+      .verdict = rdma_qos::Verdict::kWrong,
+      .profile_hash = "0123456789abcdef",
+      .complete_groups = {{"gpu", true}},
+      .ports = {port},
+      .health = {.findings = {{.level = rdma_qos::HealthLevel::kWarn, .nic = "eth1"}},
+                 .ports = {{.name = "eth1",
+                            .group = "gpu",
+                            .checked = {rdma_qos::HealthCheck::kLink},
+                            .mtu = 9000,
+                            .speed = {100'000'000}}}}};
   return std::fputs(rdma_qos::metrics_text(metrics).c_str(), stdout) < 0 ? 1 : 0;
 }
