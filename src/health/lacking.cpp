@@ -3,6 +3,48 @@
 #include "rdma_qos/health/monitor.hpp"
 
 namespace rdma_qos {
+namespace {
+
+struct Absentees {
+  Topology vanished;
+  std::vector<Nic> in_pods;
+};
+
+/// Forgets the ports that are there and no longer followed, and the VFs that are gone.
+Absentees sort_out(HealthMemory& memories, const Topology& topology,
+                   const std::function<bool(const std::string&)>& follows,
+                   const std::function<bool(const Nic&)>& is_in_pod) {
+  Absentees absent;
+  std::erase_if(memories, [&](const auto& entry) {
+    const auto& [id, memory] = entry;
+    const auto now = std::ranges::find(topology.nics, id, &Nic::id);
+    const bool has_link = now != topology.nics.end() && now->link;
+    const bool is_vf = memory.nic.id.empty();
+    if (follows(id) || (has_link && now->rdma)) {
+      return !follows(id);
+    }
+    if (!has_link && is_in_pod(memory.nic)) {
+      absent.in_pods.emplace_back(memory.nic).id = id;
+      // No glob takes a VF.
+      absent.in_pods.back().function.parent_path = is_vf ? "its port" : "";
+      return false;
+    }
+    if (!is_vf && !topology.unreadable.contains(memory.nic.name())) {
+      absent.vanished.nics.push_back(memory.nic);
+    }
+    return is_vf;
+  });
+  return absent;
+}
+
+/// The host as it would be if its pods gave their interfaces back.
+Topology given_back(const std::vector<Nic>& in_pods, Topology topology) {
+  std::erase_if(topology.nics, [&](const Nic& nic) { return contains(in_pods, nic.id, &Nic::id); });
+  append(topology.nics, in_pods);
+  return topology;
+}
+
+}  // namespace
 
 bool HealthMonitor::is_in_pod(const Nic& nic) const {
   return !nic.link && !nic.function.pci.empty() &&
@@ -10,39 +52,12 @@ bool HealthMonitor::is_in_pod(const Nic& nic) const {
 }
 
 void HealthMonitor::find_lacking(const Profile& profile, const HostSnapshot& host) {
-  const Topology& topology = host.topology;
-  Topology vanished;
-  // The host as it would be if its pods gave their interfaces back.
-  Topology whole;
-  std::erase_if(memory_, [&](const auto& entry) {
-    const auto& [id, memory] = entry;
-    const auto now = std::ranges::find(topology.nics, id, &Nic::id);
-    const bool is_there = now != topology.nics.end();
-    if (follows(id) || (is_there && now->link && now->rdma)) {
-      return !follows(id);
-    }
-    if ((!is_there || !now->link) && is_in_pod({.function = memory.nic.function})) {
-      whole.nics.emplace_back(memory.nic).id = id;
-      // No glob takes a VF.
-      whole.nics.back().function.parent_path = memory.nic.id.empty() ? "its port" : "";
-      return false;
-    }
-    if (!memory.nic.id.empty() && !topology.unreadable.contains(memory.nic.name())) {
-      vanished.nics.push_back(memory.nic);
-    }
-    return memory.nic.id.empty();
-  });
-  std::optional<Assignment> with_pods;
-  if (!whole.nics.empty()) {
-    for (const Nic& nic : topology.nics) {
-      if (!contains(whole.nics, nic.id, &Nic::id)) {
-        whole.nics.push_back(nic);
-      }
-    }
-    whole.uppers = topology.uppers;
-    whole.unreadable = topology.unreadable;
-    with_pods = assign(whole, profile);
-  }
+  const auto [vanished, in_pods] = sort_out(
+      memory_, host.topology, [&](const std::string& id) { return follows(id); },
+      [&](const Nic& nic) { return is_in_pod({.function = nic.function}); });
+  const std::optional<Assignment> with_pods =
+      in_pods.empty() ? std::nullopt
+                      : std::optional(assign(given_back(in_pods, host.topology), profile));
   const Assignment& assignment = with_pods ? *with_pods : host.assignment;
   lacking_ = {};
   const auto add = [&](PortHealth port, HealthFinding finding) {
