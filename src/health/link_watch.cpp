@@ -1,6 +1,8 @@
 #include "rdma_qos/health/link_watch.hpp"
 
 #include "health/checks.hpp"
+#include "rdma_qos/host/rails.hpp"
+#include "rdma_qos/kernel/sysfs.hpp"
 #include "rdma_qos/reconcile/bounce.hpp"
 
 namespace rdma_qos {
@@ -52,36 +54,6 @@ HealthFinding judge_path(const Member& member, Kernel& kernel) {
   return {HealthCheck::kLink};
 }
 
-/// Empty if the table cannot be read.
-std::optional<HealthFinding> judge_gids(const LinkWatch::Context& port, const History& saved) {
-  const Nic& nic = port.member.nic;
-  const std::optional<GidIndices> gids = routable_gids_of(nic, port.kernel);
-  if (!gids || port.member.desired.roce_mode() == RoceMode::kV1) {
-    return std::nullopt;
-  }
-  if (const std::string moved = moved_gid(saved.gids, *gids); !moved.empty()) {
-    return warning_of(HealthCheck::kGid,
-                      moved + ": once nothing uses the address, remove it and add it again");
-  }
-  if (!gids->empty()) {
-    return HealthFinding{HealthCheck::kGid};
-  }
-  Result<AddressTable> addresses = port.kernel.addresses();
-  if (!addresses) {
-    return std::nullopt;
-  }
-  const auto has_address = [&](const Link& link) {
-    return (*addresses)[link.index].is_reachable();
-  };
-  if (has_address(nic.link.value()) || std::ranges::any_of(nic.uppers, has_address)) {
-    // A bond's GIDs are only on the members that it uses.
-    return fails_if(nic.bond == 0, HealthCheck::kGid, "its address has no RoCE v2 GID");
-  }
-  // With SR-IOV the addresses may all be in pods or virtual machines.
-  return nic.is_vf() || port.has_vfs ? HealthFinding{HealthCheck::kGid}
-                                     : warning_of(HealthCheck::kGid, "it has no address");
-}
-
 }  // namespace
 
 void LinkWatch::look(const Context& port, const History& saved) {
@@ -111,11 +83,49 @@ void LinkWatch::look(const Context& port, const History& saved) {
   } else if (speed_ == Rate{} || !before || before->carrier_changes != link->carrier_changes) {
     speed_ = port.kernel.link_speed(link->link).value_or({});
   }
-  outcomes_.push_back(judge_link(*link, port));
+  const HealthFinding wire = judge_wire(*link, port);
+  if (wire.level != HealthLevel::kOk || !link->has_carrier) {
+    outcomes_.push_back(wire);
+  } else {
+    note_once_it_lasts(judge_path(port.member, port.kernel), port);
+  }
   if (const std::optional<HealthFinding> gids =
           link->has_carrier ? judge_gids(port, saved) : std::nullopt) {
-    outcomes_.push_back(once_it_lasts(*gids, port));
+    note_once_it_lasts(*gids, port);
   }
+}
+
+std::optional<HealthFinding> LinkWatch::judge_gids(const Context& port, const History& saved) {
+  const Nic& nic = port.member.nic;
+  const std::optional<GidIndices> gids = routable_gids_of(nic, port.kernel);
+  if (!gids || port.member.desired.roce_mode() == RoceMode::kV1) {
+    return std::nullopt;
+  }
+  if (const std::string moved = moved_gid(saved.gids, *gids); !moved.empty()) {
+    return warning_of(HealthCheck::kGid,
+                      moved + ": once nothing uses the address, remove it and add it again");
+  }
+  if (!gids->empty()) {
+    had_address_ = true;
+    return HealthFinding{HealthCheck::kGid};
+  }
+  const Result<AddressTable> addresses = port.kernel.addresses();
+  if (!addresses) {
+    return std::nullopt;
+  }
+  if (has_address(nic, *addresses)) {
+    // A bond's GIDs are only on the members that it uses.
+    return fails_if(
+        nic.bond == 0 && routable_gids_of(nic, port.kernel, kWholeGidTable) == GidIndices{},
+        HealthCheck::kGid, "its address has no RoCE v2 GID");
+  }
+  // A flat fabric can do with link-local GIDs, and with SR-IOV the addresses may all be in pods.
+  const bool needs_address = had_address_ || std::ranges::any_of(port.group, [&](const Nic* other) {
+                               return has_address(*other, *addresses);
+                             });
+  return needs_address && !nic.is_vf() && !port.has_vfs
+             ? warning_of(HealthCheck::kGid, "it has no address")
+             : HealthFinding{HealthCheck::kGid};
 }
 
 void LinkWatch::follow_bounce(const History& saved, const LinkState& link, Time now) {
@@ -156,23 +166,25 @@ bool LinkWatch::note_wire_drops(Counter growth, std::vector<Time>& drops, Time n
   return confirmed > 0;
 }
 
-HealthFinding LinkWatch::once_it_lasts(HealthFinding finding, const Context& port) {
+void LinkWatch::note_once_it_lasts(HealthFinding finding, const Context& port) {
   const Time now = port.kernel.now();
   if (finding.level == HealthLevel::kOk) {
     troubled_since_.erase(finding.check);
-    return finding;
+  } else if (port.is_patient) {
+    const Time since = troubled_since_.try_emplace(finding.check, now).first->second;
+    if (now < since + kUntilWarning) {
+      next_look_ = std::min(next_look_, since + kUntilWarning);
+      return;
+    }
+    if (finding.level == HealthLevel::kFail && now < since + kUntilFailure) {
+      next_look_ = std::min(next_look_, since + kUntilFailure);
+      finding.level = HealthLevel::kWarn;
+    }
   }
-  const Time since = troubled_since_.try_emplace(finding.check, now).first->second;
-  if (port.is_patient &&
-      now < since + (finding.level == HealthLevel::kFail ? kUntilFailure : kUntilWarning)) {
-    const bool is_new = now < since + kUntilWarning;
-    next_look_ = std::min(next_look_, since + (is_new ? kUntilWarning : kUntilFailure));
-    finding.level = is_new ? HealthLevel::kOk : HealthLevel::kWarn;
-  }
-  return finding;
+  outcomes_.push_back(finding);
 }
 
-HealthFinding LinkWatch::judge_link(const LinkState& link, const Context& port) {
+HealthFinding LinkWatch::judge_wire(const LinkState& link, const Context& port) {
   if (!link.is_up) {
     return fails_if(true, HealthCheck::kLink, "it is set down");
   }
@@ -183,11 +195,8 @@ HealthFinding LinkWatch::judge_link(const LinkState& link, const Context& port) 
   if (!link.has_carrier) {
     return fails_if(!is_bouncing_, HealthCheck::kLink, "no carrier");
   }
-  if (port.drops.size() >= kDropsOfAFlap) {
-    return fails_if(true, HealthCheck::kLink,
-                    fmt::format("flapping: {} link drops within an hour", kDropsOfAFlap));
-  }
-  return once_it_lasts(judge_path(port.member, port.kernel), port);
+  return fails_if(port.drops.size() >= kDropsOfAFlap, HealthCheck::kLink,
+                  fmt::format("flapping: {} link drops within an hour", kDropsOfAFlap));
 }
 
 }  // namespace rdma_qos

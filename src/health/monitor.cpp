@@ -130,7 +130,13 @@ void HealthMonitor::note_settings(const Member& member, const NicReport& report)
 
 void HealthMonitor::look_at_link(const std::string& id) {
   Port& port = ports_.at(id);
-  port.link.look({kernel_, port.member, memory_.at(id).drops, port.vfs > 0, is_patient_},
+  std::vector<const Nic*> group;
+  for (const auto& [other_id, other] : ports_) {
+    if (other.member.group == port.member.group) {
+      group.push_back(&other.member.nic);
+    }
+  }
+  port.link.look({kernel_, port.member, memory_.at(id).drops, group, port.vfs > 0, is_patient_},
                  state_.load(id, kernel_.now()).value_or({}));
 }
 

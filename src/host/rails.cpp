@@ -20,6 +20,10 @@ bool is_shared(Kernel& kernel, Ipv4Prefix prefix, const Rail& rail, const Addres
              });
 }
 
+bool is_addressed(const Link& link, const AddressTable& addresses) {
+  return addresses.contains(link.index) && addresses.at(link.index).is_reachable();
+}
+
 std::vector<Link> candidates_of(const Member& member) {
   const std::vector<Link>& named = member.named_uppers;
   const std::vector<Link>& uppers = member.nic.uppers;
@@ -64,20 +68,21 @@ std::vector<Rail> rails_of(Kernel& kernel, const Member& member, const AddressTa
   return rails;
 }
 
+bool has_address(const Nic& nic, const AddressTable& addresses) {
+  const auto has_one = [&](const Link& link) { return is_addressed(link, addresses); };
+  return nic.link && (has_one(*nic.link) || std::ranges::any_of(nic.uppers, has_one));
+}
+
 std::vector<Link> ip_interfaces_of(const Member& member, const AddressTable& addresses) {
   const Nic& nic = member.nic;
   if (!nic.link) {
     return {};
   }
-  const auto lacks_address = [&](const Link& link) {
-    const auto found = addresses.find(link.index);
-    return found == addresses.end() || !found->second.is_reachable();
-  };
   std::vector<Link> links = candidates_of(member);
   const auto bond =
       std::ranges::find_if(links, [&](const Link& link) { return link.index == nic.bond; });
   const Link fallback = bond != links.end() ? *bond : links.front();
-  std::erase_if(links, lacks_address);
+  std::erase_if(links, [&](const Link& link) { return !is_addressed(link, addresses); });
   return links.empty() ? std::vector{fallback} : links;
 }
 

@@ -11,12 +11,10 @@ bool is_recent(const History& history, Time now) {
 
 }  // namespace
 
-std::optional<GidIndices> routable_gids_of(const Nic& nic, Kernel& kernel) {
-  // The kernel fills the lowest free slot, of hundreds.
-  constexpr unsigned kMostEmpty = 8;
+std::optional<GidIndices> routable_gids_of(const Nic& nic, Kernel& kernel, unsigned most_empty) {
   const Result<std::vector<RoceV2Gid>> gids =
       nic.rdma && !nic.rdma->is_in_pod() && !nic.rdma->is_raw
-          ? list_roce_v2_gids(kernel, nic.rdma->port_path(), kMostEmpty)
+          ? list_roce_v2_gids(kernel, nic.rdma->port_path(), most_empty)
           : Error{};
   GidIndices indices;
   for (const RoceV2Gid& gid : gids.value_or({})) {

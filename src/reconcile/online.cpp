@@ -1,5 +1,6 @@
 #include "rdma_qos/reconcile/online.hpp"
 
+#include "rdma_qos/host/rails.hpp"
 #include "rdma_qos/output/report.hpp"
 
 namespace rdma_qos {
@@ -33,12 +34,8 @@ bool is_coming_up(const Member& member, const StateDirectory& state, Kernel& ker
   if (!link.is_up || !link.has_carrier) {
     return link.is_up;
   }
-  if (!state.load(nic.id).value_or({}).interruption) {
-    return false;
-  }
-  AddressTable addresses = kernel.addresses().value_or({});
-  const auto has_address = [&](const Link& each) { return addresses[each.index].is_reachable(); };
-  return !has_address(*nic.link) && std::ranges::none_of(nic.uppers, has_address);
+  return state.load(nic.id).value_or({}).interruption &&
+         !has_address(nic, kernel.addresses().value_or({}));
 }
 
 /// What has failed, is contested or is held will not come right by waiting.

@@ -127,12 +127,22 @@ TEST_F(LinkHealth, ALostRdmaDeviceFailsOnceADriverHasHadItsTime) {
   EXPECT_THAT(next_line(), testing::StartsWith("FAIL eth2: it has no RDMA device"));
 }
 
-TEST_F(LinkHealth, APortNeedsAnAddressAndThatAGid) {
-  kernel_.files[eth1_.function.path + "/infiniband/rdma_eth1/ports/1/gids/0"] = "::";
+TEST_F(LinkHealth, APortNeedsAnAddressIfItsGroupHasThemAndThatAGid) {
+  const std::string port = eth1_.function.path + "/infiniband/rdma_eth1/ports/1/";
+  kernel_.files[port + "gids/0"] = "::";
   start(profile());
+  EXPECT_EQ(findings(), "") << "a fabric of link-local addresses";
+  kernel_.address_table[eth2_.state.link.index].has_routable_ipv6 = true;
   EXPECT_EQ(next_line(), "WARN eth1: it has no address");
   kernel_.address_table[eth1_.state.link.index].has_routable_ipv6 = true;
   EXPECT_EQ(next_line(), "FAIL eth1: its address has no RoCE v2 GID");
+
+  for (int slot = 0; slot <= 20; ++slot) {
+    kernel_.files[port + "gids/" + std::to_string(slot)] =
+        "2001:0db8:0000:0000:0000:0000:0000:0001";
+  }
+  kernel_.files[port + "gid_attrs/types/20"] = "RoCE v2";
+  EXPECT_THAT(next_line(), testing::StartsWith("OK")) << "a GID after many empty slots";
 }
 
 TEST_F(LinkHealth, AMemberOutsideTheActiveAggregatorIsAWarning) {

@@ -15,6 +15,8 @@ class LinkWatch {
     Kernel& kernel;
     const Member& member;
     std::vector<Time>& drops;
+    /// The ports of its group.
+    std::vector<const Nic*> group;
     bool has_vfs = false;
     bool is_patient = true;
   };
@@ -38,14 +40,17 @@ class LinkWatch {
  private:
   void follow_bounce(const History& saved, const LinkState& link, Time now);
   void count_drops(const LinkState& before, const LinkState& link, const Context& port);
-  /// What has only just begun is often over in a moment.
-  HealthFinding once_it_lasts(HealthFinding finding, const Context& port);
-  HealthFinding judge_link(const LinkState& link, const Context& port);
+  /// What has only just begun is often over in a moment, so it is neither fine nor a fault yet.
+  void note_once_it_lasts(HealthFinding finding, const Context& port);
+  HealthFinding judge_wire(const LinkState& link, const Context& port);
+  /// Empty if the table cannot be read.
+  std::optional<HealthFinding> judge_gids(const Context& port, const History& saved);
 
   std::optional<LinkState> state_;
   Rate speed_;
   Time next_look_ = kNever;
   bool is_bouncing_ = false;
+  bool had_address_ = false;
   std::optional<Interruption> finished_bounce_;
   Time calm_from_;
   /// When it lost the carrier, unless that was our doing or an administrator's.

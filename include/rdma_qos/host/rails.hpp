@@ -25,6 +25,9 @@ int vrf_of(Kernel& kernel, const Link& link);
 
 std::vector<Rail> rails_of(Kernel& kernel, const Member& member, const AddressTable& addresses);
 
+/// Whether the port or an interface above it has an address that is not link-local.
+bool has_address(const Nic& nic, const AddressTable& addresses);
+
 /// The interfaces that carry a port's RoCE addresses: the bond or VLAN that its group names; else
 /// those of the port and its uppers that have an IPv4 address; else its bond; else the port.
 std::vector<Link> ip_interfaces_of(const Member& member, const AddressTable& addresses);

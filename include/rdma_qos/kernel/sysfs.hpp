@@ -33,9 +33,11 @@ struct RoceV2Gid {
   unsigned index = 0;
 };
 
+inline constexpr unsigned kWholeGidTable = UINT32_MAX;
+
 /// `port_path` is an RDMA port's directory in sysfs. The kernel answers from its cache. The
 /// list ends with the table, or after so many empty slots in a row.
 Result<std::vector<RoceV2Gid>> list_roce_v2_gids(Kernel& kernel, const std::string& port_path,
-                                                 unsigned most_empty = UINT32_MAX);
+                                                 unsigned most_empty = kWholeGidTable);
 
 }  // namespace rdma_qos

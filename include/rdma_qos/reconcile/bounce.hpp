@@ -8,8 +8,9 @@ namespace rdma_qos {
 // What a bounce of ours takes from a port. systemd-networkd removes a link's addresses with its
 // carrier, and a GID whose old slot is still in use comes back in another.
 
-/// Empty if the port has no table that can be read.
-std::optional<GidIndices> routable_gids_of(const Nic& nic, Kernel& kernel);
+/// Empty if the port has no table that can be read. The kernel fills the lowest free slot, of
+/// hundreds, so a few empty ones in a row are nearly always the end.
+std::optional<GidIndices> routable_gids_of(const Nic& nic, Kernel& kernel, unsigned most_empty = 8);
 
 /// Notes the link and its GIDs, just before a write that may take the carrier away.
 void note_bounce(History& history, const LinkState& link, const Nic& nic, Kernel& kernel);
