@@ -52,8 +52,10 @@ constexpr std::array kModes{
     ModeFlag{"--list", list_command},
     ModeFlag{"--fabric", with_profile<fabric_command>},
     ModeFlag{"--doctor", with_profile<doctor_command>},
-    ModeFlag{"--probe", with_profile<probe_command>, Operands::kOne,
-             "one address: the peer's, or with --listen this host's own"},
+    ModeFlag{
+        "--probe", with_profile<probe_command>, Operands::kOne,
+        "one address: the peer's, or with --listen this host's own; or with --peers one group"},
+    ModeFlag{"--addresses", with_profile<addresses_command>, Operands::kOneIfAny, "one group"},
     ModeFlag{"--watch", with_profile<watch_command, IfBad::kShowAndRefuse>, Operands::kNics},
     ModeFlag{"--env", env_for_eval, Operands::kOneIfAny, "one group"},
     ModeFlag{"--import", import_command, Operands::kOneIfAny, "one file"},

@@ -35,7 +35,11 @@ Modes:
     --switch           also compare with what each switch port announces over LLDP
   --probe ADDRESS    test the path to a listening peer with real RDMA traffic
     --listen           be that peer, on this host's own ADDRESS
-    --port NUMBER      the rdma_cm port, the same on both sides
+    --port NUMBER      the rdma_cm port, the same on all hosts
+  --addresses [GROUP]  print this host's line for a peers file
+  --probe --peers FILE [GROUP]
+                     test every rail with a few of the hosts in FILE, which all run this
+    --congest          also load each port until its queue fills; for drained nodes
   --watch [NIC...]   show throughput, pauses, CNPs and discards as they happen
     --count N          stop after N samples
     --interval DURATION  time between samples (default 1s)
@@ -71,8 +75,12 @@ std::string_view stray_option(const Options& options) {
       {options.with_switch && mode != "--doctor" && mode != "--list",
        "--switch goes with --doctor or --list"},
       {options.strict && mode != "--health", "--strict goes with --health"},
-      {(options.listen || options.port) && mode != "--probe",
-       "--listen and --port go with --probe"},
+      {(options.listen || options.port || options.peers) && mode != "--probe",
+       "--listen, --port and --peers go with --probe"},
+      {options.listen && options.peers,
+       "--listen does not go with --peers, where every host listens"},
+      {options.congest && !options.peers, "--congest goes with --probe --peers"},
+      {options.peers && options.port > 65533, "with --peers, --port is the first of three"},
       {(options.count || options.interval) && mode != "--watch",
        "--count and --interval go with --watch"},
       {options.dry_run && !writes, "--dry-run goes with --once or --restore"},
@@ -149,7 +157,7 @@ std::variant<Options, ExitCode> interpret(std::vector<std::string_view> modes,
     return usage_error(
         fmt::format("unexpected argument \"{}\"; {}", operands.front(),
                     options.mode.empty() ? hint_for(operands.front()) : "this mode takes none"));
-  } else if (count > 1 || (mode.operands == Operands::kOne && count == 0)) {
+  } else if (count > 1 || (mode.operands == Operands::kOne && count == 0 && !options.peers)) {
     return usage_error(fmt::format("{} takes {}", mode.name, mode.takes));
   } else if (mode.operands == Operands::kProfile) {
     options.profile_path = options.operand.value_or(options.profile_path);
@@ -179,6 +187,9 @@ std::variant<Options, ExitCode> parse_command_line(int argc, const char* const* 
   app.add_flag("--switch", options.with_switch);
   app.add_flag("--strict", options.strict);
   app.add_flag("--listen", options.listen);
+  app.add_flag("--congest", options.congest);
+  app.add_option_function<std::string>("--peers",
+                                       [&](const std::string& text) { options.peers = text; });
   add_duration(app, "--wait", options.wait, 0);
   add_duration(app, "--timeout", options.timeout, 1);
   add_number(app, "--port", options.port, 1, 65535);

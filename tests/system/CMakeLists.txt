@@ -9,6 +9,7 @@ target_include_directories(lab_support PUBLIC .)
 target_link_libraries(lab_support
   PUBLIC GTest::gtest
   PRIVATE PkgConfig::systemd PkgConfig::yaml nlohmann_json::nlohmann_json util)
+target_compile_definitions(lab_support PRIVATE RACK="${PROJECT_SOURCE_DIR}/tests/lab/rack")
 # The harness polls inside an emulator, where its speed does show. As an object it is linked first,
 # so that its optimised copies of library templates are the ones kept.
 target_compile_options(lab_support PRIVATE -O1)
@@ -20,9 +21,11 @@ add_executable(system_tests ${test_sources})
 target_link_libraries(system_tests PRIVATE lab_support)
 
 add_library(forgetful_provider MODULE probe/forgetful_provider.cpp)
-add_dependencies(system_tests forgetful_provider)
+add_executable(nonsense_peer probe/nonsense_peer.cpp)
+target_link_libraries(nonsense_peer PRIVATE rdma_qos)
+add_dependencies(system_tests forgetful_provider nonsense_peer)
 target_compile_definitions(system_tests PRIVATE
-  FORGETFUL_PROVIDER="$<TARGET_FILE:forgetful_provider>")
+  FORGETFUL_PROVIDER="$<TARGET_FILE:forgetful_provider>" NONSENSE_PEER="$<TARGET_FILE:nonsense_peer>")
 
 add_executable(package_tests package/package_test.cpp)
 target_link_libraries(package_tests PRIVATE lab_support)

@@ -99,28 +99,6 @@ Json environment_as_json(const ApplicationClass& wanted) {
   return document;
 }
 
-/// Says why, if there is none.
-const Group* chosen_group(const Options& options, const Profile& profile) {
-  std::vector<std::string> names;
-  for (const Group& group : profile.groups) {
-    if (options.operand == group.name) {
-      return &group;
-    }
-    names.push_back(group.name);
-  }
-  if (names.empty()) {
-    log_message(Severity::kError, "the profile has no groups");
-  } else if (options.operand) {
-    log_message(Severity::kError, fmt::format("the profile has no group \"{}\", but has {}",
-                                              *options.operand, join(names, ", ")));
-  } else if (names.size() > 1) {
-    log_message(
-        Severity::kInfo,
-        fmt::format("these are for the first group; name one of {} to choose", join(names, ", ")));
-  }
-  return names.empty() || options.operand ? nullptr : &profile.groups.front();
-}
-
 /// Returns what is missing from the list.
 std::vector<std::string> list_ports(const Assignment& assignment, ApplicationClass& wanted) {
   std::vector<std::string> gaps;
@@ -139,16 +117,7 @@ std::vector<std::string> list_ports(const Assignment& assignment, ApplicationCla
       wanted.ports.push_back(port);
     }
   }
-  for (const NicReport& nic : assignment.absent) {
-    if (nic.group == wanted.group && nic.status() == Status::kMissing) {
-      gaps.push_back(nic.name + " is missing");
-    }
-  }
-  for (const GroupProblem& problem : assignment.problems) {
-    if (problem.group == wanted.group) {
-      gaps.push_back(problem.condition.reason);
-    }
-  }
+  append(gaps, absences_in(assignment, wanted.group));
   if (wanted.ports.empty() && gaps.empty()) {
     gaps.emplace_back("it has no RDMA device on this host");
   }

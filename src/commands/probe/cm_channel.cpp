@@ -25,8 +25,8 @@ CmId CmChannel::create_id() {
   return CmId(id);
 }
 
-bool CmChannel::wait(Time deadline, int other) const {
-  std::array<pollfd, 2> watched{{{channel_->fd, POLLIN, 0}, {other, POLLIN, 0}}};
+bool wait_for_either(Time deadline, int one, int other) {
+  std::array<pollfd, 2> watched{{{one, POLLIN, 0}, {other, POLLIN, 0}}};
   const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
   if (left <= 0) {
     return false;
@@ -57,7 +57,7 @@ std::optional<CmEvent> CmChannel::take() {
 }
 
 std::optional<CmEvent> CmChannel::next(Time deadline) {
-  while (wait(deadline)) {
+  while (wait_for_either(deadline, channel_->fd)) {
     if (std::optional<CmEvent> event = take()) {
       return event;
     }

@@ -14,10 +14,16 @@
 
 namespace rdma_qos {
 
-/// Whatever ends a probe early. Nothing can be retried, so it goes straight up to the command.
+/// Whatever ends a meeting early.
 class ProbeFailure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+/// One that the peer or the network may have caused.
+class RemoteFailure : public ProbeFailure {
+ public:
+  using ProbeFailure::ProbeFailure;
 };
 
 using CmId = Handle<rdma_cm_id, rdma_destroy_id>;
@@ -40,7 +46,7 @@ struct CmEvent {
   int status = 0;
   /// The new identifier that comes with a connection request.
   CmId request;
-  wire::Message private_data;
+  wire::Packed private_data;
 };
 
 /// rdma_cm's events. It must outlive its identifiers.
@@ -51,8 +57,7 @@ class CmChannel {
   CmId create_id();
   /// Empty once the deadline has passed.
   std::optional<CmEvent> next(Time deadline);
-  /// Waits until there is an event or `other` is readable. False once the deadline has passed.
-  bool wait(Time deadline, int other = -1) const;
+  int descriptor() const { return channel_->fd; }
   /// An event that is there already.
   std::optional<CmEvent> take();
 
@@ -61,5 +66,7 @@ class CmChannel {
 };
 
 void make_nonblocking(int descriptor);
+/// Waits until one of the descriptors is readable. False once the deadline has passed.
+bool wait_for_either(Time deadline, int one, int other = -1);
 
 }  // namespace rdma_qos

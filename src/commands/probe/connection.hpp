@@ -1,76 +1,74 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "commands/probe/cm_channel.hpp"
+#include "commands/probe/mailbox.hpp"
 
 namespace rdma_qos {
 
 /// Where a connection leaves this host, as rdma_cm tells.
 struct ConnectionPath {
   std::string device;
-  unsigned port = 0;
-  unsigned gid_index = 0;
-  Tos tos;
-  /// The priority in a VLAN's tag.
-  unsigned service_level = 0;
+  /// It has the ToS, and as `sl` the priority in a VLAN's tag.
+  ibv_ah_attr address{};
+  unsigned mtu = 0;
 };
 
-/// A reliable queue pair that only sends and receives: its memory allows no remote access.
-/// Every wait ends at the deadline, with a `ProbeFailure`.
+[[noreturn]] void fail_on_protocol();
+
+/// A reliable queue pair. Every wait ends at the deadline, with a `RemoteFailure`.
 class Connection {
  public:
   /// `id` has a device already, and its events come through `channel`.
-  Connection(std::shared_ptr<CmChannel> channel, CmId id, Time deadline);
+  Connection(std::shared_ptr<CmChannel> channel, CmId id);
 
   rdma_cm_id& id() { return *id_; }
-  CmChannel& channel() { return *channel_; }
-  Time deadline() const { return deadline_; }
   ConnectionPath path() const;
 
-  void send(wire::Kind kind);
-  /// At most once.
-  void send(const wire::Summary& summary);
-  wire::Kind receive();
-  void expect(wire::Kind kind);
-  wire::Summary receive_summary();
+  /// Pads it to `size`.
+  void send(const wire::Message& message, std::size_t size = 0);
+  wire::Message receive_any();
+  template <typename Wanted>
+  Wanted receive() {
+    const wire::Message message = receive_any();
+    if (!std::holds_alternative<Wanted>(message)) {
+      fail_on_protocol();
+    }
+    return std::get<Wanted>(message);
+  }
 
   /// For the side that sends last: disconnects once all has arrived.
   void hang_up();
   /// For the other side, whose queue pair must last until it has acknowledged that.
   void await_hang_up();
+  /// Throws once the deadline has passed.
+  void mind_deadline() const;
+
+  Time deadline;
 
  private:
-  std::uint8_t* receive_slot(std::size_t slot);
-  void post_receive(std::size_t slot);
-  /// Handles at least one completion.
+  /// Waits for a completion or an event.
   void make_progress();
-  bool poll_completions();
-  void sleep_until_completion();
 
   // In the order that they depend on each other.
   std::shared_ptr<CmChannel> channel_;
   CmId id_;
-  std::vector<std::uint8_t> buffer_;
-  Handle<ibv_pd, ibv_dealloc_pd> domain_;
-  Handle<ibv_mr, ibv_dereg_mr> region_;
-  Handle<ibv_comp_channel, ibv_destroy_comp_channel> notifications_;
-  Handle<ibv_cq, ibv_destroy_cq> completions_;
+  Mailbox mailbox_;
   Handle<rdma_cm_id, rdma_destroy_qp> queue_pair_;
-
-  Time deadline_;
-  unsigned sends_in_flight_ = 0;
-  std::deque<wire::Kind> received_;
-  std::optional<wire::Summary> summary_;
+  std::optional<rdma_cm_event_type> ended_by_;
 };
 
-[[noreturn]] void fail_on_protocol();
+/// The most round trips and messages of a connected test. Each part also stops after a second.
+struct Effort {
+  unsigned pings = 0;
+  unsigned data = 0;
+};
 
-/// Times round trips, and then a stream. Each stops after a second, or at the protocol's limit.
-ProbeTiming send_traffic(Connection& connection);
+/// Times round trips, and then a stream.
+ProbeTiming send_traffic(Connection& connection, Effort effort);
 /// The other side of that.
 void answer_traffic(Connection& connection);
 

@@ -65,6 +65,16 @@ Endpoint Endpoint::with_port(std::uint16_t port) const {
   return endpoint;
 }
 
+Endpoint::Key Endpoint::key() const {
+  Key key{};
+  if (is_v6()) {
+    std::memcpy(key.data(), &v6_.sin6_addr, key.size());
+  } else {
+    std::memcpy(&key[key.size() - sizeof(in_addr)], &v4_.sin_addr, sizeof(in_addr));
+  }
+  return key;
+}
+
 std::string Endpoint::address() const {
   std::array<char, INET6_ADDRSTRLEN> text{};
   if (is_v6()) {

@@ -2,6 +2,7 @@
 
 #include <netinet/in.h>
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -14,6 +15,9 @@ namespace rdma_qos {
 /// An IPv4 or IPv6 address with a port.
 class Endpoint {
  public:
+  /// The address alone, to sort and compare by.
+  using Key = std::array<std::uint8_t, sizeof(in6_addr)>;
+
   /// One host's numeric address. A link-local IPv6 address ends in "%interface".
   static Result<Endpoint> parse(const std::string& text, std::uint16_t port);
   /// An address that rdma_cm reports, which may lack the interface that `given` names.
@@ -26,10 +30,10 @@ class Endpoint {
   /// "192.0.2.1 port 18515".
   std::string text() const { return fmt::format("{} port {}", address(), port()); }
   sockaddr* raw() { return static_cast<sockaddr*>(is_v6() ? static_cast<void*>(&v6_) : &v4_); }
+  bool is_v6() const { return v6_.sin6_family == AF_INET6; }
+  Key key() const;
 
  private:
-  bool is_v6() const { return v6_.sin6_family == AF_INET6; }
-
   sockaddr_in v4_{};
   sockaddr_in6 v6_{};
 };

@@ -16,8 +16,8 @@ std::string_view probe_status_name(Verdict verdict) {
 }
 
 std::string_view unjudged_name(Unjudged reason) {
-  return name_among<Unjudged::kOverrideUnknown>(reason, "no_group", "keep", "roce_v1",
-                                                "override_unknown");
+  return name_among<Unjudged::kOwnPort>(reason, "no_group", "keep", "roce_v1", "override_unknown",
+                                        "own_port");
 }
 
 Json probe_end_json(const std::string& address, const ProbeEnd& end) {
@@ -25,7 +25,7 @@ Json probe_end_json(const std::string& address, const ProbeEnd& end) {
           {"rdma_device", end.device},
           {"tos", end.tos.value()},
           {"forced", end.forced},
-          {"wanted_priority", json_or_null(end.wanted_priority)},
+          {"wanted_priority", json_or_null(end.wanted.priority)},
           {"packets_sent", json_or_null(end.loss.packets_sent)},
           {"retransmissions", json_or_null(end.loss.retransmissions)},
           {"packets_received", json_or_null(end.loss.packets_received)},
@@ -34,6 +34,12 @@ Json probe_end_json(const std::string& address, const ProbeEnd& end) {
           {"packets_received_by_priority", by_priority_json(end.priorities.packets.received)},
           {"pauses_sent_by_priority", by_priority_json(end.priorities.pauses.sent)},
           {"pauses_received_by_priority", by_priority_json(end.priorities.pauses.received)}};
+}
+
+Json survey_json(const Survey& survey) {
+  return {{"flows", kSurveyFlows},    {"dead_flows", survey.dead_flows},
+          {"mtu", survey.mtu},        {"passing_size", survey.passing_size},
+          {"sent", survey.datagrams}, {"lost", survey.lost}};
 }
 
 Json probe_direction_json(const std::optional<ProbeDirection>& direction) {
@@ -45,9 +51,10 @@ Json probe_direction_json(const std::optional<ProbeDirection>& direction) {
   return {{"status", probe_status_name(verdict_of(*direction))},
           {"unjudged", sender.unjudged ? Json(unjudged_name(*sender.unjudged)) : Json(nullptr)},
           {"dscp", dscp_of(sender.tos).value()},
-          {"wanted_dscp", json_or_null(sender.wanted_dscp)},
+          {"wanted_dscp", json_or_null(sender.wanted.dscp)},
           {"sender", probe_end_json(direction->from, sender)},
           {"receiver", probe_end_json(direction->to, direction->receiver)},
+          {"datagrams", survey_json(direction->survey)},
           {"round_trips", timing.round_trips},
           {"round_trip_ns",
            {{"p50", timing.p50_ns},
@@ -58,15 +65,68 @@ Json probe_direction_json(const std::optional<ProbeDirection>& direction) {
           {"bits_per_second", timing.bits_per_second()}};
 }
 
+Json meeting_json(const Meeting& meeting) {
+  return {{"peer", text_or_null(meeting.peer)},
+          {"error", text_or_null(meeting.error)},
+          {"outbound", probe_direction_json(meeting.outbound)},
+          {"inbound", probe_direction_json(meeting.inbound)}};
+}
+
+Json congestion_json(const PortProbe& port) {
+  if (!port.congestion) {
+    return nullptr;
+  }
+  const auto load_json = [](const Load& load) -> Json {
+    return {{"sent", load.datagrams},
+            {"lost", load.lost},
+            {"marked", load.marked},
+            {"pauses", json_or_null(load.pauses)}};
+  };
+  return {{"lossless", name_of(port.congestion->lossless())},
+          {"ecn", name_of(port.congestion->ecn())},
+          {"pfc", name_of(port.congestion->pfc())},
+          {"error", text_or_null(port.congestion_error)},
+          {"senders", transformed(port.congestion->loads, load_json)}};
+}
+
+Json verdict_json(const std::vector<PortProbe>& ports) {
+  Json findings = Json::array();
+  for (const PortProbe& port : ports) {
+    for (const ProbeFinding& finding : findings_of(port)) {
+      findings.push_back({{"check", name_among<ProbeCheck::kNoEcnMarks>(
+                                        finding.check, "unreachable", "class", "dscp_rewritten",
+                                        "ecn_cleared", "cnp_lost", "path_mtu", "dead_paths", "loss",
+                                        "lossy_queue", "no_ecn_marks")},
+                          {"nic", text_or_null(port.nic)},
+                          {"level", finding.fails ? "fail" : "warn"},
+                          {"reason", finding.reason},
+                          {"peer", text_or_null(finding.meeting->peer)},
+                          {"peer_address", text_or_null(finding.meeting->address)}});
+    }
+  }
+  return {{"schema", 1}, {"status", probe_status_name(verdict_of(ports))}, {"findings", findings}};
+}
+
 }  // namespace
 
-Json probe_as_json(const ProbeReport& report) {
-  const bool failed = !report.error.empty();
-  return {{"schema", 1},
-          {"status", failed ? "failed" : probe_status_name(verdict_of(report))},
-          {"error", text_or_null(report.error)},
-          {"outbound", probe_direction_json(report.outbound)},
-          {"inbound", probe_direction_json(report.inbound)}};
+Json pair_as_json(const PortProbe& port) {
+  Json document = verdict_json({port});
+  document.update(meeting_json(port.meetings.front()));
+  if (!port.meetings.front().error.empty()) {
+    document["status"] = "failed";
+  }
+  return document;
+}
+
+Json rack_as_json(const std::vector<PortProbe>& ports) {
+  Json document = verdict_json(ports);
+  document["ports"] = transformed(ports, [](const PortProbe& port) -> Json {
+    return {{"nic", port.nic},
+            {"address", port.address},
+            {"partners", transformed(port.meetings, meeting_json)},
+            {"congestion", congestion_json(port)}};
+  });
+  return document;
 }
 
 }  // namespace rdma_qos

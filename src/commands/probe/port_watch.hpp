@@ -9,16 +9,17 @@
 
 namespace rdma_qos {
 
-/// This host's view of one connection: its class, the profile's, and the counters since it began.
+/// This host's view of one connection: its class, the profile's, and the port's counters.
 class PortWatch {
  public:
   PortWatch(Kernel& kernel, const Assignment& assignment, const ConnectionPath& path,
             const std::string& devices_directory = "/sys/class/infiniband");
 
-  /// Waits until the counters have caught up.
+  /// Without the counters.
+  const ProbeEnd& start() const { return start_; }
+  void begin_counting() { first_reading_ = read_counters(); }
+  /// Waits until the counters have caught up, if it counts.
   ProbeEnd finish(Time deadline) const;
-  /// Empty unless the tag decides the priority, and has another than the profile.
-  const std::string& wrong_priority() const { return wrong_priority_; }
 
  private:
   PortCounters read_counters() const;
@@ -28,8 +29,7 @@ class PortWatch {
   std::vector<Nic> nics_;
   std::string port_directory_;
   ProbeEnd start_;
-  PortCounters first_reading_;
-  std::string wrong_priority_;
+  std::optional<PortCounters> first_reading_;
 };
 
 }  // namespace rdma_qos

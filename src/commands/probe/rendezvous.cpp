@@ -1,72 +1,128 @@
 #include "commands/probe/rendezvous.hpp"
 
+#include <thread>
+
 #include <fmt/format.h>
 
 namespace rdma_qos {
 namespace {
 
-constexpr int kResolveMilliseconds = 10'000;
+using namespace std::chrono_literals;
+
+constexpr int kResolveMilliseconds = 5'000;
 constexpr int kListenBacklog = 8;
 constexpr std::uint8_t kMostRetries = 7;
+/// 4.096 us times 2 to this power is half a second. With rdma_cm's own, each lost packet costs two.
+constexpr std::uint8_t kAckTimeout = 17;
+/// For a connection to be made and to answer. Each silence adds a second, for a slow host.
+constexpr Duration kFirstPatience = 3s;
+constexpr Duration kLongestPatience = 10s;
+constexpr Duration kBetweenCalls = 500ms;
 
 CmEvent await_cm_event(CmChannel& channel, rdma_cm_event_type wanted, Time deadline,
                        const std::string& operation) {
   std::optional<CmEvent> event = channel.next(deadline);
   if (!event) {
-    throw ProbeFailure(operation + ": timed out");
+    throw RemoteFailure(operation + ": timed out");
   }
   if (event->type == wanted) {
     return std::move(*event);
   }
-  if (event->type == RDMA_CM_EVENT_REJECTED) {
-    throw ProbeFailure(operation +
-                       ": refused; no rdma-qosd --probe --listen of this version waits there, or "
-                       "it has a peer already");
-  }
-  const std::string what = fmt::format("{}: {}", operation, rdma_event_str(event->type));
-  throw ProbeFailure(event->status < 0 ? system_error(-event->status, what).message : what);
+  const std::string what =
+      fmt::format("{}: {}", operation,
+                  event->type == RDMA_CM_EVENT_REJECTED ? "refused" : rdma_event_str(event->type));
+  throw RemoteFailure(event->status < 0 ? system_error(-event->status, what).message : what);
 }
 
 /// No responder resources, so that the peer cannot even ask for an RDMA read.
-rdma_conn_param parameters_with(const wire::Message& hello) {
+rdma_conn_param parameters_with(const wire::Packed& hello) {
   return {.private_data = hello.data(),
           .private_data_len = static_cast<std::uint8_t>(hello.size()),
           .retry_count = kMostRetries,
           .rnr_retry_count = kMostRetries};
 }
 
+CmId find_route(CmChannel& channel, sockaddr* source, Endpoint peer, Time deadline) {
+  CmId id = channel.create_id();
+  std::uint8_t timeout = kAckTimeout;
+  // A kernel before 5.1 lacks the option, and is only slower.
+  rdma_set_option(id.get(), RDMA_OPTION_ID, RDMA_OPTION_ID_ACK_TIMEOUT, &timeout, sizeof timeout);
+  const std::string operation = "finding an RDMA route to " + peer.address();
+  check_rdma(rdma_resolve_addr(id.get(), source, peer.raw(), kResolveMilliseconds), operation);
+  await_cm_event(channel, RDMA_CM_EVENT_ADDR_RESOLVED, deadline, operation);
+  check_rdma(rdma_resolve_route(id.get(), kResolveMilliseconds), operation);
+  await_cm_event(channel, RDMA_CM_EVENT_ROUTE_RESOLVED, deadline, operation);
+  return id;
+}
+
+/// rdma_cm's own packets take another path than the connection's, so both sides try that too.
+void greet_listener(Connection& connection, CmChannel& channel, const Call& call) {
+  const std::string operation = "connecting to " + call.peer.text();
+  const wire::Packed greeting = wire::encode(call.hello);
+  rdma_conn_param parameters = parameters_with(greeting);
+  check_rdma(rdma_connect(&connection.id(), &parameters), operation);
+  const CmEvent answer =
+      await_cm_event(channel, RDMA_CM_EVENT_ESTABLISHED, connection.deadline, operation);
+  if (wire::decode_as<wire::Hello>(answer.private_data) != call.hello) {
+    throw RemoteFailure(operation + ": what answers there is not rdma-qosd --probe");
+  }
+  connection.send(wire::Ready{});
+  connection.receive<wire::Ready>();
+  connection.send(wire::Ready{});
+}
+
+bool greet_caller(Connection& connection, const wire::Hello& hello) try {
+  const wire::Packed greeting = wire::encode(hello);
+  rdma_conn_param parameters = parameters_with(greeting);
+  if (rdma_accept(&connection.id(), &parameters) != 0) {
+    return false;
+  }
+  connection.receive<wire::Ready>();
+  connection.send(wire::Ready{});
+  connection.receive<wire::Ready>();
+  return true;
+} catch (const RemoteFailure&) {
+  return false;
+}
+
 }  // namespace
 
-Caller::Caller(std::optional<Endpoint> source, Endpoint peer, Time deadline)
-    : peer_(peer), deadline_(deadline) {
-  const std::string operation = "finding an RDMA route to " + peer_.address();
-  check_rdma(rdma_resolve_addr(id_.get(), source ? source->raw() : nullptr, peer_.raw(),
-                               kResolveMilliseconds),
-             operation);
-  await_cm_event(*channel_, RDMA_CM_EVENT_ADDR_RESOLVED, deadline_, operation);
-  check_rdma(rdma_resolve_route(id_.get(), kResolveMilliseconds), operation);
-  await_cm_event(*channel_, RDMA_CM_EVENT_ROUTE_RESOLVED, deadline_, operation);
+Endpoint source_for(Endpoint peer, Time deadline) {
+  CmChannel channel;
+  return Endpoint::from(*rdma_get_local_addr(find_route(channel, nullptr, peer, deadline).get()),
+                        peer)
+      .with_port(0);
 }
 
-Endpoint Caller::source() const {
-  return Endpoint::from(*rdma_get_local_addr(id_.get()), peer_).with_port(0);
-}
-
-std::unique_ptr<Connection> Caller::connect(const wire::Hello& hello) && {
-  const std::string operation = "connecting to " + peer_.text();
-  auto connection = std::make_unique<Connection>(channel_, std::move(id_), deadline_);
-  const wire::Message greeting = wire::encode(hello);
-  rdma_conn_param parameters = parameters_with(greeting);
-  check_rdma(rdma_connect(&connection->id(), &parameters), operation);
-  const CmEvent answer = await_cm_event(*channel_, RDMA_CM_EVENT_ESTABLISHED, deadline_, operation);
-  if (wire::decode_hello(answer.private_data) != hello) {
-    throw ProbeFailure(operation + ": what answers there is not rdma-qosd --probe");
+std::unique_ptr<Connection> connect_to(const Call& call) {
+  Endpoint source = call.local.with_port(0);
+  for (Duration patience = kFirstPatience;; std::this_thread::sleep_for(kBetweenCalls)) {
+    Time end = kNever;
+    try {
+      const auto channel = std::make_shared<CmChannel>();
+      auto connection = std::make_unique<Connection>(
+          channel, find_route(*channel, source.raw(), call.peer, call.deadline));
+      end = connection->deadline = std::min(call.deadline, Clock::now() + patience);
+      greet_listener(*connection, *channel, call);
+      connection->deadline = call.deadline;
+      return connection;
+    } catch (const RemoteFailure&) {
+      patience = Clock::now() >= end ? std::min(patience + 1s, kLongestPatience) : patience;
+      if ((!call.is_patient && patience == kFirstPatience) ||
+          Clock::now() + 2 * kBetweenCalls >= call.deadline) {
+        throw;
+      }
+    }
   }
-  return connection;
 }
 
 Listener::Listener(Endpoint local) : local_(local) {
+  listen();
+}
+
+void Listener::listen() {
   const std::string operation = "listening on " + local_.text();
+  id_ = channel_->create_id();
   const int bound = rdma_bind_addr(id_.get(), local_.raw());
   // An identifier with no device would listen on all of them.
   if (bound == 0 ? id_->verbs == nullptr : errno == ENODEV || errno == EADDRNOTAVAIL) {
@@ -74,29 +130,31 @@ Listener::Listener(Endpoint local) : local_(local) {
   }
   check_rdma(bound, operation);
   check_rdma(rdma_listen(id_.get(), kListenBacklog), operation);
+  local_ = local_.with_port(ntohs(rdma_get_src_port(id_.get())));
 }
 
-std::pair<std::unique_ptr<Connection>, Peer> Listener::accept(
-    Time deadline, const std::function<bool(const Peer&)>& is_welcome) && {
+std::pair<std::unique_ptr<Connection>, Visitor> Listener::accept(
+    Time deadline, const std::function<bool(const Visitor&)>& is_welcome) && {
   while (true) {
     CmEvent event = await_cm_event(*channel_, RDMA_CM_EVENT_CONNECT_REQUEST, deadline,
                                    "waiting for the peer on " + local_.address());
-    const std::optional<wire::Hello> hello = wire::decode_hello(event.private_data);
-    const Peer visitor{Endpoint::from(*rdma_get_peer_addr(event.request.get()), local_),
-                       hello.value_or(wire::Hello{})};
+    const auto hello = wire::decode_as<wire::Hello>(event.private_data);
+    const Visitor visitor{Endpoint::from(*rdma_get_peer_addr(event.request.get()), local_),
+                          hello.value_or(wire::Hello{})};
     if (!hello || !is_welcome(visitor)) {
       rdma_reject(event.request.get(), nullptr, 0);
       continue;
     }
     // From here on the kernel refuses every other caller.
     id_.reset();
-    const std::string operation = "accepting " + visitor.from.address();
-    auto connection = std::make_unique<Connection>(channel_, std::move(event.request), deadline);
-    const wire::Message greeting = wire::encode(visitor.hello);
-    rdma_conn_param parameters = parameters_with(greeting);
-    check_rdma(rdma_accept(&connection->id(), &parameters), operation);
-    await_cm_event(*channel_, RDMA_CM_EVENT_ESTABLISHED, deadline, operation);
-    return {std::move(connection), visitor};
+    auto connection = std::make_unique<Connection>(channel_, std::move(event.request));
+    connection->deadline = std::min(deadline, Clock::now() + kLongestPatience);
+    if (greet_caller(*connection, visitor.hello)) {
+      connection->deadline = deadline;
+      return {std::move(connection), visitor};
+    }
+    connection.reset();
+    listen();
   }
 }
 

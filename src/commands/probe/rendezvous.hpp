@@ -8,23 +8,23 @@
 
 namespace rdma_qos {
 
-/// The connecting side. It sets no ToS, so that it gets what any application would.
-class Caller {
- public:
-  /// Finds the route, from `source` if there is one. Sends nothing to the peer's rdma_cm yet.
-  Caller(std::optional<Endpoint> source, Endpoint peer, Time deadline);
+/// The address from which this host would reach `peer`. Sends nothing to the peer's rdma_cm.
+Endpoint source_for(Endpoint peer, Time deadline);
 
-  Endpoint source() const;
-  std::unique_ptr<Connection> connect(const wire::Hello& hello) &&;
-
- private:
-  std::shared_ptr<CmChannel> channel_ = std::make_shared<CmChannel>();
-  CmId id_ = channel_->create_id();
-  Endpoint peer_;
-  Time deadline_;
+struct Call {
+  Endpoint local;
+  Endpoint peer;
+  wire::Hello hello;
+  Time deadline;
+  /// The peer may not have started yet, so a refusal is no reason to give up.
+  bool is_patient = false;
 };
 
-struct Peer {
+/// Sets no ToS, so that it gets what any application would. A connection that stays silent may be
+/// on a dead path, and is tried again from another UDP port.
+std::unique_ptr<Connection> connect_to(const Call& call);
+
+struct Visitor {
   Endpoint from;
   wire::Hello hello;
 };
@@ -35,15 +35,18 @@ class Listener {
   /// Port 0 takes any that is free.
   explicit Listener(Endpoint local);
 
-  std::uint16_t port() const { return ntohs(rdma_get_src_port(id_.get())); }
-  /// Turns callers away until one is a probe that `is_welcome`, and then stops listening.
-  std::pair<std::unique_ptr<Connection>, Peer> accept(
-      Time deadline, const std::function<bool(const Peer&)>& is_welcome) &&;
+  const Endpoint& local() const { return local_; }
+  /// Turns callers away until one is a probe that `is_welcome` and gets through, and then stops
+  /// listening.
+  std::pair<std::unique_ptr<Connection>, Visitor> accept(
+      Time deadline, const std::function<bool(const Visitor&)>& is_welcome) &&;
 
  private:
-  std::shared_ptr<CmChannel> channel_ = std::make_shared<CmChannel>();
-  CmId id_ = channel_->create_id();
+  void listen();
+
   Endpoint local_;
+  std::shared_ptr<CmChannel> channel_ = std::make_shared<CmChannel>();
+  CmId id_;
 };
 
 }  // namespace rdma_qos

@@ -8,43 +8,41 @@ namespace {
 /// A run has four phases, and must have time left for the rest.
 Time end_of_phase(const Connection& connection) {
   const Time now = Clock::now();
-  return now + std::min<Duration>(std::chrono::seconds(1), (connection.deadline() - now) / 8);
+  return now + std::min<Duration>(std::chrono::seconds(1), (connection.deadline - now) / 8);
 }
 
 std::uint64_t nanoseconds_since(Time start) {
   return static_cast<std::uint64_t>(std::chrono::nanoseconds(Clock::now() - start).count());
 }
 
-std::vector<std::uint64_t> time_round_trips(Connection& connection) {
+std::vector<std::uint64_t> time_round_trips(Connection& connection, unsigned most) {
   std::vector<std::uint64_t> times;
-  const Time end = end_of_phase(connection);
-  do {
+  for (const Time end = end_of_phase(connection); times.size() < most && Clock::now() < end;) {
     const Time start = Clock::now();
-    connection.send(wire::Kind::kPing);
-    connection.expect(wire::Kind::kPong);
+    connection.send(wire::Ping{});
+    connection.receive<wire::Pong>();
     times.push_back(nanoseconds_since(start));
-  } while (times.size() < wire::kMostPings && Clock::now() < end);
+  }
   return times;
 }
 
 /// Returns how many messages arrived. Credits keep it from outrunning the receiver, whose
 /// "not ready" would cause retransmissions that look like loss.
-unsigned stream_data(Connection& connection) {
-  const Time end = end_of_phase(connection);
+unsigned stream_data(Connection& connection, unsigned most) {
   unsigned sent = 0;
   unsigned credited = 0;
-  do {
+  for (const Time end = end_of_phase(connection); sent < most && Clock::now() < end; ++sent) {
     if (sent - credited == wire::kDataWindow) {
-      connection.expect(wire::Kind::kCredit);
+      connection.receive<wire::Credit>();
       credited += wire::kDataPerCredit;
     }
-    connection.send(wire::Kind::kData);
-  } while (++sent < wire::kMostData && Clock::now() < end);
-  connection.send(wire::Kind::kEnd);
-  for (; sent - credited >= wire::kDataPerCredit; credited += wire::kDataPerCredit) {
-    connection.expect(wire::Kind::kCredit);
+    connection.send(wire::Data{}, wire::kDataSize);
   }
-  connection.expect(wire::Kind::kEnd);
+  connection.send(wire::End{});
+  for (; sent - credited >= wire::kDataPerCredit; credited += wire::kDataPerCredit) {
+    connection.receive<wire::Credit>();
+  }
+  connection.receive<wire::End>();
   return sent;
 }
 
@@ -61,30 +59,30 @@ ProbeTiming timing_of(std::vector<std::uint64_t> round_trips_ns) {
   return {round_trips_ns.size(), percentile(50), percentile(90), percentile(99), percentile(100)};
 }
 
-ProbeTiming send_traffic(Connection& connection) {
-  connection.expect(wire::Kind::kReady);
-  ProbeTiming timing = timing_of(time_round_trips(connection));
+ProbeTiming send_traffic(Connection& connection, Effort effort) {
+  connection.receive<wire::Ready>();
+  ProbeTiming timing = timing_of(time_round_trips(connection, effort.pings));
   const Time start = Clock::now();
-  timing.stream_bytes = std::uint64_t{stream_data(connection)} * wire::kDataSize;
+  timing.stream_bytes = std::uint64_t{stream_data(connection, effort.data)} * wire::kDataSize;
   timing.stream_ns = nanoseconds_since(start);
   return timing;
 }
 
 void answer_traffic(Connection& connection) {
-  connection.send(wire::Kind::kReady);
+  connection.send(wire::Ready{});
   unsigned pings = 0;
   unsigned data = 0;
-  for (wire::Kind kind = connection.receive(); kind != wire::Kind::kEnd;
-       kind = connection.receive()) {
-    if (kind == wire::Kind::kPing && ++pings <= wire::kMostPings) {
-      connection.send(wire::Kind::kPong);
-    } else if (kind != wire::Kind::kData || ++data > wire::kMostData) {
+  for (wire::Message message = connection.receive_any();
+       !std::holds_alternative<wire::End>(message); message = connection.receive_any()) {
+    if (std::holds_alternative<wire::Ping>(message) && ++pings <= wire::kMostPings) {
+      connection.send(wire::Pong{});
+    } else if (!std::holds_alternative<wire::Data>(message) || ++data > wire::kMostData) {
       fail_on_protocol();
     } else if (data % wire::kDataPerCredit == 0) {
-      connection.send(wire::Kind::kCredit);
+      connection.send(wire::Credit{});
     }
   }
-  connection.send(wire::Kind::kEnd);
+  connection.send(wire::End{});
 }
 
 }  // namespace rdma_qos

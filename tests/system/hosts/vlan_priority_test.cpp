@@ -92,12 +92,14 @@ TEST_F(VlanPriority, TheTagOnTheWireAndTheProbeFollowIt) {
     wait_for_text(listener, "listening on");
     Outcome outcome = qosd("--probe 192.0.2.2");
     wait_for_text(tcpdump, "packets captured");
+    outcome.err += outcome.out;
     outcome.out = tcpdump.wait().out;
     return outcome;
   };
   const Outcome unmapped = probe_with("");
   EXPECT_TRUE(exits(unmapped, 1));
-  EXPECT_TRUE(contains(unmapped.err, "sends on priority 0, not 3"));
+  EXPECT_TRUE(
+      contains(unmapped.err, "the VLAN's tag has priority 0 and the sender's profile wants 3"));
   EXPECT_TRUE(contains(unmapped.out, "vlan 100, p 0,"));
 
   const Outcome mapped = probe_with(", vlan_priority: true");

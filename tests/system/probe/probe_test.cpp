@@ -80,11 +80,9 @@ TEST_F(Probe, WrongTosOnOneSideFailsBoth) {
   const Outcome caller = qosd("--probe 192.0.2.2");
   for (const Outcome& outcome : {caller, listener_->wait()}) {
     EXPECT_TRUE(exits(outcome, 1));
-    EXPECT_TRUE(contains(outcome.out, "DSCP 40 (ToS 160)\n  verdict           ok\n"));
-    EXPECT_TRUE(contains(
-        outcome.out,
-        "DSCP 0 (ToS 0)\n  verdict           differs: the sender's profile wants DSCP 24"));
-    EXPECT_TRUE(contains(outcome.out, "packets sent      unavailable"));
+    EXPECT_TRUE(contains(outcome.out, "192.0.2.1 -> 192.0.2.2: ok: DSCP 40 and MTU 1024"));
+    EXPECT_TRUE(contains(outcome.out, "192.0.2.2 -> 192.0.2.1: differs\n"));
+    EXPECT_TRUE(contains(outcome.out, "connections have DSCP 0 and the sender's profile wants 24"));
   }
 }
 
@@ -99,20 +97,21 @@ TEST_F(Probe, PortsWithoutAWantedClassAreUnjudged) {
 }
 
 TEST_F(Probe, CountsDroppedPackets) {
-  // Every 100th SEND Middle that reaches the listener.
+  // Every 50th SEND Middle that reaches the listener.
   must("tc qdisc add dev wire2 ingress");
   must(
       "tc filter add dev wire2 ingress protocol ip u32 match u8 1 0xff at 28 action pass random "
-      "determ drop 100");
+      "determ drop 50");
   start_listener();
   const Outcome caller = qosd("--probe 192.0.2.2 --json");
-  ASSERT_TRUE(exits(caller, 0));
+  ASSERT_TRUE(exits(caller, 1));
+  EXPECT_TRUE(contains(caller.out, "packets are out of sequence, above max_loss"));
   EXPECT_GT(std::stol(field(caller, "outbound.receiver.out_of_sequence")), 0);
   EXPECT_GT(std::stol(field(caller, "outbound.sender.retransmissions")), 0);
   EXPECT_EQ(field(caller, "inbound.receiver.out_of_sequence"), "0");
 }
 
-TEST_F(Probe, WorksOverIpv6AndWithoutRoot) {
+TEST_F(Probe, NeedsNoRootAndKnowsItsOwnPort) {
   must("ip address add 2001:db8::1/64 dev wire1 nodad");
   must("udevadm settle");
   for (const std::string& device : list_directory("/dev/infiniband")) {
@@ -120,8 +119,8 @@ TEST_F(Probe, WorksOverIpv6AndWithoutRoot) {
   }
   start_listener("2001:db8::1 --port 7000");
   const Outcome caller = qosd("--probe 2001:db8::1 --port 7000", {.as_nobody = true});
-  EXPECT_TRUE(exits(caller, 0));
-  EXPECT_TRUE(contains(caller.out, "2001:db8::1 (rxe1) -> 2001:db8::1 (rxe1)"));
+  EXPECT_TRUE(exits(caller, 2));
+  EXPECT_TRUE(contains(caller.out, "2001:db8::1: unjudged: this host has only talked to itself"));
 }
 
 TEST_F(Probe, ListenerTimesOut) {
@@ -134,20 +133,20 @@ TEST_F(Probe, ListenerTimesOut) {
 TEST_F(Probe, FailsWithoutAListener) {
   const Outcome outcome = qosd("--probe 192.0.2.2");
   EXPECT_TRUE(exits(outcome, 1));
-  EXPECT_TRUE(contains(outcome.err, "refused"));
+  EXPECT_TRUE(contains(outcome.out, "refused"));
 }
 
 TEST_F(Probe, ListenerServesOneProbeOnOneAddress) {
   must("ip address add 192.0.2.3/24 dev wire2");
   start_listener();
-  EXPECT_TRUE(contains(qosd("--probe 192.0.2.3").err, "refused"));
+  EXPECT_TRUE(contains(qosd("--probe 192.0.2.3").out, "refused"));
   EXPECT_TRUE(contains(run("rping -c -I 192.0.2.1 -a 192.0.2.2 -p 18520 -C 1").text(), "REJECTED"));
 
   Process first("/usr/sbin/rdma-qosd --probe 192.0.2.2");
   wait_for_text(*listener_, "testing with 192.0.2.1");
   first.signal(SIGSTOP);
-  EXPECT_TRUE(contains(qosd("--probe 192.0.2.2").err, "refused"));
-  EXPECT_FALSE(contains(listener_->text_so_far(), "verdict"));
+  EXPECT_TRUE(contains(qosd("--probe 192.0.2.2").out, "refused"));
+  EXPECT_FALSE(contains(listener_->text_so_far(), " -> "));
   first.signal(SIGCONT);
   EXPECT_TRUE(exits(first.wait(), 0));
   EXPECT_TRUE(exits(listener_->wait(), 0));
@@ -160,7 +159,15 @@ TEST_F(Probe, ListenerNoticesThatItsPeerDied) {
   caller.signal(SIGKILL);
   const Outcome listener = listener_->wait();
   EXPECT_TRUE(exits(listener, 1));
-  EXPECT_TRUE(contains(listener.err, "rdma-qosd: the connection "));
+  EXPECT_TRUE(contains(listener.out, "with 192.0.2.1, the connection "));
+}
+
+TEST_F(Probe, ListenerSurvivesNonsense) {
+  start_listener();
+  EXPECT_TRUE(exits(run(NONSENSE_PEER), 0));
+  const Outcome listener = listener_->wait();
+  EXPECT_TRUE(exits(listener, 1));
+  EXPECT_TRUE(contains(listener.out, "the peer sent a message that is not valid here"));
 }
 
 TEST_F(Probe, TellsAnotherProgramFromAProbe) {
@@ -168,7 +175,7 @@ TEST_F(Probe, TellsAnotherProgramFromAProbe) {
   wait_for_rdma_listener();
   const Outcome outcome = qosd("--probe 192.0.2.2");
   EXPECT_TRUE(exits(outcome, 1));
-  EXPECT_TRUE(contains(outcome.err, "is not rdma-qosd"));
+  EXPECT_TRUE(contains(outcome.out, "is not rdma-qosd"));
 }
 
 TEST_F(Probe, RefusesBadAddresses) {
@@ -179,7 +186,7 @@ TEST_F(Probe, RefusesBadAddresses) {
   must("ip address add 198.51.100.1/24 dev plain1");
   const Outcome outcome = qosd("--probe --listen 198.51.100.1");
   EXPECT_TRUE(exits(outcome, 1));
-  EXPECT_TRUE(contains(outcome.err, "no RDMA device of this host has that address"));
+  EXPECT_TRUE(contains(outcome.out, "no RDMA device of this host has that address"));
 }
 
 }  // namespace

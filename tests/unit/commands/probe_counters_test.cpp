@@ -62,9 +62,9 @@ class DeviceFiles : public testing::Test {
     const Member member{.nic = {.rdma = RdmaPort{.device = "dev0"}},
                         .group = "gpu",
                         .desired = {.values = {{Setting::kCmaRoceTos, Tos(104)}}}};
-    return {.sender =
-                PortWatch(kernel_, {.members = {member}}, {.device = "dev0", .port = 1}, root_)
-                    .finish(Clock::now())};
+    return {
+        .sender =
+            PortWatch(kernel_, {.members = {member}}, {"dev0", {.port_num = 1}}, root_).start()};
   }
 
   LinuxKernel kernel_;

@@ -15,7 +15,7 @@ struct Options {
   /// Of the file's effective values, once it has been read; empty if it is bad.
   std::string profile_digest;
   std::vector<Selector> nics;
-  /// The group of --env, the file of --import, the address of --probe, or the process of --reload.
+  /// A group, the file of --import, the address of --probe, or the process of --reload.
   std::optional<std::string> operand;
   /// How many samples --watch shows, and how far apart.
   std::optional<std::uint64_t> count;
@@ -24,6 +24,8 @@ struct Options {
   /// How long --switch listens, or --probe or --query may take.
   std::optional<std::chrono::seconds> timeout;
   std::optional<std::uint16_t> port;
+  std::optional<std::string> peers;
+  bool congest = false;
   bool dry_run = false;
   bool now = false;
   bool falls_back = false;
@@ -49,8 +51,14 @@ ExitCode query_command(const Options& options, const Profile& profile);
 ExitCode once_command(const Options& options, const Profile& profile);
 ExitCode doctor_command(const Options& options, const Profile& profile);
 ExitCode probe_command(const Options& options, const Profile& profile);
+ExitCode addresses_command(const Options& options, const Profile& profile);
 ExitCode watch_command(const Options& options, const Profile& profile);
 ExitCode env_command(const Options& options, const Profile& profile);
+
+/// The group that the command line names, or else the first. Says why, if there is none.
+const Group* chosen_group(const Options& options, const Profile& profile);
+/// What the profile expects in that group and the host lacks.
+std::vector<std::string> absences_in(const Assignment& assignment, const std::string& group);
 
 /// Says why on standard error.
 ExitCode fail(ExitCode code, std::string_view message);
