@@ -8,6 +8,9 @@ install(CODE "
   set(bin \"${CMAKE_INSTALL_BINDIR}\")")
 install(SCRIPT cmake/LinkProgram.cmake)
 
+configure_file(tools/rdma-qosd-report rdma-qosd-report @ONLY)
+install(PROGRAMS ${PROJECT_BINARY_DIR}/rdma-qosd-report DESTINATION ${CMAKE_INSTALL_BINDIR})
+
 foreach(unit rdma-qosd.service rdma-qosd-online.service rdma-qosd-wait.service)
   configure_file(systemd/${unit}.in ${unit} @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/${unit} DESTINATION ${RDMA_QOS_UNIT_DIR})

@@ -19,6 +19,8 @@ add_man_page(rdma-qosd 8 commands.md "keep the QoS settings of RoCE NICs as a pr
   "**rdma-qosd** [*MODE*] [*OPTION*...]")
 add_man_page(rdma-qos.yaml 5 profile.md "the profile of rdma-qosd"
   "`${RDMA_QOS_PROFILE_DIR}/rdma-qos.yaml`, `${RDMA_QOS_PROFILE_DIR}/rdma-qos.d/*.yaml`")
+file(WRITE ${PROJECT_BINARY_DIR}/rdma-qosd-report.8 ".so man8/rdma-qosd.8\n")
+install(FILES ${PROJECT_BINARY_DIR}/rdma-qosd-report.8 DESTINATION ${CMAKE_INSTALL_MANDIR}/man8)
 add_custom_target(man-pages DEPENDS rdma-qosd.8 rdma-qos.yaml.5)
 # Building the program alone is then enough for an installation.
 add_dependencies(rdma-qosd man-pages)

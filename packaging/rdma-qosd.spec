@@ -22,6 +22,9 @@ BuildRequires:  pkgconfig(libsystemd) >= 249
 BuildRequires:  pkgconfig(yaml-cpp)
 BuildRequires:  spdlog-devel
 
+# For rdma-qosd-report.
+Recommends:     ethtool findutils gawk gzip iproute pciutils tar
+
 %{!?_vpath_builddir:%global _vpath_builddir build}
 %global systemd_dir %{_prefix}/lib/systemd
 %global modules_file %{_prefix}/lib/modules-load.d/%{name}.conf
@@ -93,6 +96,7 @@ fi
 %if "%{_bindir}" != "%{_sbindir}"
 %{_bindir}/rdma-qosd
 %endif
+%{_bindir}/rdma-qosd-report
 %{systemd_dir}/system/rdma-qosd.service
 %{systemd_dir}/system/rdma-qosd-online.service
 %{systemd_dir}/system/rdma-qosd-wait.service
@@ -106,6 +110,7 @@ fi
 %doc %{_datadir}/doc/%{name}/
 %{_mandir}/man5/rdma-qos.yaml.5*
 %{_mandir}/man8/rdma-qosd.8*
+%{_mandir}/man8/rdma-qosd-report.8*
 
 %changelog
 * Tue Dec 29 2026 rdma-qosd maintainers <maintainers@rdma-qosd.example> - 0.2.0-1
