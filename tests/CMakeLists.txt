@@ -47,5 +47,6 @@ add_test(NAME ansible COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ansible/check-files
   ${PROJECT_SOURCE_DIR}/deploy/ansible/roles $<TARGET_FILE:rdma-qosd>)
 add_test(NAME completion COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check-completion
   ${PROJECT_SOURCE_DIR}/packaging/bash-completion $<TARGET_FILE:rdma-qosd>)
+add_test(NAME report COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/report/check-replacing ${PROJECT_BINARY_DIR}/rdma-qosd-report)
 add_test(NAME release COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/release/check host ${PROJECT_BINARY_DIR})
 add_test(NAME structure COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-structure)
