@@ -33,7 +33,7 @@ class ReportArchive : public LabTest {
   }
 
   static Outcome gather(const std::string& options, bool as_nobody = false) {
-    const Outcome outcome =
+    Outcome outcome =
         run("rdma-qosd-report " + options + " " + kArchive,
             {.as_nobody = as_nobody,
              .environment = {"PATH=/run/report/bin:/usr/bin", "TMPDIR=/run/report/tmp"}});
