@@ -11,8 +11,8 @@ constexpr unsigned kSmallestMtu = 256;
 /// A flow that loses so many in a row is dead, and not unlucky.
 constexpr unsigned kTriesOfAFlow = 8;
 constexpr unsigned kGentleVolleyBytes = 32 * 1024;
-/// Enough never to miss a loss of 1%. A fast port goes on for a second.
-constexpr std::uint64_t kFewestDatagrams = 2048;
+/// A loss of 1% shows in so many, and twice as many judge it. A fast port goes on for a second.
+constexpr std::uint64_t kFewestDatagrams = 1024;
 constexpr Duration kTimeForMore = std::chrono::seconds(1);
 constexpr std::uint64_t kLossBeyondDoubt = 32;
 /// A volley that takes longer has a full queue before it already.
@@ -101,7 +101,8 @@ void survey_loss(Survey& survey, const FlowList& flows, const Wanted& wanted,
   const auto wants_more = [&] {
     // Ten packets in this many are the limit.
     const bool resolves_limit = static_cast<double>(load.datagrams) * wanted.max_loss >= 10;
-    return load.datagrams < kFewestDatagrams || (!resolves_limit && Clock::now() < end);
+    return load.datagrams < (load.lost > 0 ? 2 : 1) * kFewestDatagrams ||
+           (!resolves_limit && Clock::now() < end);
   };
   while (wants_more() && (load.lost < kLossBeyondDoubt || !load.is_lossy())) {
     count_volley(load, flows, gentle_volley(survey.passing_size), survey.passing_size, survey.dscp,

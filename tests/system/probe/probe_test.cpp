@@ -97,11 +97,11 @@ TEST_F(Probe, PortsWithoutAWantedClassAreUnjudged) {
 }
 
 TEST_F(Probe, CountsDroppedPackets) {
-  // Every 50th SEND Middle that reaches the listener.
+  // Every 100th SEND Middle that reaches the listener.
   must("tc qdisc add dev wire2 ingress");
   must(
       "tc filter add dev wire2 ingress protocol ip u32 match u8 1 0xff at 28 action pass random "
-      "determ drop 50");
+      "determ drop 100");
   start_listener();
   const Outcome caller = qosd("--probe 192.0.2.2 --json");
   ASSERT_TRUE(exits(caller, 1));
