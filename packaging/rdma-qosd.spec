@@ -1,7 +1,7 @@
 # For RHEL 9 (with CRB and EPEL) and Fedora. It uses only rpm's own macros, so that the tests,
 # which build it on Debian, run the very scriptlets that those hosts get.
 Name:           rdma-qosd
-Version:        0.2.0
+Version:        0.3.0
 Release:        1%{?dist}
 Summary:        Daemon that keeps RoCE network interfaces lossless
 License:        Apache-2.0
@@ -113,6 +113,9 @@ fi
 %{_mandir}/man8/rdma-qosd-report.8*
 
 %changelog
+* Thu Dec 31 2026 rdma-qosd maintainers <maintainers@rdma-qosd.example> - 0.3.0-1
+- See CHANGELOG.md.
+
 * Tue Dec 29 2026 rdma-qosd maintainers <maintainers@rdma-qosd.example> - 0.2.0-1
 - See CHANGELOG.md.
 

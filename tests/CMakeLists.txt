@@ -28,13 +28,14 @@ if(RDMA_QOS_LAB)
     add_test(NAME lab.boot.${host} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/boot/run ${PROJECT_BINARY_DIR} ${host})
     set_tests_properties(lab.boot.${host} PROPERTIES LABELS lab TIMEOUT 1200)
   endforeach()
-  add_test(NAME lab.ansible COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ansible/check-in-lab ${PROJECT_BINARY_DIR})
-  set_tests_properties(lab.ansible PROPERTIES LABELS lab TIMEOUT 1800)
+  add_test(NAME lab.ansible CONFIGURATIONS OnDemand
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ansible/check-in-lab ${PROJECT_BINARY_DIR})
   add_test(NAME lab.release COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/release/check lab ${PROJECT_BINARY_DIR})
   set_tests_properties(lab.release PROPERTIES LABELS lab TIMEOUT 1800)
   add_test(NAME deps.lists COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/portability/check-lists)
-  add_test(NAME lab.deps COMMAND ${PROJECT_BINARY_DIR}/lab-run ${CMAKE_CURRENT_SOURCE_DIR}/portability/deps-in-guest)
-  set_tests_properties(lab.deps PROPERTIES LABELS lab TIMEOUT 1200)
+  add_test(NAME lab.deps CONFIGURATIONS OnDemand
+    COMMAND ${PROJECT_BINARY_DIR}/lab-run ${CMAKE_CURRENT_SOURCE_DIR}/portability/deps-in-guest)
+  set_tests_properties(lab.ansible lab.deps PROPERTIES LABELS on-demand TIMEOUT 1800)
   add_subdirectory(bench)
 endif()
 

@@ -48,6 +48,7 @@ add_package_test(upgrade.build ON_DEMAND MAKES first-deb
   COMMAND ${here}/build-release ${work}/0.1.0/deb 78a3a3f)
 add_package_test(upgrade.build-0.2.0 ON_DEMAND MAKES second-deb
   COMMAND ${here}/build-release ${work}/0.2.0/deb 5e2ceb1)
-add_package_test(upgrade ON_DEMAND NEEDS "deb;first-deb" COMMAND ${in_guest} --gtest_filter=*/Upgrade.*)
+add_package_test(upgrade ON_DEMAND NEEDS "deb;first-deb;second-deb"
+  COMMAND ${in_guest} --gtest_filter=*/Upgrade.*)
 add_package_test(upgrade-without-class ON_DEMAND NEEDS "deb;first-deb;second-deb"
   COMMAND ${in_guest} --gtest_filter=WithoutAClass.*)

@@ -10,13 +10,13 @@ constexpr std::size_t kDatagramSlot = kIpHeaderRoom + 16;
 constexpr std::uint32_t kLargestFlowLabel = 0xfffff;
 /// The question about a volley can overtake it on another path.
 constexpr Duration kWaitForVolley = std::chrono::milliseconds(10);
+constexpr Duration kWaitForFirstSend = std::chrono::seconds(1);
 constexpr Duration kWaitForStragglers = std::chrono::milliseconds(250);
 
 QueuePair datagram_queue_pair(const Mailbox& mailbox, std::uint8_t port, unsigned sends,
                               unsigned receives, std::uint32_t key) {
   ibv_qp_init_attr shape = mailbox.attributes(IBV_QPT_UD, sends, receives);
-  QueuePair made(
-      check_rdma(ibv_create_qp(mailbox.domain(), &shape), "making a datagram queue pair"));
+  QueuePair made(check_rdma(ibv_create_qp(mailbox.domain(), &shape), "making a datagram queue pair"));
   for (const auto& [state, fields] :
        {std::pair{IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_QKEY},
         std::pair{IBV_QPS_RTR, 0}, std::pair{IBV_QPS_RTS, int{IBV_QP_SQ_PSN}}}) {
@@ -73,6 +73,7 @@ Tos tos_in_header(wire::View header, bool is_ipv6) {
 Flows::Flows(Connection& connection, unsigned count, unsigned depth)
     : connection_(connection),
       address_(connection.path().address),
+      depth_(depth),
       mailbox_(connection.id().verbs, count * depth, kDatagramSlot) {
   while (queue_pairs_.size() < count) {
     connection.mind_deadline();
@@ -94,6 +95,9 @@ ibv_ah* Flows::address_of(unsigned flow, Tos tos) {
 }
 
 wire::Arrivals Flows::send(const std::vector<unsigned>& flows, unsigned size, Tos tos) {
+  if (size >= unsendable_size_) {
+    return {};
+  }
   const wire::Volley volley{sent_, static_cast<std::uint32_t>(flows.size())};
   for (const unsigned flow : flows) {
     ibv_send_wr request{};
@@ -101,12 +105,27 @@ wire::Arrivals Flows::send(const std::vector<unsigned>& flows, unsigned size, To
     mailbox_.send(queue_pairs_.at(flow).get(), wire::encode(wire::Datagram{sent_++}), size,
                   request);
   }
-  while (mailbox_.unsent() > 0) {
-    connection_.mind_deadline();
-    mailbox_.await(connection_.deadline);
-  }
+  const auto has_sent_all = [&](Time end) {
+    while (mailbox_.unsent() > 0 &&
+           (mailbox_.await(std::min(end, connection_.deadline)) || Clock::now() < end)) {
+      connection_.mind_deadline();
+    }
+    return mailbox_.unsent() == 0;
+  };
+  has_sent_all(size > largest_arrived_ ? Clock::now() + kWaitForFirstSend : kNever);
   connection_.send(volley);
-  return connection_.receive<wire::Arrivals>();
+  const auto arrivals = connection_.receive<wire::Arrivals>();
+  largest_arrived_ = arrivals.arrived > 0 ? std::max(largest_arrived_, size) : largest_arrived_;
+  // The question got through, so the port is not paused. A software device heeds a router's "packet
+  // too big", and then tries such a datagram for ever.
+  if (!has_sent_all(Clock::now())) {
+    unsendable_size_ = size;
+    for (const unsigned flow : flows) {
+      queue_pairs_.at(flow) = datagram_queue_pair(mailbox_, address_.port_num, depth_, 1, 0);
+    }
+    mailbox_.forget_unsent();
+  }
+  return arrivals;
 }
 
 SendVolley Flows::sender() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <map>
 
 #include "commands/probe/connection.hpp"
@@ -25,11 +26,14 @@ class Flows {
 
   Connection& connection_;
   ibv_ah_attr address_;
+  unsigned depth_;
   Mailbox mailbox_;
   std::vector<QueuePair> queue_pairs_;
   std::map<std::pair<unsigned, Tos>, Handle<ibv_ah, ibv_destroy_ah>> addresses_;
   wire::Invitation receiver_;
   std::uint64_t sent_ = 0;
+  unsigned largest_arrived_ = 0;
+  unsigned unsendable_size_ = UINT_MAX;
 };
 
 /// Tells the sender what arrives of each volley, of at most `largest` datagrams, until it ends.

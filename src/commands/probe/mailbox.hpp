@@ -21,6 +21,12 @@ class Mailbox {
   /// Pads `start` to `size`. Only while `unsent` is less than the depth.
   void send(ibv_qp* queue_pair, wire::View start, std::size_t size, ibv_send_wr request = {});
   unsigned unsent() const { return unsent_; }
+  /// Once the queue pairs that have any are gone.
+  void forget_unsent() {
+    while (poll()) {
+    }
+    unsent_ = 0;
+  }
 
   /// Handles one completion, if there is one.
   bool poll();

@@ -91,7 +91,8 @@ void expect_whole_life(const PackageCommands& commands) {
 using Deb = LabTest;
 using Rpm = LabTest;
 using Installed = LabTest;
-class Upgrade : public LabTest, public testing::WithParamInterface<const char*> {};
+class Upgrade : public LabTest,
+                public testing::WithParamInterface<std::pair<std::string, std::string>> {};
 
 TEST_F(Deb, InstallsRunsUpgradesAndPurges) {
   // dpkg takes the upgrade path through the maintainer scripts also for an equal version.
@@ -148,9 +149,9 @@ void take_pfc_away_again_and_again(const Nic& port) {
   ASSERT_TRUE(goes_quiet());
 }
 
-TEST_P(Upgrade, FromTheFirstReleaseInTheMiddleOfAFight) {
+TEST_P(Upgrade, InTheMiddleOfAFight) {
   must("dpkg --purge rdma-qosd");
-  const std::string driver = GetParam();
+  const auto& [release, driver] = GetParam();
   const Nic contested = plug("mlx5 netdev=eth1 " + driver);
   plug_vf(contested, "netdev=vf0 " + driver);
   const std::vector<Nic> ports{contested, plug("mlx5 netdev=eth2 cnp_dscp=10 " + driver),
@@ -159,8 +160,8 @@ TEST_P(Upgrade, FromTheFirstReleaseInTheMiddleOfAFight) {
   std::vector<std::string> at_first;
   std::ranges::transform(ports, std::back_inserter(at_first), settings_of);
 
-  must("dpkg --install " + package_file("deb", "0.1.0"));
-  ASSERT_EQ(qosd("--version").out, "rdma-qosd 0.1.0\n");
+  must("dpkg --install " + package_file("deb", release));
+  ASSERT_EQ(qosd("--version").out, "rdma-qosd " + release + "\n");
   write_profile("groups: {roce: {nics: all, rdma: {priority: 3, dscp: 26}}}");
   must("systemctl enable --now rdma-qosd rdma-qosd-wait");
   start_job_that_requires_the_wait_unit();
@@ -174,7 +175,7 @@ TEST_P(Upgrade, FromTheFirstReleaseInTheMiddleOfAFight) {
   const long bounces = total_bounces();
   must("dpkg --force-confold --install " + package_file("deb"));
   ASSERT_TRUE(goes_quiet(3s));
-  EXPECT_NE(qosd("--version").out, "rdma-qosd 0.1.0\n");
+  EXPECT_NE(qosd("--version").out, "rdma-qosd " + release + "\n");
   EXPECT_NE(unit::main_pid(), old_daemon);
   EXPECT_EQ(unit::active_state(), "active");
   EXPECT_EQ(total_writes(), writes);
@@ -197,7 +198,9 @@ TEST_P(Upgrade, FromTheFirstReleaseInTheMiddleOfAFight) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Drivers, Upgrade, testing::Values("vendor=1", "vendor=0"));
+INSTANTIATE_TEST_SUITE_P(Drivers, Upgrade,
+                         testing::Values(std::pair("0.1.0", "vendor=0"),
+                                         std::pair("0.2.0", "vendor=1")));
 
 // Releases that had a default class, on a profile that relies on it.
 class WithoutAClass : public LabTest {
