@@ -44,7 +44,7 @@ constexpr std::array kModes{
     ModeFlag{.name = "", .run = daemon_command, .writes = true},
     ModeFlag{"--check", check_command, Operands::kProfile, "one profile"},
     ModeFlag{"--query", with_profile<query_command, IfBad::kShowAndRefuse>, Operands::kNics},
-    ModeFlag{.name = "--once", .run = with_profile<once_command>, .writes = true},
+    ModeFlag{"--once", with_profile<once_command>, Operands::kNics, {}, true},
     ModeFlag{"--wait", with_profile<query_command>},
     ModeFlag{"--online", online_command},
     ModeFlag{"--reload", reload_command, Operands::kOne, "the daemon's process id", true},

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "rdma_qos/base/text.hpp"
+
 namespace rdma_qos {
 namespace {
 
@@ -103,6 +105,21 @@ std::set<std::string> ids_matching(const Selector& selector, const Topology& top
 bool has_member_among(const Assignment& assignment, const std::set<std::string>& ids) {
   return std::ranges::any_of(assignment.members,
                              [&](const Member& member) { return ids.contains(member.nic.id); });
+}
+
+std::string faults_in_names(const std::vector<Selector>& selectors, const HostSnapshot& host) {
+  std::vector<std::string> faults;
+  for (const Selector& selector : selectors) {
+    const std::set<std::string> ids = ids_matching(selector, host.topology, host.assignment);
+    if (std::ranges::none_of(host.assignment.members, [&](const Member& member) {
+          return member.is_in_group() && ids.contains(member.nic.id);
+        })) {
+      faults.push_back(to_string(selector) + (has_member_among(host.assignment, ids)
+                                                  ? " is in no group of the profile"
+                                                  : " matches no RoCE port"));
+    }
+  }
+  return join(faults, ", and ");
 }
 
 }  // namespace rdma_qos

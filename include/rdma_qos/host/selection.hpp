@@ -35,4 +35,7 @@ std::set<std::string> ids_matching(const Selector& selector, const Topology& top
 
 bool has_member_among(const Assignment& assignment, const std::set<std::string>& ids);
 
+/// Says which selectors from the command line stand for no port of a group; empty if all do.
+std::string faults_in_names(const std::vector<Selector>& selectors, const HostSnapshot& host);
+
 }  // namespace rdma_qos

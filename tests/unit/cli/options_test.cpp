@@ -36,6 +36,14 @@ TEST(Options, ModesAndOperands) {
                                    Selector{Selector::Kind::kGlob, "[ab]"}));
 }
 
+TEST(Options, OnceAndDryRunTakeNics) {
+  for (const char* line : {"--once eth1 eth2", "--dry-run eth1,eth2"}) {
+    const Options options = std::get<Options>(parse(line));
+    EXPECT_EQ(options.mode, "--once");
+    EXPECT_EQ(options.nics, (std::vector{selector_for("eth1"), selector_for("eth2")})) << line;
+  }
+}
+
 // A mistyped command line must never start the daemon, which writes.
 TEST(Options, UsageErrors) {
   for (const char* line : {"query",
@@ -51,7 +59,6 @@ TEST(Options, UsageErrors) {
                            "--list eth1",
                            "--check a b",
                            "--check a --config b",
-                           "--once eth1",
                            "--config",
                            "--query=false",
                            "--dry-run=0",
