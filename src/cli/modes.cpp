@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "rdma_qos/base/files.hpp"
 #include "rdma_qos/cli/options.hpp"
 #include "rdma_qos/daemon/run.hpp"
 #include "rdma_qos/drivers/common/driver.hpp"
@@ -33,6 +34,15 @@ ExitCode env_for_eval(const Options& options) {
   return code;
 }
 
+/// The ports of a host that has no file yet are examined too.
+ExitCode doctor_with_any_profile(const Options& options) {
+  const ExitCode code = with_profile<doctor_command>(options);
+  if (code == ExitCode::kBadProfile && !path_exists(options.profile_path)) {
+    doctor_command(options, profile_in_force(options.profile_path).value_or(Profile{}));
+  }
+  return code;
+}
+
 ExitCode daemon_command(const Options& options) {
   start_daemon_log(options.verbose ? Severity::kDebug
                    : options.quiet ? Severity::kError
@@ -51,7 +61,7 @@ constexpr std::array kModes{
     ModeFlag{"--health", health_command, Operands::kNics},
     ModeFlag{"--list", list_command},
     ModeFlag{"--fabric", with_profile<fabric_command>},
-    ModeFlag{"--doctor", with_profile<doctor_command>},
+    ModeFlag{"--doctor", doctor_with_any_profile},
     ModeFlag{"--probe", with_profile<probe_command>, Operands::kOne,
              "one address: the peer's, or with --listen this host's own"},
     ModeFlag{"--watch", with_profile<watch_command, IfBad::kShowAndRefuse>, Operands::kNics},

@@ -23,12 +23,25 @@ Result<SampledHost> examine(Kernel& kernel, const Options& options, const Profil
                      daemons ? std::vector<HealthFinding>() : std::vector{daemons.error()});
 }
 
+/// Takes every port into a nameless group that wants nothing of it. A spare port needs no link.
+Profile profile_of_every_port() {
+  Group group{.nics = {{Selector::Kind::kAll}},
+              .rdma = {.keep = true},
+              .cnp = {.keep = true},
+              .health = HealthLimits{.ignore = {HealthCheck::kLink, HealthCheck::kGid}}};
+  group.settings = {{Setting::kTrust, kKeep}, {Setting::kRoceMode, kKeep}};
+  return {.groups = {group}};
+}
+
 }  // namespace
 
 ExitCode doctor_command(const Options& options, const Profile& profile) {
   LinuxKernel kernel;
   const Result<SampledHost> examined = examine(kernel, options, profile);
-  const Result<HostSnapshot> scanned = examined ? scan_host(kernel, profile) : examined.error();
+  const Profile scope = profile.groups.empty() ? profile_of_every_port() : profile;
+  const Result<SampledHost> sampled =
+      examined && profile.groups.empty() ? sample_host(kernel, scope, {}, {}) : examined;
+  const Result<HostSnapshot> scanned = sampled ? scan_host(kernel, scope) : sampled.error();
   if (!scanned) {
     return fail(ExitCode::kUnknown, scanned.error().message);
   }
@@ -42,6 +55,7 @@ ExitCode doctor_command(const Options& options, const Profile& profile) {
     append(findings, check(host));
   }
   add_health_findings(examined->health, findings);
+  add_health_findings(profile.groups.empty() ? sampled->health : Health{}, findings);
   append(findings, check_versions(diagnosis.devices));
   if (options.with_switch) {
     append(findings, check_switch(host, options.timeout));

@@ -13,8 +13,9 @@ std::pair<const char*, const char*> advice_on(HealthCheck check) {
               "exclude it"};
     case kSettings:
     case kProfile:
-      return {"ports go without the settings that were meant for them",
-              "rdma-qosd --check shows the profile, and rdma-qosd --list the ports"};
+      return {
+          "ports go without the settings that were meant for them",
+          "rdma-qosd --list shows the ports and suggests a profile; --check shows the present one"};
     case kGid:
       return {"RoCE v2 connects only from an address with a GID, and many jobs pin its index",
               "give the port an address. To move a GID back, stop what uses the address, remove it "

@@ -192,7 +192,7 @@ void find_mtu_faults(const std::string& group, const InterfacesByMtu& by_mtu,
            "once the switches and peers take jumbo frames, set mtu: 9000 in the group"});
     }
   }
-  if (kinds.size() > 1) {
+  if (kinds.size() > 1 && !group.empty()) {
     findings.push_back({Finding::Level::kWarning, "mtu_mismatch", group,
                         "the group's MTUs differ: " + join(kinds, "; "),
                         "a packet that is too large for the receiving port is dropped",

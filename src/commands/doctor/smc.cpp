@@ -129,7 +129,7 @@ FindingList check_smc(const CheckContext& host) {
     const auto port = std::ranges::find_if(setup->ports, [&](const SmcPort& each) {
       return rdma && each.device == rdma->device && each.port == rdma->port;
     });
-    if (member.group.empty() || port == setup->ports.end()) {
+    if (!member.is_managed() || port == setup->ports.end()) {
       continue;
     }
     if (!port->pnet_id.empty()) {

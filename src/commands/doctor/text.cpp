@@ -99,7 +99,7 @@ std::string diagnosis_closing_line(const Diagnosis& diagnosis, const Pen& pen) {
     line += fmt::format("; {} could not be made", count_of(unknown, "check"));
   }
   if (diagnosis.devices.empty()) {
-    line += "; no NIC here is managed, so none was examined";
+    line += "; there was no RoCE port to examine";
   }
   const bool is_fine = warnings + unknown == 0 && !diagnosis.devices.empty();
   return pen.draw(wrap(line + ".", "", "  "), errors > 0 ? Ink::kBad

@@ -31,7 +31,7 @@ void compare_group_versions(const std::string& group,
     }
   }
   // Each model numbers its firmware in its own way, so no update would make these agree.
-  if (models.size() > 1) {
+  if (models.size() > 1 && !group.empty()) {
     findings.push_back({Finding::Level::kAdvice, "mixed_adapters", group, join(models, "; "),
                         "versions cannot be compared between models",
                         "check with the vendor that these releases belong together"});

@@ -57,6 +57,26 @@ TEST_F(DoctorHost, WhatQueryFindsWrongIsAnErrorAndNothingIsWritten) {
   EXPECT_TRUE(list_directory(kRdmaCm).empty());
 }
 
+TEST_F(DoctorHost, WithoutAProfileEveryPortIsExamined) {
+  must("ip -4 address flush dev eth2");
+  plug("mlx5 netdev=spare cable=0");
+  eth1_.control("clear");
+  const auto examines_all = [](int status) {
+    const Examined doctor;
+    EXPECT_TRUE(exits(doctor.outcome, status));
+    EXPECT_EQ(doctor.device("eth1", "model"), "ConnectX-6 Dx");
+    EXPECT_TRUE(doctor.finds("error profile host:", "rdma-qosd --list"));
+    EXPECT_TRUE(doctor.finds("warning ipv4_address eth2:"));
+    EXPECT_TRUE(doctor.finds("warning link spare:"));
+    EXPECT_TRUE(doctor.passes("mtu_mismatch"));
+  };
+  write_profile("groups: {}");
+  examines_all(1);
+  remove_tree("/etc/rdma-qos.yaml");
+  examines_all(78);
+  EXPECT_EQ(eth1_.writes(), 0);
+}
+
 TEST_F(DoctorHost, WhatCannotBeReadIsNotCalledFine) {
   const Examined doctor({.as_nobody = true});
   EXPECT_TRUE(exits(doctor.outcome, 2));
