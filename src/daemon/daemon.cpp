@@ -141,7 +141,7 @@ void Daemon::reload() {
     sd_notify(0, fmt::format("RELOADING=1\nMONOTONIC_USEC={}", microseconds).c_str());
   }
   contain([&] {
-    if (std::optional<Profile> profile = source_.reload()) {
+    if (std::optional<Profile> profile = source_.reload(engine_.profile())) {
       engine_.set_profile(std::move(*profile));
       note_profile(Trigger::kReload);
     } else {

@@ -2,11 +2,11 @@
 
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/drivers/common/driver.hpp"
-#include "rdma_qos/profile/load.hpp"
+#include "rdma_qos/profile/print.hpp"
 
 namespace rdma_qos {
 
-std::optional<Profile> ProfileSource::load_file() {
+std::optional<Profile> ProfileSource::load_file(const std::optional<Profile>& before) {
   const LoadedProfile loaded = load_profile(path_, dcqcn_tables());
   for (const Diagnostic& diagnostic : loaded.diagnostics) {
     log_message(diagnostic.severity, to_string(diagnostic));
@@ -16,9 +16,11 @@ std::optional<Profile> ProfileSource::load_file() {
     const std::string drop_ins =
         loaded.drop_ins.empty() ? "" : " and " + count_of(loaded.drop_ins.size(), "drop-in");
     log_entry({Severity::kInfo,
-               fmt::format("loaded {}{}: {}{}", path_, drop_ins,
+               fmt::format("loaded {}{}: {}{}, digest {}{}", path_, drop_ins,
                            count_of(loaded.profile->groups.size(), "group"),
-                           loaded.profile->mode == Mode::kObserve ? ", observing only" : ""),
+                           loaded.profile->mode == Mode::kObserve ? ", observing only" : "",
+                           digest_of(*loaded.profile),
+                           before ? ". Changed: " + edits_between(*before, *loaded.profile) : ""),
                message_id::kProfileLoaded});
     last_good_.replace(*loaded.profile);
   }
@@ -32,9 +34,10 @@ void ProfileSource::log_rejection(std::string_view consequence) const {
 
 std::optional<Profile> ProfileSource::load_at_start() {
   last_good_.record_as_before_boot();
-  std::optional<Profile> profile = load_file();
+  const std::optional<Profile> last_good = last_good_.load();
+  std::optional<Profile> profile = load_file(last_good);
   if (!profile) {
-    profile = last_good_.load();
+    profile = last_good;
     if (profile) {
       // An earlier release's copy becomes one that can be used as the profile.
       last_good_.replace(*profile);
@@ -48,8 +51,8 @@ std::optional<Profile> ProfileSource::load_at_start() {
   return profile;
 }
 
-std::optional<Profile> ProfileSource::reload() {
-  std::optional<Profile> profile = load_file();
+std::optional<Profile> ProfileSource::reload(const Profile& in_force) {
+  std::optional<Profile> profile = load_file(in_force);
   if (!profile) {
     log_rejection("the last good profile stays in force");
   }

@@ -15,7 +15,7 @@ class ProfileSource {
 
   /// The last good profile, if the file is bad and there is one.
   std::optional<Profile> load_at_start();
-  std::optional<Profile> reload();
+  std::optional<Profile> reload(const Profile& in_force);
   /// Tries a failed save of the last good profile again. False while it still fails.
   bool flush() { return last_good_.flush(); }
 
@@ -24,7 +24,7 @@ class ProfileSource {
   bool was_rejected() const { return was_rejected_; }
 
  private:
-  std::optional<Profile> load_file();
+  std::optional<Profile> load_file(const std::optional<Profile>& before);
   void log_rejection(std::string_view consequence) const;
 
   std::string path_;

@@ -52,17 +52,35 @@ std::string on_one_line(const Json& value, bool is_users_text) {
 }
 
 template <typename Owner>
+std::string text_of_key(const Key<Owner>& key, const Json& value) {
+  return on_one_line(value,
+                     key.name == "nics" || key.name == "exclude" || key.name == "metrics_file");
+}
+
+template <typename Owner>
+std::string meaning_of(const Key<Owner>& key, const Owner& owner) {
+  return key.in_words ? key.in_words(owner) : text_of_key(key, key.effective(owner));
+}
+
+template <typename Owner>
+void add_edits(const std::vector<Key<Owner>>& keys, const Owner& before, const Owner& after,
+               const std::string& prefix, std::vector<std::string>& edits) {
+  for (const Key<Owner>& key : keys) {
+    if (key.effective(before) != key.effective(after)) {
+      edits.push_back(fmt::format("{}{} from {} to {}", prefix, key.name, meaning_of(key, before),
+                                  meaning_of(key, after)));
+    }
+  }
+}
+
+template <typename Owner>
 std::string key_lines(const std::vector<Key<Owner>>& keys, const Owner& owner,
                       std::string_view indent, bool with_defaults) {
   std::string lines;
   for (const Key<Owner>& key : keys) {
-    const bool is_users_text =
-        key.name == "nics" || key.name == "exclude" || key.name == "metrics_file";
     const Json written = key.written(owner);
-    const std::string text = on_one_line(written, is_users_text);
-    const std::string meaning = !with_defaults ? text
-                                : key.in_words ? key.in_words(owner)
-                                               : on_one_line(key.effective(owner), is_users_text);
+    const std::string text = text_of_key(key, written);
+    const std::string meaning = with_defaults ? meaning_of(key, owner) : text;
     if (!written.is_null()) {
       lines += fmt::format("{}{}: {}{}\n", indent, key.name, text,
                            text == meaning ? "" : "  # " + meaning);
@@ -135,6 +153,25 @@ Json profile_as_json(const LoadedProfile& loaded) {
           {"diagnostics", transformed(loaded.diagnostics, diagnostic_json)},
           {"drop_ins", loaded.drop_ins},
           {"profile", loaded.profile ? effective_profile(*loaded.profile) : Json()}};
+}
+
+std::string edits_between(const Profile& before, const Profile& after) {
+  std::vector<std::string> edits;
+  add_edits(top_level_keys(), before, after, "", edits);
+  for (const Group& group : after.groups) {
+    const auto earlier = std::ranges::find(before.groups, group.name, &Group::name);
+    if (earlier == before.groups.end()) {
+      edits.push_back("added group " + group.name);
+    } else {
+      add_edits(group_keys(), *earlier, group, group.name + ".", edits);
+    }
+  }
+  for (const Group& group : before.groups) {
+    if (!contains(after.groups, group.name, &Group::name)) {
+      edits.push_back("removed group " + group.name);
+    }
+  }
+  return edits.empty() ? "nothing" : join(edits, "; ");
 }
 
 std::string digest_of(const Profile& profile) {

@@ -19,6 +19,9 @@ std::string drop_ins_as_comments(const LoadedProfile& loaded);
 /// One JSON document with the diagnostics and, for a valid profile, its effective values.
 Json profile_as_json(const LoadedProfile& loaded);
 
+/// How the effective values differ, on one line: "gpu.pfc from [5] to [3, 5]", or "nothing".
+std::string edits_between(const Profile& before, const Profile& after);
+
 /// Of the effective values, so that neither comments nor spelling change it.
 std::string digest_of(const Profile& profile);
 
