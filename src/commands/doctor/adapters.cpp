@@ -46,8 +46,7 @@ void find_bond_across_adapters(const Topology& topology, const Link& bond, Findi
           ports, [&](const Nic* port) { return !share_an_adapter(*ports.front(), *port); })) {
     findings.push_back({Finding::Level::kWarning, "bond_across_adapters", bond.name,
                         "it joins ports of different adapters: " + join(names, ", "),
-                        "an RDMA connection cannot fail over to another adapter, and IBM Storage "
-                        "Scale does not support such a bond",
+                        "an RDMA connection cannot fail over to another adapter",
                         "bond the ports of one adapter, or give each port an address of its own"});
   }
 }
@@ -70,6 +69,10 @@ FindingList check_adapters(const CheckContext& host) {
   for (const Driver& driver : all_drivers()) {
     append(findings, driver.check != nullptr ? driver.check(adapters) : FindingList());
   }
+  std::erase_if(findings, [&](const Finding& finding) {
+    return !host.has_storage_scale &&
+           (finding.check == "adapter_generation" || finding.check == "omni_path");
+  });
   return findings;
 }
 

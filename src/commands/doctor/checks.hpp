@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "commands/doctor/diagnosis.hpp"
+#include "rdma_qos/base/files.hpp"
 #include "rdma_qos/commands/common/lldp.hpp"
 #include "rdma_qos/host/assignment.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
@@ -16,6 +17,8 @@ struct CheckContext {
   /// What --query would print.
   const Report& report;
   LinuxKernel& kernel;
+  /// IBM's rules are applied only then.
+  bool has_storage_scale = path_exists("/usr/lpp/mmfs") || kernel.has_module("mmfs26");
 };
 
 FindingList check_multi_rail(const CheckContext& host);

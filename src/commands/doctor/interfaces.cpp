@@ -13,8 +13,6 @@
 namespace rdma_qos {
 namespace {
 
-constexpr unsigned kAdvisedRoceMtu = 9000;
-
 /// A port, bond or VLAN that carries RoCE addresses, and the managed ports beneath it.
 struct RoceCarrier {
   Link link;
@@ -57,7 +55,7 @@ Finding disabled_ipv6_finding(const std::string& subject, std::string seen, std:
           std::move(fix)};
 }
 
-void find_host_ip_faults(FindingList& findings) {
+void find_host_ipv6_faults(FindingList& findings) {
   if (!path_exists("/proc/sys/net/ipv6")) {
     findings.push_back(
         disabled_ipv6_finding("", "the kernel runs without IPv6", "boot without ipv6.disable=1"));
@@ -69,6 +67,9 @@ void find_host_ip_faults(FindingList& findings) {
           "", key + " is set", "sysctl -w " + key + "=0, and the same in /etc/sysctl.d"));
     }
   }
+}
+
+void find_path_mtu_fault(FindingList& findings) {
   if (const Result<std::uint64_t> value = read_number("/proc/sys/net/ipv4/ip_no_pmtu_disc");
       value && *value != 0) {
     findings.push_back({Finding::Level::kWarning, "path_mtu_discovery", "",
@@ -93,7 +94,13 @@ void find_address_faults(const RoceCarrier& carrier, const LinkState& state,
                         "it has no IPv4 address, and no IPv6 address beyond its link",
                         "rdma_cm finds a port by its address",
                         "give it one in the network manager, or take it out of the group"});
-  } else if (carrier.addresses.ipv4.empty()) {
+  }
+}
+
+void find_storage_scale_faults(const RoceCarrier& carrier, const LinkState& state,
+                               FindingList& findings) {
+  const std::string& name = carrier.link.name;
+  if (carrier.addresses.is_reachable() && carrier.addresses.ipv4.empty()) {
     findings.push_back({Finding::Level::kAdvice, "ipv4_address", name, "it has IPv6 addresses only",
                         "RoCE v2 works with those, but IBM Storage Scale requires IPv4",
                         "give it an IPv4 address only if it serves Storage Scale"});
@@ -184,11 +191,11 @@ void find_mtu_faults(const std::string& group, const InterfacesByMtu& by_mtu,
   for (const auto& [mtu, names] : by_mtu) {
     kinds.push_back(
         fmt::format("{} on {} (RDMA MTU {})", mtu, join(names, ", "), rdma_mtu_for(mtu)));
-    for (const std::string& name : mtu < kAdvisedRoceMtu ? names : std::vector<std::string>()) {
+    for (const std::string& name : rdma_mtu_for(mtu) < 4096 ? names : std::vector<std::string>()) {
       findings.push_back(
           {Finding::Level::kAdvice, "mtu", name,
            fmt::format("the MTU is {}, which gives an RDMA MTU of {}", mtu, rdma_mtu_for(mtu)),
-           "IBM Storage Scale advises 9000; the largest RDMA MTU, 4096, needs 4192 or more",
+           "the largest and fastest RDMA MTU, 4096, needs 4192 or more",
            "once the switches and peers take jumbo frames, set mtu: 9000 in the group"});
     }
   }
@@ -219,7 +226,10 @@ FindingList check_interfaces(const CheckContext& host) {
   const std::map<int, RoceCarrier> carriers = roce_carriers_of(host, *addresses);
   FindingList findings;
   if (!carriers.empty()) {
-    find_host_ip_faults(findings);
+    find_path_mtu_fault(findings);
+  }
+  if (!carriers.empty() && host.has_storage_scale) {
+    find_host_ipv6_faults(findings);
   }
   std::map<std::string, InterfacesByMtu> mtus;
   for (const auto& [index, carrier] : carriers) {
@@ -229,6 +239,9 @@ FindingList check_interfaces(const CheckContext& host) {
       continue;
     }
     find_address_faults(carrier, *state, findings);
+    if (host.has_storage_scale) {
+      find_storage_scale_faults(carrier, *state, findings);
+    }
     find_gid_faults(host.kernel, carrier, findings);
     mtus[carrier.ports.front()->group][least_mtu_of(carrier, *state, host)].push_back(
         carrier.link.name);

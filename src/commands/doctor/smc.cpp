@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "commands/doctor/checks.hpp"
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/kernel/pnet.hpp"
 
 namespace rdma_qos {
@@ -19,12 +20,15 @@ struct PhysicalNetwork {
 struct SmcSetup {
   std::vector<SmcPort> ports;
   std::map<std::string, PhysicalNetwork> networks;
-
-  /// Tools load the module in passing, so without any ID the host may not use SMC-R at all.
-  Finding::Level level() const {
-    return networks.empty() ? Finding::Level::kAdvice : Finding::Level::kWarning;
-  }
 };
+
+bool has_smc_sockets() {
+  return std::ranges::any_of(
+      split(read_file("/proc/net/protocols").value_or(""), "\n"), [](const std::string& line) {
+        const std::vector<std::string> columns = split(line, " ");
+        return line.starts_with("SMC") && columns.size() > 2 && columns[2] != "0";
+      });
+}
 
 Result<SmcSetup> read_smc_setup(LinuxKernel& kernel) {
   const Result<std::vector<SmcPort>> ports = list_smc_ports();
@@ -49,30 +53,28 @@ Result<SmcSetup> read_smc_setup(LinuxKernel& kernel) {
   return setup;
 }
 
-Finding smc_port_without_id(const Nic& nic, const SmcPort& port, Finding::Level level) {
-  return {.level = level,
-          .check = "smc_pnet_id",
+Finding smc_port_without_id(const Nic& nic, const SmcPort& port) {
+  return {.check = "smc_pnet_id",
           .subject = nic.name(),
           .seen = fmt::format("{} port {} has no PNET ID", port.device, port.port),
           .why =
               "SMC-R then uses it only for connections over its own interface, and has no "
               "second device to fail over to.",
-          .fix = fmt::format("If you use SMC-R: smc_pnet -a ID -D {} -P {}, or on IBM Z set the ID "
+          .fix = fmt::format("smc_pnet -a ID -D {} -P {}, or on IBM Z set the ID "
                              "in the I/O configuration.",
                              port.device, port.port)};
 }
 
-Finding smc_port_in_bond(const Nic& nic, Finding::Level level) {
+Finding smc_port_in_bond(const Nic& nic) {
   const auto bond = std::ranges::find(nic.uppers, nic.bond, &Link::index);
-  return {.level = level,
-          .check = "smc_bond",
+  return {.check = "smc_bond",
           .subject = nic.name(),
           .seen = "SMC-R links on this port would run over " +
                   (bond == nic.uppers.end() ? "a bond" : "the bond " + bond->name),
           .why =
               "SMC-R fails over between RDMA devices by itself, and looks up a bond's PNET ID "
               "and device by its first member alone.",
-          .fix = "If you use SMC-R: give it two RoCE ports outside any bond, with one PNET ID."};
+          .fix = "Give SMC-R two RoCE ports outside any bond, with one PNET ID."};
 }
 
 Finding smc_ignores_tos(const std::string& group, Tos tos) {
@@ -83,7 +85,7 @@ Finding smc_ignores_tos(const std::string& group, Tos tos) {
       .seen = fmt::format("SMC-R asks for traffic class 0, not this group's {}", tos.value()),
       .why = "It does not use rdma_cm, so the default ToS does not put it on the RDMA priority.",
       .fix =
-          "If you use SMC-R: check that --query shows force_tos in effect, or make the "
+          "Check that --query shows force_tos in effect, or make the "
           "priority of DSCP 0 lossless."};
 }
 
@@ -117,9 +119,13 @@ FindingList check_smc(const CheckContext& host) {
   if (!setup) {
     return {{.level = Finding::Level::kUnknown,
              .check = "smc_pnet_id",
-             .seen = "could not tell how SMC-R is set up: " + setup.error().message,
+             .seen = "SMC-R's set-up cannot be read: " + setup.error().message,
              .why = "With wrong PNET IDs, SMC-R silently stays on TCP.",
              .fix = "Compare them by hand, with smc_pnet and smc_rnics."}};
+  }
+  // Tools such as ss load the module in passing.
+  if (setup->networks.empty() && !has_smc_sockets()) {
+    return {};
   }
   FindingList findings;
   std::set<std::string> ids;
@@ -136,10 +142,10 @@ FindingList check_smc(const CheckContext& host) {
       ids.insert(port->pnet_id);
     } else if (!member.nic.is_vf() || !setup->networks.empty()) {
       // A host can have hundreds of VFs, which are worth a line only where IDs are in use.
-      findings.push_back(smc_port_without_id(member.nic, *port, setup->level()));
+      findings.push_back(smc_port_without_id(member.nic, *port));
     }
     if (member.nic.bond != 0) {
-      findings.push_back(smc_port_in_bond(member.nic, setup->level()));
+      findings.push_back(smc_port_in_bond(member.nic));
     }
     if (const std::optional<Tos> tos = member.desired.tos(); tos && dscp_of(*tos) != Dscp(0)) {
       tos_by_group.emplace(member.group, *tos);

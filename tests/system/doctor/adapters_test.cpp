@@ -27,6 +27,8 @@ TEST_F(DoctorAdapters, ABondMustStayOnOneAdapter) {
 TEST_F(DoctorAdapters, AnOlderConnectXIsAdviceAndItsVersionIsNotCompared) {
   plug("mlx4 netdev=old1 netdev2=old2 firmware_version=2.42");
   write_profile("groups: {gpu: {nics: [eth1, old1], rdma: {priority: 5}}}");
+  EXPECT_FALSE(contains(qosd("--doctor").out, "Scale"));
+  install_storage_scale();
   const Examined doctor;
   EXPECT_TRUE(doctor.finds("advice adapter_generation old1:", "ConnectX-3 Pro"));
   EXPECT_FALSE(doctor.finds("advice adapter_generation eth1:"));
@@ -37,6 +39,8 @@ TEST_F(DoctorAdapters, AnOlderConnectXIsAdviceAndItsVersionIsNotCompared) {
 TEST_F(DoctorAdapters, OmniPathMattersOnlyBesideMellanox) {
   plug("generic netdev=other");
   add_pci_device("0x8086", "0x24f0", "0x020800");
+  EXPECT_TRUE(Examined().passes("omni_path"));
+  install_storage_scale();
   EXPECT_TRUE(Examined().finds("warning omni_path 0000:af:00.0:"));
   write_profile("groups: {gpu: {nics: other, rdma: {priority: 5}}}");
   EXPECT_TRUE(Examined().passes("omni_path"));

@@ -9,6 +9,8 @@ using DoctorInterfaces = ExaminedHost;
 TEST_F(DoctorInterfaces, EachNeedsAnIpv4AndALinkLocalAddress) {
   must("ip -4 address flush dev eth1");
   must("ip -6 address flush dev eth2");
+  EXPECT_TRUE(Examined().passes("link_local_address"));
+  install_storage_scale();
   const Examined doctor;
   EXPECT_TRUE(exits(doctor.outcome, 0));
   EXPECT_TRUE(doctor.finds("warning ipv4_address eth1:"));
@@ -21,10 +23,13 @@ TEST_F(DoctorInterfaces, ARailWithOnlyIpv6IsHealthy) {
   must("ip -4 address flush dev eth1");
   must("ip address add 2001:db8:1::1/64 dev eth1 nodad");
   EXPECT_TRUE(eventually([] { return Examined().is_healthy(); }));
+  EXPECT_TRUE(Examined().passes("ipv4_address"));
+  install_storage_scale();
   EXPECT_TRUE(Examined().finds("advice ipv4_address eth1:", "Storage Scale"));
 }
 
 TEST_F(DoctorInterfaces, AVlanIsJudgedInPlaceOfItsPort) {
+  install_storage_scale();
   must("ip address flush dev eth1");
   must("ip link add link eth1 name eth1.7 up type vlan id 7");
   must("ip address add 10.1.0.1/24 dev eth1.7");
@@ -37,6 +42,8 @@ TEST_F(DoctorInterfaces, AVlanIsJudgedInPlaceOfItsPort) {
 TEST_F(DoctorInterfaces, HostWideSysctlsAreChecked) {
   set_sysctl("net/ipv6/conf/all/disable_ipv6", "1");
   set_sysctl("net/ipv4/ip_no_pmtu_disc", "1");
+  EXPECT_FALSE(contains(qosd("--doctor").out, "Scale"));
+  install_storage_scale();
   const Examined doctor;
   EXPECT_TRUE(doctor.finds("warning disable_ipv6 host:", "conf.all.disable_ipv6=0"));
   EXPECT_TRUE(doctor.finds("warning disable_ipv6 host:", "conf.default.disable_ipv6=0"));
@@ -73,7 +80,7 @@ TEST_F(DoctorInterfaces, MtusAreComparedAndTheRdmaMtuIsGiven) {
   set_mtu("eth1", 4192);
   set_mtu("eth2", 4192);
   const Examined even;
-  EXPECT_TRUE(even.finds("advice mtu eth2:", "RDMA MTU of 4096"));
+  EXPECT_TRUE(even.passes("mtu"));
   EXPECT_TRUE(even.is_healthy());
 }
 

@@ -83,10 +83,13 @@ TEST_F(DoctorSmc, EachFindingGoesWithItsCure) {
     GTEST_SKIP() << "this kernel was built without SMC";
   }
   must("modprobe smc");
+  EXPECT_EQ(verdict(), "") << "the module alone shows no use";
+  const int user = checked(socket(AF_SMC, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket");
   EXPECT_EQ(verdict(),
-            "advice smc_pnet_id eth1: mlx5_0 port 1 has no PNET ID\n"
-            "advice smc_pnet_id eth2: mlx5_1 port 1 has no PNET ID\n" +
+            "warning smc_pnet_id eth1: mlx5_0 port 1 has no PNET ID\n"
+            "warning smc_pnet_id eth2: mlx5_1 port 1 has no PNET ID\n" +
                 tos_);
+  close(user);
 
   add_pnet_id("net1", SMC_PNETID_IBNAME, "mlx5_0");
   add_pnet_id("net1", SMC_PNETID_ETHNAME, "absent0");

@@ -82,6 +82,7 @@ void ExaminedHost::TearDown() {
     checked(umount(path.c_str()), "unmounting " + path);
   }
   remove_tree("/etc/nccl.conf");
+  remove_tree("/usr/lpp");
   LabTest::TearDown();
 }
 
@@ -99,6 +100,10 @@ void ExaminedHost::wait_for_link_local(const std::string& interface) {
 void ExaminedHost::set_sysctl(const std::string& path, const std::string& value) {
   sysctls_.emplace(sysctls_.begin(), "/proc/sys/" + path, read_file("/proc/sys/" + path));
   write_file("/proc/sys/" + path, value);
+}
+
+void ExaminedHost::install_storage_scale() {
+  must("mkdir -p /usr/lpp/mmfs");
 }
 
 void ExaminedHost::cover_with_empty_directory(const std::string& path) {

@@ -38,6 +38,7 @@ class ExaminedHost : public LabTest {
 
   // These last until the test ends.
   void set_sysctl(const std::string& path, const std::string& value);
+  static void install_storage_scale();
   void cover_with_empty_directory(const std::string& path);
   // Hides the real PCI devices behind copies of their ids, and gives the directory of a new one.
   std::string add_pci_device(const std::string& vendor, const std::string& device,
