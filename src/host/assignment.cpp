@@ -66,7 +66,7 @@ class Assigner {
       const auto named = std::ranges::find(assignment_.absent, name, &NicReport::name);
       (named != assignment_.absent.end() ? *named
                                          : assignment_.absent.emplace_back(NicReport{name}))
-          .condition = {Status::kUnreadable, reason, "see the kernel log"};
+          .condition = {Status::kUnreadable, reason, kRemedyForFailedRead};
     }
   }
 

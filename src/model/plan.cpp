@@ -15,8 +15,12 @@ const Row* find_row(const std::vector<Row>& rows, Setting setting) {
 
 std::string describe(const Row& row) {
   return is_known(row.actual) ? fmt::format("{} is {}, should be {}", name_of(row.setting),
-                                            to_string(row.actual), to_string(row.desired))
+                                            in_words(row.actual), in_words(row.desired))
                               : std::string(name_of(row.setting));
+}
+
+std::string describe(const Step& step) {
+  return step.description + (step.may_interrupt ? " (may interrupt traffic)" : "");
 }
 
 std::string_view name_of(Status status) {

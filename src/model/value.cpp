@@ -12,18 +12,20 @@
 namespace rdma_qos {
 namespace {
 
-std::vector<std::string> differences(const DscpMap& map, const DscpMap& base) {
+std::vector<std::string> differences(const DscpMap& map, const DscpMap& base, bool is_worded) {
   std::vector<std::string> pairs;
   for (std::size_t dscp = 0; dscp < map.size(); ++dscp) {
     if (const std::optional<Priority> own = map[dscp]; own != base[dscp]) {
-      pairs.push_back(fmt::format("{}:{}", dscp, own ? std::to_string(own->value()) : "unlisted"));
+      const char* const link = !is_worded ? ":" : pairs.empty() ? " to priority " : " to ";
+      pairs.push_back(fmt::format("{}{}{}", dscp, is_worded && !own ? " " : link,
+                                  own ? std::to_string(own->value()) : "unlisted"));
     }
   }
   return pairs;
 }
 
 /// Names the rule that covers most of the 64 entries, then the exceptions: "DSCP/8 48:7".
-std::string describe(const DscpMap& map) {
+std::string describe(const DscpMap& map, bool is_worded = false) {
   DscpMap best;
   std::string best_rule;
   auto fewest = std::ranges::count_if(map, [](auto entry) { return entry.has_value(); });
@@ -34,16 +36,18 @@ std::string describe(const DscpMap& map) {
       std::tie(best, best_rule, fewest) = std::tie(base, rule, parts);
     }
   };
-  consider(DscpRules{}.whole(), "DSCP/8");
+  consider(DscpRules{}.whole(), is_worded ? "the standard map" : "DSCP/8");
   // No rule can do better than one part.
   for (unsigned priority = 0; priority < Priority::kCount && fewest > 1; ++priority) {
-    consider(DscpRules{.others = Priority(priority)}.listed(), fmt::format("default:{}", priority));
+    consider(DscpRules{.others = Priority(priority)}.listed(),
+             (is_worded ? "all on priority " : "default:") + std::to_string(priority));
   }
-  std::vector<std::string> parts = differences(map, best);
-  if (!best_rule.empty()) {
-    parts.insert(parts.begin(), best_rule);
+  const std::string rest = join(differences(map, best, is_worded), is_worded ? ", " : " ");
+  if (rest.empty()) {
+    return best_rule.empty() ? "none" : best_rule;
   }
-  return parts.empty() ? "none" : join(parts, " ");
+  const char* const link = best_rule.empty() ? "" : is_worded ? " with " : " ";
+  return best_rule + link + (is_worded ? "DSCP " : "") + rest;
 }
 
 std::string describe(const PrioritySwitches& switches) {
@@ -108,6 +112,11 @@ std::string to_string(const Value& value) {
       [](const TrafficClasses& classes) { return describe(classes); },
       [](const DcqcnValues& values) { return describe(values); }};
   return std::visit(text_of, value);
+}
+
+std::string in_words(const Value& value) {
+  const DscpMap* const map = std::get_if<DscpMap>(&value);
+  return map != nullptr ? describe(*map, true) : to_string(value);
 }
 
 }  // namespace rdma_qos

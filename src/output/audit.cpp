@@ -46,18 +46,15 @@ LogEntry with_values(LogEntry entry, Setting setting, const Value& actual, const
 }
 
 LogEntry row_entry(const NicReport& nic, Trigger trigger, const Row& row) {
-  const std::string values =
-      is_known(row.actual)
-          ? fmt::format(" is {}, should be {};", to_string(row.actual), to_string(row.desired))
-          : "";
-  return with_values(problem_entry(nic, trigger, row.condition, row.counts,
-                                   fmt::format("{}{} ", name_of(row.setting), values)),
-                     row.setting, row.actual, row.desired);
+  const std::string what = describe(row) + (is_known(row.actual) ? "; " : " is ");
+  return with_values(problem_entry(nic, trigger, row.condition, row.counts, what), row.setting,
+                     row.actual, row.desired);
 }
 
 LogEntry recovery_entry(const NicReport& nic, Trigger trigger, const Row& row) {
-  LogEntry entry = entry_about(nic, trigger, Severity::kInfo, message_id::kRecovered,
-                               fmt::format("{} is as desired", name_of(row.setting)));
+  LogEntry entry = entry_about(
+      nic, trigger, Severity::kInfo, message_id::kRecovered,
+      fmt::format("{} is as desired now, without our writing it", name_of(row.setting)));
   entry.fields.emplace_back("SETTING", name_of(row.setting));
   return entry;
 }
@@ -65,8 +62,8 @@ LogEntry recovery_entry(const NicReport& nic, Trigger trigger, const Row& row) {
 }  // namespace
 
 std::string describe(const Change& change) {
-  return fmt::format("{} changed from {} to {}{}", name_of(change.setting), to_string(change.from),
-                     to_string(change.to),
+  return fmt::format("{} changed from {} to {}{}", name_of(change.setting), in_words(change.from),
+                     in_words(change.to),
                      change.was_read_back ? "" : ", but could not be read back yet");
 }
 

@@ -16,7 +16,7 @@ std::string with_tos_parts(const Value& value) {
     return fmt::format("{} (DSCP {}, ECN bits {:02b})", tos->value(), dscp_of(*tos).value(),
                        ecn_bits(*tos));
   }
-  return to_string(value);
+  return in_words(value);
 }
 
 std::string settings_table(const SettingsReport& findings, const Pen& pen) {

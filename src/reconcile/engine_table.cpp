@@ -44,7 +44,7 @@ std::vector<const Member*> narrow(HostSnapshot& host, const std::vector<Selector
                          ? *named
                          : NicReport{.name = to_string(selector),
                                      .condition = {Status::kMissing, "there is no such RoCE port",
-                                                   "rdma-qosd --query lists those there are"}});
+                                                   "rdma-qosd --list shows this host's ports"}});
   }
   std::vector<const Member*> members =
       transformed(assignment.members, [](const Member& member) { return &member; });

@@ -46,7 +46,9 @@ std::optional<Condition> failure_in(const Plan& plan, Setting setting,
   };
   if (history.refusals > 0) {
     // Another program cannot make a driver refuse, but a firmware agent can.
-    const Condition refused{Status::kFailed, history.failure, "see the kernel log",
+    const Condition refused{Status::kFailed, history.failure,
+                            "if it lasts, update the firmware, or say keep in the profile. "
+                            "journalctl -k may have the driver's reason",
                             history.refusals <= 2 && !history.last_write_may_interrupt
                                 ? Cause::kRetrying
                                 : Cause::kOther};
@@ -54,7 +56,8 @@ std::optional<Condition> failure_in(const Plan& plan, Setting setting,
   }
   if (!history.failure.empty()) {
     return with_suspects({Status::kFailed, history.failure,
-                          "see the kernel log, and check the firmware's own configuration"});
+                          "turn off the firmware's own DCBX or QoS with the vendor's tool, or say "
+                          "keep in the profile"});
   }
   if ((is_contested(history) && is_waiting) || kernel.now() < next_write(history)) {
     return with_suspects(
@@ -100,13 +103,13 @@ std::string stranded_connections(const SettingValues& path, const SettingValues&
   }
   const bool is_priority = !dropped.empty();
   const std::string safe_way =
-      port.desired.is_original
-          ? "restore"
-          : fmt::format("list both {}, move rdma, and drop the old one",
-                        is_priority ? "priorities in pfc" : "DSCPs in dscp_map");
+      port.desired.is_original ? "restore"
+      : !loses_class           ? "apply it"
+                     : fmt::format("list both {}, move rdma, and drop the old one",
+                                   is_priority ? "priorities in pfc" : "DSCPs in dscp_map");
   return fmt::format(
       "the change {} connections on {}, which is then no longer lossless: the port is in use by "
-      "{}. A connection keeps its class. The safe way is to {} when its connections have ended",
+      "{}. A connection keeps its class. The safe way is to {} when those connections have ended",
       loses_class ? "leaves" : "may leave older",
       is_priority ? "priority " + to_string(dropped)
                   : fmt::format("DSCP {}", dscp_of(tos.value_or(Tos())).value()),

@@ -1,5 +1,6 @@
 #include <cerrno>
 
+#include "rdma_qos/base/text.hpp"
 #include "rdma_qos/reconcile/bounce.hpp"
 #include "rdma_qos/reconcile/engine.hpp"
 #include "rdma_qos/reconcile/locks.hpp"
@@ -7,21 +8,27 @@
 namespace rdma_qos {
 namespace {
 
-void suggest_remedy_for_drift(SettingsReport& findings, const Report& report) {
+/// Whoever has named ports is given no command that would change the others.
+void suggest_remedies(SettingsReport& findings, const Report& report, const std::string& named) {
   for (Row& row : findings.rows) {
-    if (row.status() != Status::kDrift || !row.condition.remedy.empty()) {
+    std::string& remedy = row.condition.remedy;
+    if (const std::size_t flag = remedy.find(" --now applies"); flag != std::string::npos) {
+      remedy.insert(flag, named);
+    }
+    if (row.status() != Status::kDrift || !remedy.empty()) {
       continue;
     }
     if (report.restoring) {
-      row.condition = {Status::kDrift, "it is not as it was", "rdma-qosd --restore"};
+      row.condition = {Status::kDrift, "it is not as it was", "rdma-qosd --restore" + named};
     } else if (report.observing) {
-      row.condition.remedy = "the profile's mode is observe; enforce repairs it";
+      remedy = "set mode: enforce in the profile; observe writes nothing";
     } else if (report.daemon_running.value_or(false)) {
-      row.condition.remedy =
+      remedy =
           "the daemon repairs it at its next check; after editing the profile, systemctl reload "
           "rdma-qosd";
     } else {
-      row.condition.remedy = "systemctl enable --now rdma-qosd, or rdma-qosd --once";
+      remedy = named.empty() ? "systemctl enable --now rdma-qosd, or rdma-qosd --once"
+                             : "rdma-qosd --once" + named;
     }
   }
 }
@@ -47,6 +54,10 @@ Result<Report> run_pass(Kernel& kernel, const Profile& profile, EngineOptions op
   const Time deadline = options.deadline;
   const bool until_in_sync = options.until_in_sync;
   const auto is_over = options.is_over;
+  const std::string named = join(options.only, "", [](const Selector& selector) {
+    return (selector.kind == Selector::Kind::kGlob ? " '" + selector.text + "'"
+                                                   : " " + to_string(selector));
+  });
   Engine engine(kernel, profile, std::move(options));
   const unsigned pass = engine.start_pass(Trigger::kOnce);
   while (true) {
@@ -76,9 +87,9 @@ Result<Report> run_pass(Kernel& kernel, const Profile& profile, EngineOptions op
         {.name = "devices", .condition = {Status::kUnreadable, engine.scan_error(), "try again"}});
   }
   report.daemon_running = DaemonLock::is_taken(engine.state().path());
-  suggest_remedy_for_drift(report.host, report);
+  suggest_remedies(report.host, report, named);
   for (NicReport& nic : report.nics) {
-    suggest_remedy_for_drift(nic.settings, report);
+    suggest_remedies(nic.settings, report, named);
   }
   return report;
 }

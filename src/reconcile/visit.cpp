@@ -21,8 +21,7 @@ std::string lock_key_of(const Nic& nic) {
 
 Notice notice_of(const Step& step, const Plan& plan) {
   const Row& row = *find_row(plan.rows, *step.serves.begin());
-  return {step.description + (step.may_interrupt ? " (may interrupt traffic)" : ""),
-          Change{row.setting, row.target, row.actual, row.desired}};
+  return {describe(step), Change{row.setting, row.target, row.actual, row.desired}};
 }
 
 /// Some drivers can be lossless for only one class.

@@ -81,7 +81,7 @@ TEST_F(Moves, ConnectionsThatAreLeftBehindAreCountedAndTheSafeWayLeavesNone) {
   reload(profile_with(kOnThree + ", disruptive_changes: now"));
   EXPECT_EQ(logged("in use by pid 812"), 1);
   EXPECT_THAT(pass("", {.restore = true}).nics.at(0).settings.cautions,
-              testing::ElementsAre(HasSubstr("to restore when its connections have ended")));
+              testing::ElementsAre(HasSubstr("to restore when those connections have ended")));
 }
 
 class LagMoves : public EngineTest {

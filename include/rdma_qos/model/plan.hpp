@@ -51,6 +51,9 @@ struct Condition {
   bool operator==(const Condition&) const = default;
 };
 
+inline constexpr const char* kRemedyForFailedRead =
+    "try again; if it lasts, reload the driver. journalctl -k may have its reason";
+
 enum class Source { kUsual, kDriver, kFirmware };
 
 std::string_view name_of(Source source);
@@ -119,6 +122,9 @@ struct Step {
   /// The likely cause of a refusal, for which a driver gives only an errno.
   std::string hint;
 };
+
+/// "set pfc to 3 (may interrupt traffic)".
+std::string describe(const Step& step);
 
 /// A path whose appearance, which raises no event, is a reason to look again.
 struct AwaitedPath {

@@ -19,8 +19,10 @@ inline bool is_known(const Value& value) {
   return !std::holds_alternative<std::monostate>(value);
 }
 
-/// Short and on one line, for tables and the journal.
+/// Short and on one line. Saved files and the journal's fields hold it, so it must not change.
 std::string to_string(const Value& value);
+/// For sentences: the same, but for a DSCP map.
+std::string in_words(const Value& value);
 
 template <typename T>
 std::optional<T> value_as(const Value& value) {

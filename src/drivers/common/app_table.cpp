@@ -55,8 +55,9 @@ DscpMap map_for_trust_alone(DscpMap listed, const Desired& desired) {
 }
 
 std::string to_string(const std::vector<AppEntry>& entries) {
-  return join(entries, " ", [](const AppEntry& entry) {
-    return fmt::format("{}{}:{}", entry.selector == AppEntry::Selector::kUdpPort ? "UDP " : "",
+  return join(entries, ", ", [](const AppEntry& entry) {
+    return fmt::format("{} {} to priority {}",
+                       entry.selector == AppEntry::Selector::kUdpPort ? "UDP port" : "DSCP",
                        entry.protocol, entry.priority);
   });
 }
@@ -114,7 +115,7 @@ TableChange compare_dscp_entries(const Reading<DcbState>& dcb, PlanBuilder& plan
         owner,
         "after a failed write or a firmware reset, the firmware may lack entries that are listed");
   } else if (!change.stale().empty() || !change.lacking().empty()) {
-    plan.add_difference(owner, fmt::format("the table has {}, and should have {}",
+    plan.add_difference(owner, fmt::format("the table maps [{}], and should map [{}]",
                                            to_string(change.listed), to_string(change.wanted)));
   }
   for (const Setting setting : {Setting::kTrust, Setting::kDscpMap}) {
@@ -129,7 +130,7 @@ std::optional<Step> delete_stale_step(const TableChange& change) {
   if (change.serves.empty() || change.stale().empty()) {
     return std::nullopt;
   }
-  return Step{.description = "delete the entries " + to_string(change.stale()),
+  return Step{.description = "stop mapping " + to_string(change.stale()),
               .action = DeleteApps{change.stale()},
               .serves = change.serves,
               .table_if_refused = AppTableState::kNeedsRewrite,
@@ -140,7 +141,7 @@ std::optional<Step> add_lacking_step(const TableChange& change) {
   if (change.serves.empty() || change.lacking().empty()) {
     return std::nullopt;
   }
-  return Step{.description = "add the entries " + to_string(change.lacking()),
+  return Step{.description = "map " + to_string(change.lacking()),
               .action = AddApps{change.lacking()},
               .serves = change.serves,
               .table_if_refused = AppTableState::kNeedsRewrite,

@@ -28,13 +28,13 @@ ReadError read_error_of(Kernel& kernel, const Error& error) {
              Cause::kLockdown}};
   }
   if (error.code == ETIME) {
-    return {{Status::kUnreadable, error.message, "allow more time"}};
+    return {{Status::kUnreadable, error.message, "give --timeout or --wait more time"}};
   }
   if (denied || error.code == EROFS) {
     return {
         {Status::kUnreadable, error.message, "give the process CAP_NET_ADMIN and a writable /sys"}};
   }
-  return {.condition = {Status::kUnreadable, error.message, "see the kernel log"},
+  return {.condition = {Status::kUnreadable, error.message, kRemedyForFailedRead},
           .transient = true,
           .stale = error.code == ESTALE};
 }

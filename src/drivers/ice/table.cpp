@@ -32,14 +32,14 @@ std::vector<Step> ice_table_steps(const TableChange& change) {
   std::vector<AppEntry> table = change.listed;
   std::vector<AppEntry> lacking = change.lacking();
   const auto add = [&](const AppEntry& entry) {
-    steps.push_back({.description = "add the entry " + to_string(std::vector{entry}),
+    steps.push_back({.description = "map " + to_string(std::vector{entry}),
                      .action = AddApps{{entry}},
                      .hint = "if this card or kernel has no DSCP mode, set trust: pcp"});
     table.push_back(entry);
     std::erase(lacking, entry);
   };
   const auto remove = [&](const AppEntry& entry) {
-    steps.push_back({.description = "delete the entry " + to_string(std::vector{entry}),
+    steps.push_back({.description = "stop mapping " + to_string(std::vector{entry}),
                      .action = DeleteApps{{entry}, kDeletedWithoutReset},
                      .hint = "if this goes on, only a driver reload frees the entry"});
     std::erase(table, entry);

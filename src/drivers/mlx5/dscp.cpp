@@ -8,8 +8,8 @@ namespace {
 
 /// A refused delete takes the entry off the list but not off the driver's count. The count then
 /// never returns to zero, which is the only moment at which the driver switches trust.
-Step delete_all(const DscpMap& map, const SettingSet& serves) {
-  return {.description = "delete every DSCP entry, which sets trust to pcp",
+Step delete_all(const DscpMap& map, const SettingSet& serves, std::string description) {
+  return {.description = std::move(description),
           .action = DeleteApps{entries_of(map)},
           .serves = serves,
           .may_interrupt = true,
@@ -17,15 +17,17 @@ Step delete_all(const DscpMap& map, const SettingSet& serves) {
 }
 
 /// A refused add drops the firmware to PCP trust and leaves the other entries listed.
-Step add_all(const DscpMap& map, const SettingSet& serves, bool switches_trust) {
-  return {
-      .description = fmt::format("{}set dscp_map to {}", switches_trust ? "trust dscp and " : "",
-                                 to_string(Value(map))),
-      .action = AddApps{entries_of(map)},
-      .serves = serves,
-      .may_interrupt = switches_trust,
-      .table_if_refused = AppTableState::kNeedsRewrite,
-      .makes_table_valid = switches_trust};
+Step add_all(const DscpMap& map, const SettingSet& serves, bool switches_trust,
+             const std::string& purpose = "") {
+  return {.description = !purpose.empty() ? purpose
+                                          : fmt::format("set {}dscp_map to {}",
+                                                        switches_trust ? "trust to dscp, and " : "",
+                                                        in_words(map)),
+          .action = AddApps{entries_of(map)},
+          .serves = serves,
+          .may_interrupt = switches_trust,
+          .table_if_refused = AppTableState::kNeedsRewrite,
+          .makes_table_valid = switches_trust};
 }
 
 /// Without fwctl, trust cannot be read. But firmware that has forgotten PFC and something else at
@@ -46,16 +48,18 @@ bool firmware_seems_reset(PlanBuilder& plan) {
 
 /// An add that changes an entry shows that the firmware takes writes, before any delete.
 void plan_rewrite(const DscpMap& map, const DscpMap& listed, const SettingSet& serves,
-                  PlanBuilder& plan) {
+                  const std::string& why, PlanBuilder& plan) {
   DscpMap trial = map;
   if (map == listed && plan.app_table() != AppTableState::kValid) {
     trial[1] = Priority(map[1] == Priority(0) ? 1 : 0);
   }
   StepChain chain(plan);
   if (trial != listed) {
-    chain.then(add_all(trial, serves, false));
+    chain.then(add_all(
+        trial, serves, false,
+        trial == map ? "" : "move DSCP 1 for a moment, to see that the firmware takes writes"));
   }
-  chain.then(delete_all(trial, serves));
+  chain.then(delete_all(trial, serves, "empty dscp_map for a moment, " + why));
   chain.then(add_all(map, serves, true));
 }
 
@@ -71,10 +75,8 @@ void plan_map_change(const DscpMap& map, const DscpMap& listed, const DscpMap& i
   }
   StepChain chain(plan);
   if (forgotten != DscpMap{}) {
-    Step step = add_all(forgotten, serves, false);
-    step.description =
-        "tell the driver the firmware's own entries " + to_string(entries_of(forgotten));
-    chain.then(std::move(step));
+    chain.then(
+        add_all(forgotten, serves, false, "tell the driver which dscp_map the firmware has"));
   }
   Step step = add_all(map, serves, false);
   step.makes_table_valid = true;
@@ -86,9 +88,10 @@ void plan_pcp_trust(DscpMap listed, PlanBuilder& plan) {
   StepChain chain(plan);
   if (listed == DscpMap{}) {
     listed[0] = Priority(0);
-    chain.then(add_all(listed, {Setting::kTrust}, true));
+    chain.then(add_all(listed, {Setting::kTrust}, true,
+                       "map DSCP 0 for a moment, so that there is a map to empty"));
   }
-  Step step = delete_all(listed, {Setting::kTrust});
+  Step step = delete_all(listed, {Setting::kTrust}, "set trust to pcp, by emptying dscp_map");
   step.makes_table_valid = true;
   chain.then(std::move(step));
 }
@@ -108,12 +111,13 @@ void plan_dscp_trust(const DscpMap& map, const DscpMap& listed,
         Setting::kTrust,
         "after a failed write or a loss of other settings, the firmware may trust PCP");
     serves.insert(Setting::kTrust);
-    plan_rewrite(map, listed, serves, plan);
+    plan_rewrite(map, listed, serves, "since only refilling it restores trust", plan);
   } else if (!firmware && plan.drifted(Setting::kPfc) &&
              !plan.prior().last_values.contains(Setting::kPfc)) {
     // With no earlier read to compare, a loss since the driver listed the table would not show.
     serves.insert(Setting::kPfc);
-    plan_rewrite(map, listed, serves, plan);
+    plan_rewrite(map, listed, serves,
+                 "since pfc differs, and a firmware reset that lost both would not show", plan);
   } else if (map_differs) {
     plan_map_change(map, listed, firmware ? firmware->map : listed, serves, plan);
   }

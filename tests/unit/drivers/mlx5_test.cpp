@@ -37,13 +37,15 @@ TEST(Mlx5Dscp, AllEntriesGoInOneStepAndOnlyATrustChangeMayInterrupt) {
 }
 
 TEST(Mlx5Dscp, ADoubtedTableIsWrittenFromScratchOnceTheFirmwareTakesWrites) {
-  EXPECT_THAT(
-      descriptions_of(dscp_plan("", with_default_map(), AppTableState::kNeedsRewrite)),
-      ElementsAre("set dscp_map to DSCP/8 1:1", StartsWith("delete"), StartsWith("trust dscp")));
+  EXPECT_THAT(descriptions_of(dscp_plan("", with_default_map(), AppTableState::kNeedsRewrite)),
+              ElementsAre("move DSCP 1 for a moment, to see that the firmware takes writes",
+                          "empty dscp_map for a moment, since only refilling it restores trust",
+                          "set trust to dscp, and dscp_map to the standard map"));
   const Plan plan =
       dscp_plan("dscp_map: {46: 6}", with_default_map(), AppTableState::kNeedsRewrite);
-  EXPECT_THAT(descriptions_of(plan), ElementsAre(StartsWith("set dscp_map"), StartsWith("delete"),
-                                                 StartsWith("trust dscp")));
+  EXPECT_THAT(descriptions_of(plan),
+              ElementsAre("set dscp_map to the standard map with DSCP 46 to priority 6",
+                          StartsWith("empty"), StartsWith("set trust")));
   EXPECT_THAT(plan.steps.at(1).needs, ElementsAre(0));
   EXPECT_FALSE(plan.steps.at(0).makes_table_valid);
 }

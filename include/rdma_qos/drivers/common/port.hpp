@@ -12,7 +12,7 @@ struct PortSnapshot {
   /// The kernel leaves out a part of the DCB state both when a driver lacks it and when the read
   /// fails. This is what such a part is taken for.
   ReadError absent_part = {
-      .condition = {Status::kUnreadable, "the driver gave no value", "see the kernel log"},
+      .condition = {Status::kUnreadable, "the driver gave no value", kRemedyForFailedRead},
       .transient = true};
 
   template <typename T>
