@@ -1,6 +1,7 @@
 #include "rdma_qos/model/report.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "rdma_qos/base/text.hpp"
 
@@ -74,18 +75,13 @@ Value SettingsReport::actual(Setting setting) const {
   return row != nullptr ? row->actual : value_in(unmanaged, setting);
 }
 
-std::vector<Problem> problems_in(const std::vector<Row>& rows) {
-  std::vector<Problem> problems;
-  for (const Row& row : rows) {
-    const auto same = std::ranges::find_if(problems, [&](const Problem& other) {
-      return other.condition == row.condition && other.counts == row.counts;
-    });
-    if (row.status() > Status::kOk) {
-      (same != problems.end() ? *same : problems.emplace_back(Problem{row.condition, row.counts}))
-          .settings.push_back(describe(row));
-    }
-  }
-  return problems;
+std::vector<Problem> problems_in(std::vector<Row> rows) {
+  std::erase_if(rows, [](const Row& row) { return row.status() <= Status::kOk; });
+  const auto cause = [](const Row& row) { return std::tie(row.condition, row.counts); };
+  return transformed(grouped(rows, cause), [](const std::vector<Row>& same) {
+    return Problem{same[0].condition, same[0].counts,
+                   transformed(same, [](const Row& row) { return describe(row); })};
+  });
 }
 
 }  // namespace rdma_qos

@@ -23,6 +23,19 @@ auto transformed(const Range& range, Convert convert) {
   return converted;
 }
 
+/// The items that have the same key, in the order in which each key first occurs.
+template <typename T, typename KeyOf>
+std::vector<std::vector<T>> grouped(const std::vector<T>& items, KeyOf key_of) {
+  std::vector<std::vector<T>> groups;
+  for (const T& item : items) {
+    const auto same = std::ranges::find_if(groups, [&](const std::vector<T>& group) {
+      return std::invoke(key_of, group.front()) == std::invoke(key_of, item);
+    });
+    (same != groups.end() ? *same : groups.emplace_back()).push_back(item);
+  }
+  return groups;
+}
+
 template <typename T>
 void append(std::vector<T>& items, const std::vector<T>& more) {
   items.insert(items.end(), more.begin(), more.end());

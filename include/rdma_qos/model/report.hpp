@@ -77,7 +77,7 @@ struct Problem {
   std::vector<std::string> settings;
 };
 
-std::vector<Problem> problems_in(const std::vector<Row>& rows);
+std::vector<Problem> problems_in(std::vector<Row> rows);
 
 struct NicReport {
   std::string name;

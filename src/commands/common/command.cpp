@@ -36,7 +36,7 @@ ExitCode print_report(const Result<Report>& report, const Options& options) {
   if (options.json) {
     fmt::print("{}", json_with_meta(report_as_json(*report, options.dry_run), options));
   } else if (options.dry_run && !options.quiet) {
-    fmt::print("{}", dry_run_text(*report, Pen::for_stdout()));
+    fmt::print("{}", dry_run_text(*report, Pen::for_stdout(), options.verbose));
   } else if (!options.quiet || verdict != Verdict::kInSync) {
     fmt::print("{}",
                report_text(*report, Pen::for_stdout(), options.verbose || !options.nics.empty()));

@@ -33,21 +33,14 @@ void find_rdma_cm_obstacles(const std::vector<const Member*>& members, FindingLi
 
 void find_lockdown_obstacle(const std::string& nic, const SettingsReport& reported,
                             FindingList& findings) {
-  std::vector<std::string> settings;
-  std::string remedy;
-  for (const Row& row : reported.rows) {
-    if (row.counts && row.status() == Status::kUnreadable &&
-        row.condition.cause == Cause::kLockdown) {
-      settings.emplace_back(name_of(row.setting));
-      remedy = row.condition.remedy;
+  for (const auto& [condition, counts, settings] : problems_in(reported.rows)) {
+    if (counts && condition.cause == Cause::kLockdown) {
+      findings.push_back({Finding::Level::kWarning, "lockdown", nic,
+                          "kernel lockdown keeps these out of reach: " + join(settings, ", "),
+                          "this driver has them only in debugfs, so they keep whatever value the "
+                          "firmware gave them",
+                          condition.remedy});
     }
-  }
-  if (!settings.empty()) {
-    findings.push_back({Finding::Level::kWarning, "lockdown", nic,
-                        "kernel lockdown keeps these out of reach: " + join(settings, ", "),
-                        "this driver has them only in debugfs, so they keep whatever value the "
-                        "firmware gave them",
-                        remedy});
   }
 }
 

@@ -17,7 +17,7 @@ Finding::Level level_of_status(Status status, bool counts) {
 
 std::string consequence_of_status(Status status, bool counts) {
   if (!counts) {
-    return "the profile can do without it, so it does no harm to the verdict";
+    return "the profile does not require it, so nothing checks or sets it";
   }
   return status == Status::kUnreadable
              ? "a setting that cannot be read may be wrong"
@@ -40,6 +40,9 @@ void add_setting_findings(const std::string& subject, std::vector<Row> rows, boo
   }
   for (const auto& [condition, setting_counts, settings] : problems_in(rows)) {
     const bool counts = nic_counts && setting_counts;
+    if (!counts && condition.remedy.empty()) {
+      continue;
+    }
     findings.push_back({level_of_status(condition.status, counts), "setting", subject,
                         fmt::format("{} ({}: {})", join(settings, "; "), name_of(condition.status),
                                     condition.reason),

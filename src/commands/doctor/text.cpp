@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -8,63 +8,40 @@
 namespace rdma_qos {
 namespace {
 
-/// SettingsReport of one check, level and consequence.
-using LikeFindings = std::vector<const Finding*>;
-
-std::vector<LikeFindings> gather_like_findings(const FindingList& findings) {
-  std::vector<LikeFindings> sets;
-  for (const Finding& finding : findings) {
-    const auto like = std::ranges::find_if(sets, [&](const LikeFindings& set) {
-      const Finding& first = *set.front();
-      return first.level == finding.level && first.check == finding.check &&
-             first.why == finding.why;
-    });
-    (like != sets.end() ? *like : sets.emplace_back()).push_back(&finding);
-  }
-  return sets;
-}
-
-std::string subjects_of_findings(const LikeFindings& findings) {
-  std::vector<std::string> subjects;
-  for (const Finding* finding : findings) {
-    const std::string subject = finding->subject.empty() ? "host" : finding->subject;
-    if (!contains(subjects, subject)) {
-      subjects.push_back(subject);
-    }
-  }
-  return join(subjects, ", ");
+std::string subjects_of_findings(const FindingList& findings) {
+  return join(grouped(findings, &Finding::subject), ", ", [](const FindingList& same) {
+    return same[0].subject.empty() ? "host" : same[0].subject;
+  });
 }
 
 /// Each different text once, with its subjects where it is not true of all.
-std::string finding_field_lines(const LikeFindings& findings, std::string Finding::* field,
+std::string finding_field_lines(const FindingList& findings, std::string Finding::* field,
                                 std::string_view label) {
-  std::string lines;
-  for (LikeFindings rest = findings; !rest.empty();) {
-    const std::string& text = rest.front()->*field;
-    const auto others = std::stable_partition(
-        rest.begin(), rest.end(), [&](const Finding* finding) { return finding->*field == text; });
-    const std::string subjects = subjects_of_findings({rest.begin(), others});
-    rest.erase(rest.begin(), others);
-    if (!text.empty()) {
-      lines += wrap(
-          subjects == subjects_of_findings(findings) ? text : fmt::format("{}: {}", subjects, text),
-          label, std::string(label.size(), ' '));
-    }
-  }
-  return lines;
+  return join(grouped(findings, field), "", [&](const FindingList& same) {
+    const std::string subjects = subjects_of_findings(same);
+    return wrap(
+        (subjects == subjects_of_findings(findings) ? "" : subjects + ": ") + same[0].*field, label,
+        std::string(label.size(), ' '));
+  });
 }
 
-std::string like_findings_text(const LikeFindings& findings, const Pen& pen) {
-  const Finding& first = *findings.front();
+/// Findings of one check, level and consequence.
+std::string like_findings_text(const FindingList& findings, const Pen& pen) {
+  const Finding& first = findings.front();
+  const auto head = [&](std::string_view word, Ink ink) {
+    const std::string title =
+        fmt::format("{}: {} [{}]", word, subjects_of_findings(findings), first.check);
+    return pen.draw(wrap(title, "", "  "), ink) +
+           finding_field_lines(findings, &Finding::seen, "  seen: ");
+  };
+  if (first.check == "switch_agrees") {
+    return head("ok", Ink::kGood);
+  }
   const Ink ink = first.level == Finding::Level::kError    ? Ink::kBad
                   : first.level == Finding::Level::kAdvice ? Ink::kBold
                                                            : Ink::kWarning;
-  const std::string title =
-      fmt::format("{}: {} [{}]",
-                  first.level == Finding::Level::kUnknown ? "could not tell" : name_of(first.level),
-                  subjects_of_findings(findings), first.check);
-  return pen.draw(wrap(title, "", "  "), ink) +
-         finding_field_lines(findings, &Finding::seen, "  seen: ") +
+  return head(first.level == Finding::Level::kUnknown ? "could not tell" : name_of(first.level),
+              ink) +
          finding_field_lines(findings, &Finding::why, "  why:  ") +
          finding_field_lines(findings, &Finding::fix, "  fix:  ");
 }
@@ -114,13 +91,17 @@ std::string diagnosis_text(const Diagnosis& diagnosis, const Pen& pen, bool quie
   if (!quiet && !diagnosis.devices.empty()) {
     parts.push_back(device_versions_table(diagnosis.devices, pen));
   }
-  for (const LikeFindings& findings : gather_like_findings(diagnosis.findings)) {
-    if (!quiet || findings.front()->level != Finding::Level::kAdvice) {
+  // The last line counts blocks, as the reader does.
+  Diagnosis shown{.devices = diagnosis.devices};
+  const auto kind = [](const Finding& each) { return std::tie(each.level, each.check, each.why); };
+  for (const FindingList& findings : grouped(diagnosis.findings, kind)) {
+    shown.findings.push_back(findings.front());
+    if (!quiet || findings.front().level != Finding::Level::kAdvice) {
       parts.push_back(like_findings_text(findings, pen));
     }
   }
   if (!quiet || !parts.empty()) {
-    parts.push_back(diagnosis_closing_line(diagnosis, pen));
+    parts.push_back(diagnosis_closing_line(shown, pen));
   }
   return join(parts, "\n");
 }

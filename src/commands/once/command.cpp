@@ -7,15 +7,14 @@ namespace rdma_qos {
 
 ExitCode once_command(const Options& options, const Profile& profile) {
   LinuxKernel kernel;
-  if (!options.nics.empty()) {
-    const Result<HostSnapshot> host = scan_host(kernel, profile);
-    if (!host) {
-      return fail(ExitCode::kUnknown, host.error().message);
-    }
-    if (const std::string faults = faults_in_names(options.nics, *host); !faults.empty()) {
-      return fail(ExitCode::kWrong,
-                  faults + ", so nothing was changed; rdma-qosd --query lists ports and groups");
-    }
+  const Result<HostSnapshot> host =
+      options.nics.empty() ? HostSnapshot{} : scan_host(kernel, profile);
+  if (!host) {
+    return fail(ExitCode::kUnknown, host.error().message);
+  }
+  if (const std::string faults = faults_in_names(options.nics, *host); !faults.empty()) {
+    return fail(ExitCode::kWrong,
+                faults + ", so nothing was changed; rdma-qosd --query lists ports and groups");
   }
   const bool in_detail = options.verbose || !options.nics.empty();
   return print_report(run_pass(kernel, profile,

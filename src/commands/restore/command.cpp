@@ -36,9 +36,10 @@ ExitCode restore_command(const Options& options) {
   if (report) {
     report->daemon_running = options.dry_run ? report->daemon_running : false;
     if (report->nics.empty() && report->host.rows.empty() && !options.json) {
-      fmt::print("{}", options.quiet
-                           ? ""
-                           : "Nothing has been changed since boot, or since the last --restore.\n");
+      if (!options.quiet) {
+        fmt::print("Nothing has been changed {}since boot, or since the last --restore.\n",
+                   options.nics.empty() ? "" : "there ");
+      }
       return ExitCode::kOk;
     }
   }

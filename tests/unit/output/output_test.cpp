@@ -45,6 +45,37 @@ v3, eth2: drift
 )");
 }
 
+TEST(Overview, APortWithSeveralReasonsHasOneHeadingAndEachRemedyOnce) {
+  Report report{.nics = {port("eth1", Status::kDrift)}};
+  append(report.nics[0].settings.rows,
+         {{Setting::kMtu,
+           "eth1",
+           std::uint64_t{9000},
+           std::uint64_t{1500},
+           {Status::kDrift, "third", "other"}},
+          {Setting::kTrust, "eth1", Trust::kDscp, Trust::kPcp, {Status::kDrift, "second", "how"}}});
+  EXPECT_THAT(report_text(report, Pen(false), false), HasSubstr(R"(
+
+eth1: drift
+  pfc is none, should be 5
+  reason: why
+  trust is pcp, should be dscp
+  reason: second
+  remedy: how
+  mtu is 1500, should be 9000
+  reason: third
+  remedy: other
+
+)"));
+}
+
+TEST(Overview, PortsShareAWarning) {
+  Report report{.nics = {port("eth1", Status::kOk), port("eth2", Status::kOk)}};
+  report.nics[0].warning = report.nics[1].warning = "odd";
+  EXPECT_THAT(report_text(report, Pen(false), false),
+              HasSubstr("\n\neth1, eth2: warning: odd\n\n"));
+}
+
 TEST(Overview, LongNamesAreShortenedToFit) {
   Report report{.nics = {port("enp193s0f1np1v7", Status::kContested)}};
   report.nics[0].group = std::string(80, 'g');
