@@ -12,7 +12,11 @@ ExitCode once_command(const Options& options, const Profile& profile) {
   if (!host) {
     return fail(ExitCode::kUnknown, host.error().message);
   }
-  if (const std::string faults = faults_in_names(options.nics, *host); !faults.empty()) {
+  // An unset variable in a script must not mean every port.
+  const bool is_blank = options.operand && options.nics.empty();
+  const std::string faults =
+      is_blank ? "the NIC's name is empty" : faults_in_names(options.nics, *host);
+  if (!faults.empty()) {
     return fail(ExitCode::kWrong,
                 faults + ", so nothing was changed; rdma-qosd --query lists ports and groups");
   }

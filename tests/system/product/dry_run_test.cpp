@@ -46,6 +46,7 @@ TEST_F(DryRun, OnePortIsTriedBeforeTheRest) {
     EXPECT_TRUE(exits(mistyped, 1));
     EXPECT_TRUE(contains(mistyped.err, "eht2 matches no RoCE port, so nothing was changed"));
   }
+  EXPECT_TRUE(exits(qosd("--once ,"), 1));
   EXPECT_EQ(first.writes(), 0);
 
   EXPECT_TRUE(exits(qosd("--once eth1"), 0));
