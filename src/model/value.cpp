@@ -16,7 +16,7 @@ std::vector<std::string> differences(const DscpMap& map, const DscpMap& base, bo
   std::vector<std::string> pairs;
   for (std::size_t dscp = 0; dscp < map.size(); ++dscp) {
     if (const std::optional<Priority> own = map[dscp]; own != base[dscp]) {
-      const char* const link = !is_worded ? ":" : pairs.empty() ? " to priority " : " to ";
+      const char* const link = !is_worded ? ":" : pairs.empty() ? " on priority " : " on ";
       pairs.push_back(fmt::format("{}{}{}", dscp, is_worded && !own ? " " : link,
                                   own ? std::to_string(own->value()) : "unlisted"));
     }

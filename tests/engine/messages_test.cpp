@@ -79,7 +79,7 @@ TEST_F(Messages, TheLastStepOfAChangeOfPriorityIsNotToldToTakeTheEarlierOnes) {
 TEST_F(Messages, TheJournalGivesADscpMapInWords) {
   start(profile_with("dscp_map: {46: 6}"));
   EXPECT_EQ(
-      logged("eth1: dscp_map changed from none to the standard map with DSCP 46 to priority 6"), 1)
+      logged("eth1: dscp_map changed from none to the standard map with DSCP 46 on priority 6"), 1)
       << log_.str();
   EXPECT_EQ(logged("DSCP/8"), 0);
 }

@@ -44,7 +44,7 @@ TEST(Mlx5Dscp, ADoubtedTableIsWrittenFromScratchOnceTheFirmwareTakesWrites) {
   const Plan plan =
       dscp_plan("dscp_map: {46: 6}", with_default_map(), AppTableState::kNeedsRewrite);
   EXPECT_THAT(descriptions_of(plan),
-              ElementsAre("set dscp_map to the standard map with DSCP 46 to priority 6",
+              ElementsAre("set dscp_map to the standard map with DSCP 46 on priority 6",
                           StartsWith("empty"), StartsWith("set trust")));
   EXPECT_THAT(plan.steps.at(1).needs, ElementsAre(0));
   EXPECT_FALSE(plan.steps.at(0).makes_table_valid);

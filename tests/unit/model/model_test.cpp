@@ -37,7 +37,7 @@ TEST(Value, ADscpMapIsItsRuleAndTheExceptions) {
   map[1].reset();
   EXPECT_EQ(to_string(Value(map)), "DSCP/8 1:unlisted 48:7");
   map[1] = Priority(2);
-  EXPECT_EQ(in_words(map), "the standard map with DSCP 1 to priority 2, 48 to 7");
+  EXPECT_EQ(in_words(map), "the standard map with DSCP 1 on priority 2, 48 on 7");
   map.fill(Priority(0));
   map[59] = Priority(5);
   EXPECT_EQ(to_string(Value(map)), "default:0 59:5");
