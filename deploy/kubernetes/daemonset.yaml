@@ -6,7 +6,7 @@ metadata:
   namespace: rdma-qosd
   labels:
     app.kubernetes.io/name: rdma-qosd
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   selector:
     matchLabels:
@@ -33,7 +33,7 @@ spec:
       enableServiceLinks: false
       containers:
         - name: rdma-qosd
-          image: "rdma-qosd:0.2.0"
+          image: "rdma-qosd:0.3.0"
           imagePullPolicy: IfNotPresent
           command: [/usr/sbin/rdma-qosd, --fall-back]
           # Readiness follows the settings and not the link, so a pulled cable stops no update.

@@ -25,9 +25,9 @@ Modes:
     --switch           also each port's neighbour, and what it announces over LLDP
   --fabric           print what the switches must do for this profile
   --check [FILE]     validate a profile, and print it with its defaults
-  --once             apply the profile once, then exit
+  --once [NIC...]    apply the profile once, to all ports or those named
     --now              also what disruptive_changes holds back
-  --dry-run          print what --once or --restore would change, and change nothing
+  --dry-run [NIC...] print what --once or --restore would change, and change nothing
   --wait DURATION    wait until --query would exit 0, such as 30s or 5m
   --online           wait, at most a minute, for ports that are still coming up
   --reload PID       reload that daemon, and wait until it has applied the profile
@@ -153,6 +153,10 @@ std::variant<Options, ExitCode> interpret(std::vector<std::string_view> modes,
       operands.size() + (mode.operands == Operands::kProfile && config ? 1 : 0);
   if (mode.operands == Operands::kNics) {
     options.nics = transformed(split(join(operands, ","), ", "), selector_for);
+    // An unset variable in a script must not mean every port.
+    if (count > 0 && options.nics.empty() && mode.writes) {
+      return usage_error("a NIC's name is empty");
+    }
   } else if (mode.operands == Operands::kNone && count > 0) {
     return usage_error(
         fmt::format("unexpected argument \"{}\"; {}", operands.front(),

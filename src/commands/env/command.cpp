@@ -67,14 +67,14 @@ bool is_listable(const std::string& device) {
 }
 
 /// For `eval` in any POSIX shell.
-std::string environment_as_shell(const ApplicationClass& wanted) {
+std::string environment_as_shell(const ApplicationClass& wanted, Kernel& kernel) {
   std::string text;
   // Comments come last: an unquoted eval $(...) joins the lines, and one would swallow the rest.
   for (const auto& [name, value] : variables_for(wanted)) {
     text += fmt::format("export {}={}\n", name, shell_word(value));
   }
   text += fmt::format("# Group: {}\n", printable(wanted.group));
-  if (!wanted.ports.empty()) {
+  if (!wanted.ports.empty() && is_storage_scale_here(kernel)) {
     text += fmt::format("# Storage Scale: verbsPorts \"{}\"\n# Storage Scale: verbsRdmaCm enable\n",
                         port_list(wanted, '/', " "));
   }
@@ -156,7 +156,7 @@ ExitCode env_command(const Options& options, const Profile& profile) {
     log_message(Severity::kError, fmt::format("group {}: {}", group->name, gap));
   }
   fmt::print("{}", options.json ? json_with_meta(environment_as_json(wanted), options)
-                                : environment_as_shell(wanted));
+                                : environment_as_shell(wanted, kernel));
   return gaps.empty() ? ExitCode::kOk : ExitCode::kWrong;
 }
 

@@ -72,23 +72,23 @@ TEST_F(RackProbe, OnlyTheBadPortFailsOverIpv6) {
 
 TEST_F(RackProbe, TheOthersFinishAndNameAHostThatHangsOrIsDead) {
   Rack rack(4, 1);
-  const std::string arguments = "--peers /run/rack/peers --json --timeout 40";
-  rack.start({1}, arguments);
+  const std::string arguments = "--peers /run/rack/peers --json --timeout 75";
+  rack.start({2}, arguments);
   wait_for_rdma_listener();
   // Neither a stranger nor a partner with another plan gets in, or ends the wait.
-  EXPECT_TRUE(contains(run("rping -c -I 10.1.2.1 -a 10.1.1.1 -p 18520 -C 1").text(), "REJECTED"));
+  EXPECT_TRUE(contains(run("rping -c -I 10.1.4.1 -a 10.1.2.1 -p 18520 -C 1").text(), "REJECTED"));
   write_file("/run/rack/two", "node1 10.1.1.1\nnode2 10.1.2.1\n");
-  EXPECT_TRUE(exits(run(Rack::on(2, "--probe --peers /run/rack/two --timeout 2")), 1));
+  EXPECT_TRUE(exits(run(Rack::on(1, "--probe --peers /run/rack/two --timeout 3")), 1));
   const Process hanging(Rack::on(3, "--probe " + arguments));
   ASSERT_TRUE(
       eventually([] { return contains(must("rdma resource show qp link rxe_n3r1/1"), "UD"); }));
   hanging.signal(SIGSTOP);
-  rack.start({2}, arguments);
+  rack.start({1}, arguments);
   const std::vector<Outcome> hosts = rack.finish();
   EXPECT_TRUE(exits(hosts[0], 0));
-  EXPECT_EQ(findings_in(hosts[0]), "warn n1r1 unreachable node3, warn n1r1 unreachable node4");
+  EXPECT_EQ(findings_in(hosts[0]), "warn n2r1 unreachable node3, warn n2r1 unreachable node4");
   EXPECT_TRUE(exits(hosts[1], 0));
-  EXPECT_EQ(findings_in(hosts[1]), "warn n2r1 unreachable node3, warn n2r1 unreachable node4");
+  EXPECT_EQ(findings_in(hosts[1]), "warn n1r1 unreachable node3, warn n1r1 unreachable node4");
 }
 
 TEST_F(RackProbe, CongestionTellsAQueueThatMarksFromOneThatDrops) {

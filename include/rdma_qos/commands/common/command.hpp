@@ -60,6 +60,8 @@ const Group* chosen_group(const Options& options, const Profile& profile);
 /// What the profile expects in that group and the host lacks.
 std::vector<std::string> absences_in(const Assignment& assignment, const std::string& group);
 
+bool is_storage_scale_here(Kernel& kernel);
+
 /// Says why on standard error.
 ExitCode fail(ExitCode code, std::string_view message);
 
