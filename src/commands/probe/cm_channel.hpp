@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 #include "commands/probe/wire.hpp"
@@ -23,7 +24,15 @@ class ProbeFailure : public std::runtime_error {
 /// One that the peer or the network may have caused.
 class RemoteFailure : public ProbeFailure {
  public:
-  using ProbeFailure::ProbeFailure;
+  static constexpr const char* kIfSilent =
+      "if the probe runs there, ask the network team whether UDP port 4791 passes both ways";
+  static constexpr const char* kIfUnwilling =
+      "run the probe there with the same version, peers and options, and read what it says";
+
+  explicit RemoteFailure(const std::string& reason, const char* what_to_do = kIfSilent)
+      : ProbeFailure(reason), advice(what_to_do) {}
+
+  const char* advice;
 };
 
 using CmId = Handle<rdma_cm_id, rdma_destroy_id>;

@@ -14,7 +14,8 @@ constexpr Duration kHangUpTimeout = std::chrono::seconds(3);
 }  // namespace
 
 void fail_on_protocol() {
-  throw RemoteFailure("the peer sent a message that is not valid here");
+  throw RemoteFailure("the peer sent a message that is not valid here",
+                      RemoteFailure::kIfUnwilling);
 }
 
 Connection::Connection(std::shared_ptr<CmChannel> channel, CmId id)
@@ -71,7 +72,8 @@ void Connection::make_progress() {
   // The last message may have come in just ahead of the event.
   if (ended_by_ && !mailbox_.poll()) {
     throw RemoteFailure(fmt::format("the connection ended in the middle of the test ({})",
-                                    rdma_event_str(*ended_by_)));
+                                    rdma_event_str(*ended_by_)),
+                        RemoteFailure::kIfUnwilling);
   }
   if (!ended_by_ && !mailbox_.await(deadline, channel_->descriptor())) {
     const std::optional<CmEvent> event = channel_->take();

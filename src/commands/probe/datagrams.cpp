@@ -16,7 +16,8 @@ constexpr Duration kWaitForStragglers = std::chrono::milliseconds(250);
 QueuePair datagram_queue_pair(const Mailbox& mailbox, std::uint8_t port, unsigned sends,
                               unsigned receives, std::uint32_t key) {
   ibv_qp_init_attr shape = mailbox.attributes(IBV_QPT_UD, sends, receives);
-  QueuePair made(check_rdma(ibv_create_qp(mailbox.domain(), &shape), "making a datagram queue pair"));
+  QueuePair made(
+      check_rdma(ibv_create_qp(mailbox.domain(), &shape), "making a datagram queue pair"));
   for (const auto& [state, fields] :
        {std::pair{IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_QKEY},
         std::pair{IBV_QPS_RTR, 0}, std::pair{IBV_QPS_RTS, int{IBV_QP_SQ_PSN}}}) {
@@ -112,7 +113,8 @@ wire::Arrivals Flows::send(const std::vector<unsigned>& flows, unsigned size, To
     }
     return mailbox_.unsent() == 0;
   };
-  has_sent_all(size > largest_arrived_ ? Clock::now() + kWaitForFirstSend : kNever);
+  has_sent_all(size > largest_arrived_ && largest_arrived_ > 0 ? Clock::now() + kWaitForFirstSend
+                                                               : kNever);
   connection_.send(volley);
   const auto arrivals = connection_.receive<wire::Arrivals>();
   largest_arrived_ = arrivals.arrived > 0 ? std::max(largest_arrived_, size) : largest_arrived_;

@@ -170,13 +170,10 @@ std::vector<ProbeFinding> findings_of(const Meeting& meeting) {
   add_way("to", meeting.outbound, meeting.outbound_load);
   add_way("from", meeting.inbound, meeting.inbound_load);
   if (!meeting.error.empty()) {
-    findings.push_back(
-        {ProbeCheck::kUnreachable,
-         (meeting.peer.empty() ? "" : "with " + meeting.partner() + ", ") + meeting.error +
-             (meeting.is_remote_error ? ": if the same probe runs there, ask the network team "
-                                        "whether UDP port 4791 passes both ways"
-                                      : ""),
-         &meeting});
+    findings.push_back({ProbeCheck::kUnreachable,
+                        (meeting.peer.empty() ? "" : "with " + meeting.partner() + ", ") +
+                            meeting.error + (meeting.advice.empty() ? "" : ": " + meeting.advice),
+                        &meeting});
   }
   return findings;
 }

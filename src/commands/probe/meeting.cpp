@@ -59,9 +59,11 @@ ProbeDirection Tester::receive(Connection& connection, const Endpoint& local,
 void hold_meeting(Meeting& meeting, const std::function<void()>& work) {
   try {
     work();
+  } catch (const RemoteFailure& failure) {
+    meeting.error = failure.what();
+    meeting.advice = failure.advice;
   } catch (const ProbeFailure& failure) {
     meeting.error = failure.what();
-    meeting.is_remote_error = dynamic_cast<const RemoteFailure*>(&failure) != nullptr;
   }
 }
 

@@ -28,9 +28,10 @@ CmEvent await_cm_event(CmChannel& channel, rdma_cm_event_type wanted, Time deadl
   if (event->type == wanted) {
     return std::move(*event);
   }
-  const std::string what =
-      fmt::format("{}: {}", operation,
-                  event->type == RDMA_CM_EVENT_REJECTED ? "refused" : rdma_event_str(event->type));
+  if (event->type == RDMA_CM_EVENT_REJECTED) {
+    throw RemoteFailure(operation + ": refused", RemoteFailure::kIfUnwilling);
+  }
+  const std::string what = fmt::format("{}: {}", operation, rdma_event_str(event->type));
   throw RemoteFailure(event->status < 0 ? system_error(-event->status, what).message : what);
 }
 
@@ -64,7 +65,8 @@ void greet_listener(Connection& connection, CmChannel& channel, const Call& call
   const CmEvent answer =
       await_cm_event(channel, RDMA_CM_EVENT_ESTABLISHED, connection.deadline, operation);
   if (wire::decode_as<wire::Hello>(answer.private_data) != call.hello) {
-    throw RemoteFailure(operation + ": what answers there is not rdma-qosd --probe");
+    throw RemoteFailure(operation + ": what answers there is not rdma-qosd --probe",
+                        RemoteFailure::kIfUnwilling);
   }
   connection.send(wire::Ready{});
   connection.receive<wire::Ready>();

@@ -151,9 +151,9 @@ struct Meeting {
   std::optional<ProbeDirection> inbound;
   std::optional<LoadedDirection> outbound_load;
   std::optional<LoadedDirection> inbound_load;
-  /// Why it ended early, and whether that may be the doing of the partner or the network.
+  /// Why it ended early, and what to do if the partner or the network may be why.
   std::string error;
-  bool is_remote_error = false;
+  std::string advice;
 
   /// "node3 (192.0.2.3)".
   std::string partner() const;
