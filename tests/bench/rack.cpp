@@ -43,7 +43,8 @@ TEST_F(RackScale, PeersFile) {
   write_file("/run/rack/many", peers);
   const Process probe(Rack::on(1, "--probe --peers /run/rack/many --timeout 10m"));
   ASSERT_TRUE(eventually(
-      [] { return split(must("rdma resource show cm_id"), '\n').size() >= 8 * 3; }, 120s))
+      [] { return split(must("rdma resource show cm_id"), '\n').size() >= std::size_t{8} * 3; },
+      120s))
       << probe.text_so_far();
   pause_for(5s);
   const double mib = static_cast<double>(usage_of(probe.pid()).peak_kib) / 1024;

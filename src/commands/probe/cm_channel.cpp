@@ -47,6 +47,11 @@ std::optional<CmEvent> CmChannel::take() {
   CmEvent event{.type = raw->event, .status = raw->status};
   // Declared second, since an identifier cannot be destroyed until its event is acknowledged.
   const Handle<rdma_cm_event, rdma_ack_cm_event> acknowledgement(raw);
+  // The kernel also says this of a sound connection, when a neighbour entry for its peer appears on
+  // another interface. Our own deadlines come long before rdma_cm's.
+  if (raw->event == RDMA_CM_EVENT_UNREACHABLE) {
+    return std::nullopt;
+  }
   if (raw->event == RDMA_CM_EVENT_CONNECT_REQUEST) {
     event.request.reset(raw->id);
   }

@@ -125,7 +125,7 @@ std::vector<ProbeFinding> findings_of(const ProbeDirection& direction) {
                   survey.flows_without_ecn, live);
   // A hop that rewrites every DSCP is one fault.
   findings.add_if(
-      survey.flows_without_cnps > 0 && !(survey.cnps_rewritten_to && survey.rewritten_flows > 0),
+      survey.flows_without_cnps > 0 && (!survey.cnps_rewritten_to || survey.rewritten_flows == 0),
       ProbeCheck::kCnpLost,
       "the CNPs' DSCP {} {} on {} of {} flows: ask the network team to carry it unchanged, in a "
       "strict-priority queue",

@@ -50,7 +50,8 @@ Result<std::size_t> find_own_line(const std::vector<PeerHost>& hosts,
 std::uint64_t token_of(const std::vector<PeerHost>& hosts, bool congests) {
   std::string digest = congests ? "congest" : "";
   for (const PeerHost& host : hosts) {
-    digest = hash_of(digest + join(host.rails, " ", &Endpoint::address));
+    digest += join(host.rails, " ", &Endpoint::address);
+    digest = hash_of(digest);
   }
   return std::stoull(digest, nullptr, 16);
 }

@@ -162,6 +162,15 @@ TEST_F(Probe, ListenerNoticesThatItsPeerDied) {
   EXPECT_TRUE(contains(listener.out, "with 192.0.2.1, the connection "));
 }
 
+TEST_F(Probe, ANeighbourEntryElsewhereDoesNotEndIt) {
+  must("ip link add other up type dummy");
+  start_listener();
+  Process caller("/usr/sbin/rdma-qosd --probe 192.0.2.2");
+  wait_for_text(*listener_, "testing with");
+  must("ip neighbour add 192.0.2.2 lladdr 02:00:00:00:00:99 dev other");
+  EXPECT_TRUE(exits(caller.wait(), 0));
+}
+
 TEST_F(Probe, ListenerSurvivesNonsense) {
   start_listener();
   EXPECT_TRUE(exits(run(NONSENSE_PEER), 0));

@@ -52,9 +52,9 @@ TEST_P(RackPlan, AnyOneBadPortIsTheOnlyOneBlamed) {
 
 TEST(RackTurns, EachReceiverIsLoadedOnceAndTheRoundsDoNotGrowWithTheRack) {
   for (const std::size_t hosts : {2U, 3U, 4U, 5U, 32U, 201U}) {
-    std::vector<std::vector<std::size_t>> turns;
+    std::vector<std::vector<std::size_t>> turns(hosts);
     for (std::size_t host = 0; host < hosts; ++host) {
-      turns.push_back(turns_of(host, hosts));
+      turns[host] = turns_of(host, hosts);
     }
     std::set<std::size_t> loaded;
     for (int round = 0; round < 10; ++round) {
@@ -87,8 +87,8 @@ std::string peers_in(std::string_view file) {
 TEST(PeersFile, IsTheSameHoweverItWasSaved) {
   for (const char* file :
        {"a 10.0.0.9 fd00::\nb 10.0.0.10 fd00::2\n", "b 10.0.0.10 FD00:0::2\na 10.0.0.9 fd00::",
-        "\xef\xbb\xbf# rack 1\r\n\r\n  a\t10.0.0.9\xc2\xa0 fd00::  # "
-        "new\r\nb,10.0.0.10,\"fd00::2\"\r\n",
+        "\xef\xbb\xbf# rack 1\r\n\r\n  a\t10.0.0.9 fd00::  # new\r\nb 10.0.0.10 fd00::2\r\n",
+        "a 10.0.0.9\xc2\xa0 fd00::\nb,10.0.0.10,\"fd00::2\"\n",
         "n1: a 10.0.0.9 fd00::\nn2: b 10.0.0.10 fd00::2\n",
         " 9: a 10.0.0.9 fd00::\n10: b 10.0.0.10 fd00::2\n",
         "a: 10.0.0.9 fd00::\nb: 10.0.0.10 fd00::2\n"}) {
