@@ -47,8 +47,8 @@ std::optional<CmEvent> CmChannel::take() {
   CmEvent event{.type = raw->event, .status = raw->status};
   // Declared second, since an identifier cannot be destroyed until its event is acknowledged.
   const Handle<rdma_cm_event, rdma_ack_cm_event> acknowledgement(raw);
-  // The kernel also says this of a sound connection, when a neighbour entry for its peer appears on
-  // another interface. Our own deadlines come long before rdma_cm's.
+  // The kernel also says this of a sound connection, when any namespace gets a neighbour entry with
+  // its peer's address and its interface's index. Our own deadlines come long before rdma_cm's.
   if (raw->event == RDMA_CM_EVENT_UNREACHABLE) {
     return std::nullopt;
   }

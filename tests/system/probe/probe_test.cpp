@@ -162,12 +162,14 @@ TEST_F(Probe, ListenerNoticesThatItsPeerDied) {
   EXPECT_TRUE(contains(listener.out, "with 192.0.2.1, the connection "));
 }
 
-TEST_F(Probe, ANeighbourEntryElsewhereDoesNotEndIt) {
-  must("ip link add other up type dummy");
+TEST_F(Probe, ANeighbourEntryInAPodDoesNotEndIt) {
+  must("ip netns add pod");
+  must("ip -n pod link add other up index " +
+       split(read_file("/sys/class/net/wire1/ifindex"), '\n').at(0) + " type dummy");
   start_listener();
   Process caller("/usr/sbin/rdma-qosd --probe 192.0.2.2");
   wait_for_text(*listener_, "testing with");
-  must("ip neighbour add 192.0.2.2 lladdr 02:00:00:00:00:99 dev other");
+  must("ip -n pod neighbour add 192.0.2.2 lladdr 02:00:00:00:00:99 dev other");
   EXPECT_TRUE(exits(caller.wait(), 0));
 }
 
