@@ -40,7 +40,9 @@ using CmId = Handle<rdma_cm_id, rdma_destroy_id>;
 /// librdmacm returns -1 and sets errno; libibverbs returns the errno value.
 inline void check_rdma(int result, std::string_view operation) {
   if (result != 0) {
-    throw ProbeFailure(system_error(result > 0 ? result : errno, operation).message);
+    const Error error = system_error(result > 0 ? result : errno, operation);
+    // Buffers and queues alike are locked memory.
+    throw ProbeFailure(error.message + (error.code == ENOMEM ? "; raise ulimit -l" : ""));
   }
 }
 

@@ -22,7 +22,7 @@ Mailbox::Mailbox(ibv_context* device, unsigned depth, std::size_t slot_size)
       domain_(check_rdma(ibv_alloc_pd(device), "ibv_alloc_pd")),
       region_(check_rdma(
           ibv_reg_mr(domain_.get(), buffer_.data(), buffer_.size(), int{IBV_ACCESS_LOCAL_WRITE}),
-          "registering the test buffer (see ulimit -l)")),
+          "registering the test buffer")),
       notifications_(check_rdma(ibv_create_comp_channel(device), "ibv_create_comp_channel")),
       completions_(check_rdma(
           ibv_create_cq(device, static_cast<int>(2 * depth), nullptr, notifications_.get(), 0),

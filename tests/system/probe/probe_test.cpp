@@ -123,6 +123,14 @@ TEST_F(Probe, NeedsNoRootAndKnowsItsOwnPort) {
   EXPECT_TRUE(contains(caller.out, "2001:db8::1: unjudged: this host has only talked to itself"));
 }
 
+TEST_F(Probe, NamesTheLimitOnLockedMemory) {
+  const Outcome outcome =
+      run("prlimit --memlock=4096 setpriv --bounding-set=-ipc_lock /usr/sbin/rdma-qosd --probe "
+          "192.0.2.2");
+  EXPECT_TRUE(exits(outcome, 1));
+  EXPECT_TRUE(contains(outcome.out, "raise ulimit -l"));
+}
+
 TEST_F(Probe, ListenerTimesOut) {
   const Outcome outcome = qosd("--probe --listen 192.0.2.2 --timeout 1 --json");
   EXPECT_TRUE(exits(outcome, 1));
