@@ -21,7 +21,10 @@ TEST_F(Env, GivesEachGroupsClassAndDevicesWithoutAFirmwareCommand) {
   EXPECT_EQ(after_eval("", all), "160 160 160 =mlx5_0:1,mlx5_1:1 mlx5_0:1,mlx5_1:1\n");
   EXPECT_EQ(after_eval("storage", all), "64 64 64 =mlx5_2:1,mlx5_3:1 mlx5_2:1,mlx5_3:1\n");
 
+  EXPECT_FALSE(contains(qosd("--env storage").out, "Storage Scale"));
+  must("mkdir -p /usr/lpp/mmfs");
   const Outcome storage = qosd("--env storage", {.as_nobody = true});
+  remove_tree("/usr/lpp");
   EXPECT_TRUE(exits(storage, 0));
   for (const char* part :
        {"verbsPorts \"mlx5_2/1 mlx5_3/1\"", "verbsRdmaCm enable", "--tclass=64", "-R --tos=64"}) {
