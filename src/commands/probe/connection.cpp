@@ -11,6 +11,16 @@ namespace {
 constexpr unsigned kQueueDepth = wire::kDataWindow + 4;
 constexpr Duration kHangUpTimeout = std::chrono::seconds(3);
 
+/// Throws if the connection has ended.
+ibv_qp_attr attributes_from_cm(rdma_cm_id& id, ibv_qp_state state) {
+  ibv_qp_attr attributes{.qp_state = state};
+  int unused = 0;
+  if (rdma_init_qp_attr(&id, &attributes, &unused) != 0) {
+    throw RemoteFailure("the connection ended as it began");
+  }
+  return attributes;
+}
+
 }  // namespace
 
 void fail_on_protocol() {
@@ -23,18 +33,19 @@ Connection::Connection(std::shared_ptr<CmChannel> channel, CmId id)
       id_(std::move(id)),
       mailbox_(id_->verbs, kQueueDepth, wire::kLongestMessage) {
   ibv_qp_init_attr attributes = mailbox_.attributes(IBV_QPT_RC, kQueueDepth, kQueueDepth);
-  check_rdma(rdma_create_qp(id_.get(), mailbox_.domain(), &attributes), "rdma_create_qp");
+  if (const int error =
+          rdma_create_qp(id_.get(), mailbox_.domain(), &attributes) != 0 ? errno : 0) {
+    // No event says so when the caller of a request has given up meanwhile.
+    attributes_from_cm(*id_, IBV_QPS_INIT);
+    check_rdma(error, "rdma_create_qp");
+  }
   queue_pair_.reset(id_.get());
   mailbox_.receive_from(id_->qp);
 }
 
 ConnectionPath Connection::path() const {
   // What rdma_cm asked for. From ibv_query_qp, some providers give zeros, and some the bare DSCP.
-  ibv_qp_attr attributes{.qp_state = IBV_QPS_RTR};
-  int unused = 0;
-  if (rdma_init_qp_attr(id_.get(), &attributes, &unused) != 0) {
-    throw RemoteFailure("the connection ended as it began");
-  }
+  const ibv_qp_attr attributes = attributes_from_cm(*id_, IBV_QPS_RTR);
   return {ibv_get_device_name(id_->verbs->device), attributes.ah_attr, 128U << attributes.path_mtu};
 }
 

@@ -113,13 +113,14 @@ wire::Arrivals Flows::send(const std::vector<unsigned>& flows, unsigned size, To
     }
     return mailbox_.unsent() == 0;
   };
-  has_sent_all(size > largest_arrived_ && largest_arrived_ > 0 ? Clock::now() + kWaitForFirstSend
-                                                               : kNever);
+  const bool may_be_too_big = size > largest_arrived_ && largest_arrived_ > 0;
+  mailbox_.expects_failed_sends = may_be_too_big;
+  has_sent_all(may_be_too_big ? Clock::now() + kWaitForFirstSend : kNever);
   connection_.send(volley);
   const auto arrivals = connection_.receive<wire::Arrivals>();
   largest_arrived_ = arrivals.arrived > 0 ? std::max(largest_arrived_, size) : largest_arrived_;
   // The question got through, so the port is not paused. A software device heeds a router's "packet
-  // too big", and then tries such a datagram for ever.
+  // too big". Linux 6.1 then tries such a datagram for ever, and 6.12 fails its queue pair.
   if (!has_sent_all(Clock::now())) {
     unsendable_size_ = size;
     for (const unsigned flow : flows) {

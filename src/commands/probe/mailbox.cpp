@@ -74,6 +74,9 @@ void Mailbox::send(ibv_qp* queue_pair, wire::View start, std::size_t size, ibv_s
 bool Mailbox::poll() {
   ibv_wc done{};
   const int count = ibv_poll_cq(completions_.get(), 1, &done);
+  if (done.status != IBV_WC_SUCCESS && expects_failed_sends) {
+    return true;
+  }
   if (count < 0 || done.status != IBV_WC_SUCCESS) {
     throw RemoteFailure(
         fmt::format("the connection broke: {}",

@@ -35,6 +35,8 @@ class Mailbox {
 
   /// The start of each message that has arrived.
   std::deque<wire::Packed> inbox;
+  /// While this is set, a send that fails stays unsent, and is no `RemoteFailure`.
+  bool expects_failed_sends = false;
 
  private:
   std::uint8_t* slot(std::size_t index) { return &buffer_.at(index * slot_size_); }

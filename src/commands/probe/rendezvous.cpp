@@ -73,18 +73,23 @@ void greet_listener(Connection& connection, CmChannel& channel, const Call& call
   connection.send(wire::Ready{});
 }
 
-bool greet_caller(Connection& connection, const wire::Hello& hello) try {
+/// Empty if the caller has gone.
+std::unique_ptr<Connection> greet_caller(const std::shared_ptr<CmChannel>& channel, CmId request,
+                                         const wire::Hello& hello, Time deadline) try {
+  auto connection = std::make_unique<Connection>(channel, std::move(request));
+  connection->deadline = std::min(deadline, Clock::now() + kLongestPatience);
   const wire::Packed greeting = wire::encode(hello);
   rdma_conn_param parameters = parameters_with(greeting);
-  if (rdma_accept(&connection.id(), &parameters) != 0) {
-    return false;
+  if (rdma_accept(&connection->id(), &parameters) != 0) {
+    return nullptr;
   }
-  connection.receive<wire::Ready>();
-  connection.send(wire::Ready{});
-  connection.receive<wire::Ready>();
-  return true;
+  connection->receive<wire::Ready>();
+  connection->send(wire::Ready{});
+  connection->receive<wire::Ready>();
+  connection->deadline = deadline;
+  return connection;
 } catch (const RemoteFailure&) {
-  return false;
+  return nullptr;
 }
 
 }  // namespace
@@ -149,13 +154,10 @@ std::pair<std::unique_ptr<Connection>, Visitor> Listener::accept(
     }
     // From here on the kernel refuses every other caller.
     id_.reset();
-    auto connection = std::make_unique<Connection>(channel_, std::move(event.request));
-    connection->deadline = std::min(deadline, Clock::now() + kLongestPatience);
-    if (greet_caller(*connection, visitor.hello)) {
-      connection->deadline = deadline;
+    if (auto connection =
+            greet_caller(channel_, std::move(event.request), visitor.hello, deadline)) {
       return {std::move(connection), visitor};
     }
-    connection.reset();
     listen();
   }
 }

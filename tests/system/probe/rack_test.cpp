@@ -53,6 +53,20 @@ TEST_F(RackProbe, LossCountsAboveTheGroupsLimit) {
   EXPECT_EQ(findings_of_pair(), "");
 }
 
+TEST_F(RackProbe, AListenerThatStallsOutlivesTheCallsThatGaveUp) {
+  const Rack rack(2, 1);
+  Process listener(Rack::on(2, "--probe --listen 10.1.2.1 --timeout 120"));
+  wait_for_text(listener, "listening on");
+  listener.signal(SIGSTOP);
+  Process caller(Rack::on(1, "--probe 10.1.2.1 --timeout 120"));
+  ASSERT_TRUE(eventually([] {
+    return std::stoi(read_file("/sys/class/infiniband/rxe_n2r1/ports/1/cm_rx_msgs/rej")) > 0;
+  }));
+  listener.signal(SIGCONT);
+  EXPECT_TRUE(exits(listener.wait(), 0));
+  EXPECT_TRUE(exits(caller.wait(), 0));
+}
+
 TEST_F(RackProbe, OnlyTheBadPortFailsOverIpv6) {
   Rack rack(3, 1);
   // The traffic class follows the version in the first two bytes.
