@@ -1,5 +1,6 @@
 #include "rdma_qos/daemon/run.hpp"
 
+#include <malloc.h>
 #include <poll.h>
 #include <sys/signalfd.h>
 #include <systemd/sd-daemon.h>
@@ -65,6 +66,9 @@ void await_disk_of(const LastGood& last_good, const std::string& profile_path) {
 ExitCode run_daemon(const std::string& profile_path, bool falls_back) {
   // Losing the reader of the log is no reason to stop repairing.
   std::signal(SIGPIPE, SIG_IGN);
+  // Left to itself, malloc moves ethtool's megabyte buffers into the heap, where they stay
+  // resident.
+  ::mallopt(M_MMAP_THRESHOLD, 128 * 1024);
   // Before the status file says that a reload may be asked for.
   block_signals({SIGHUP});
   DaemonLock lock;
