@@ -122,7 +122,13 @@ class Assigner {
       return {Status::kMissing, kNoSuchNic, hint};
     }
     if (!present_names_) {
+      // A name that the profile has too is another port's, and not the one that was meant.
+      std::set<std::string> used;
+      for (const Group& group : groups_) {
+        std::ranges::transform(group.nics, std::inserter(used, used.end()), &Selector::text);
+      }
       present_names_ = index_.names();
+      std::erase_if(*present_names_, [&](const std::string& name) { return used.contains(name); });
     }
     const std::optional<std::string> close = closest_match(selector.text, *present_names_);
     return {Status::kMissing, kNoSuchNic,

@@ -50,7 +50,7 @@ Result<std::vector<RoceV2Gid>> list_roce_v2_gids(Kernel& kernel, const std::stri
     };
     // An empty slot refuses to be read.
     const Result<std::string> type = read("gid_attrs/types");
-    if (!type && !kernel.exists(fmt::format("{}/gids/{}", port_path, slot))) {
+    if (!type && !type.failed_with(EINVAL)) {
       return slot > 0 ? Result<std::vector<RoceV2Gid>>(gids)
                       : Error{ENOENT, port_path + "/gids cannot be read"};
     }

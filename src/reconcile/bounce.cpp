@@ -1,5 +1,6 @@
 #include "rdma_qos/reconcile/bounce.hpp"
 
+#include "rdma_qos/host/rails.hpp"
 #include "rdma_qos/kernel/sysfs.hpp"
 
 namespace rdma_qos {
@@ -26,7 +27,14 @@ std::optional<GidIndices> routable_gids_of(const Nic& nic, Kernel& kernel, unsig
 }
 
 void note_bounce(History& history, const LinkState& link, const Nic& nic, Kernel& kernel) {
-  const GidIndices present = routable_gids_of(nic, kernel).value_or(GidIndices{});
+  // Reading the table delays the write, so a new port and the later steps of a change do without.
+  GidIndices present;
+  if (history.interruption &&
+      kernel.now() - history.interruption->time < Interruption::kTimeToDrop) {
+    present = history.gids;
+  } else if (has_address(nic, kernel.addresses().value_or({}))) {
+    present = routable_gids_of(nic, kernel).value_or(GidIndices{});
+  }
   // After a recent bounce the addresses may still be on their way back.
   std::erase_if(history.gids, [&](const auto& gid) {
     return !present.contains(gid.first) && !is_recent(history, kernel.now());

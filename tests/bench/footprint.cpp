@@ -60,6 +60,7 @@ TEST_F(Footprint, Veths) {
 
 TEST_F(Footprint, Samples) {
   const std::vector<Nic> ports = plug_fleet_ports(8);
+  std::ranges::for_each(ports, [](const Nic& port) { give_address(port.text("netdev")); });
   write_profile("check_interval: 1s\n" + fleet_profile(8));
   unit::start();
   ASSERT_TRUE(eventually([&] { return are_configured(ports); }));

@@ -39,7 +39,6 @@ std::vector<Nic> plug_fleet_ports(int count, int vfs_each) {
   std::vector<Nic> ports;
   for (int index = 0; index < count; ++index) {
     ports.push_back(plug_wrong_port(port_name(index), fmt::format("mlx5_{}", index)));
-    give_address(port_name(index));
     for (int vf = 0; vf < vfs_each; ++vf) {
       plug_vf(ports.back(),
               fmt::format("vendor=1 netdev=vf{0}_{1} rdma=vf_rdma{0}_{1}", index, vf));

@@ -148,7 +148,10 @@ void FakeKernel::sleep(Duration duration) {
 Result<std::string> FakeKernel::read_file(const std::string& path) {
   on_file_read(path);
   const auto found = files.find(path);
-  return found != files.end() ? Result<std::string>(found->second) : system_error(ENOENT, path);
+  if (found == files.end() || found->second == kEmptySlot) {
+    return system_error(found == files.end() ? ENOENT : EINVAL, path);
+  }
+  return found->second;
 }
 
 Result<> FakeKernel::look_up(const std::string& path) {

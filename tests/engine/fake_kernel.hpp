@@ -54,6 +54,8 @@ struct FakePort {
 class FakeKernel : public Kernel {
  public:
   static constexpr Duration kBounce = std::chrono::seconds(3);
+  /// A file with this text refuses to be read, as an empty slot of a GID table does.
+  static constexpr const char* kEmptySlot = "(empty slot)";
 
   /// mlx5_core has its vendor's files; other drivers have only what all have.
   FakePort& plug(const std::string& name, const std::string& driver = "mlx5_core",

@@ -129,7 +129,7 @@ TEST_F(LinkHealth, ALostRdmaDeviceFailsOnceADriverHasHadItsTime) {
 
 TEST_F(LinkHealth, APortNeedsAnAddressIfItsGroupHasThemAndThatAGid) {
   const std::string port = eth1_.function.path + "/infiniband/rdma_eth1/ports/1/";
-  kernel_.files[port + "gids/0"] = "::";
+  kernel_.files[port + "gid_attrs/types/0"] = FakeKernel::kEmptySlot;
   start(profile());
   EXPECT_EQ(findings(), "") << "a fabric of link-local addresses";
   kernel_.address_table[eth2_.state.link.index].has_routable_ipv6 = true;
@@ -137,10 +137,10 @@ TEST_F(LinkHealth, APortNeedsAnAddressIfItsGroupHasThemAndThatAGid) {
   kernel_.address_table[eth1_.state.link.index].has_routable_ipv6 = true;
   EXPECT_EQ(next_line(), "FAIL eth1: its address has no RoCE v2 GID");
 
-  for (int slot = 0; slot <= 20; ++slot) {
-    kernel_.files[port + "gids/" + std::to_string(slot)] =
-        "2001:0db8:0000:0000:0000:0000:0000:0001";
+  for (int slot = 0; slot < 20; ++slot) {
+    kernel_.files[port + "gid_attrs/types/" + std::to_string(slot)] = FakeKernel::kEmptySlot;
   }
+  kernel_.files[port + "gids/20"] = "2001:0db8:0000:0000:0000:0000:0000:0001";
   kernel_.files[port + "gid_attrs/types/20"] = "RoCE v2";
   EXPECT_THAT(next_line(), testing::StartsWith("OK")) << "a GID after many empty slots";
 }

@@ -26,9 +26,9 @@ class Online : public EngineTest {
     const std::string port = port_.function.path + "/infiniband/rdma_eth1/ports/1/";
     kernel_.remove_files(port + "gid");
     for (unsigned slot = 0; slot < 16; ++slot) {
-      kernel_.files[fmt::format("{}gids/{}", port, slot)] =
-          slot == index ? "::ffff:c000:0201" : "::";
+      kernel_.files[fmt::format("{}gid_attrs/types/{}", port, slot)] = FakeKernel::kEmptySlot;
     }
+    kernel_.files[fmt::format("{}gids/{}", port, index)] = "::ffff:c000:0201";
     kernel_.files[fmt::format("{}gid_attrs/types/{}", port, index)] = "RoCE v2\n";
     kernel_.files[fmt::format("{}gid_attrs/ndevs/{}", port, index)] = "eth1\n";
   }

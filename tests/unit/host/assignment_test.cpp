@@ -93,6 +93,8 @@ TEST_F(Host, WhatIsLacking) {
   EXPECT_THAT(outcome("a: {nics: ens1fO, rdma: {priority: 5}}"),
               ElementsAre("ens1f0:unmanaged", "ens1fO missing"));
   EXPECT_THAT(assignment_.absent.at(0).condition.remedy, HasSubstr("did you mean ens1f0?"));
+  outcome("a: {nics: ens1f1, rdma: {priority: 5}}, b: {nics: ens1f0, rdma: {priority: 5}}");
+  EXPECT_THAT(assignment_.absent.at(0).condition.remedy, testing::StartsWith("check the name"));
   EXPECT_THAT(
       outcome("a: {nics: 'x*', rdma: {priority: 5}}, b: {nics: y, expect_nics: 0, rdma: {priority: "
               "5}}, c: {nics: all, expect_nics: 2, rdma: {priority: 5}}"),
