@@ -1,5 +1,6 @@
 #include "rdma_qos/base/files.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -7,7 +8,6 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <filesystem>
 
 #include "rdma_qos/base/handle.hpp"
 #include "rdma_qos/base/text.hpp"
@@ -105,10 +105,11 @@ bool path_exists(const std::string& path) {
 
 std::vector<std::string> list_directory(const std::string& path) {
   std::vector<std::string> names;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(path, error), end; !error && entry != end;
-       entry.increment(error)) {
-    names.push_back(entry->path().filename());
+  const Handle<DIR, ::closedir> directory(::opendir(path.c_str()));
+  while (const dirent* const entry = directory ? ::readdir(directory.get()) : nullptr) {
+    if (const std::string_view name = std::data(entry->d_name); name != "." && name != "..") {
+      names.emplace_back(name);
+    }
   }
   std::ranges::sort(names);
   return names;

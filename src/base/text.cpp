@@ -57,7 +57,9 @@ Character first_character(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  std::string safe;
+  const auto is_special = [](unsigned char byte) { return byte < ' ' || byte > '~'; };
+  std::string safe(text.begin(), std::ranges::find_if(text, is_special));
+  text.remove_prefix(safe.size());
   while (!text.empty()) {
     const auto [code, bytes] = first_character(text);
     const bool is_safe = !bytes.empty() && is_harmless(code);

@@ -152,23 +152,26 @@ std::string serialize(const History& history) {
   if (history.bond_wait_began) {
     document["bond_wait_began_ns"] = stored_time(*history.bond_wait_began);
   }
+  // The file is saved before most writes, and initializer lists would copy these large parts.
   if (const Move& move = history.move; move != Move{}) {
-    document["move"] = {
-        {"state", name_of(move.state)}, {"from", move.from}, {"admitted_goal", move.admitted_goal}};
+    json& saved = document["move"];
+    saved["state"] = name_of(move.state);
+    saved["from"] = move.from;
+    saved["admitted_goal"] = move.admitted_goal;
     if (move.protected_class) {
-      document["move"]["protected_class"] = move.protected_class->value();
+      saved["protected_class"] = move.protected_class->value();
     }
   }
   for (const auto& [subject, writes] : history.settings) {
-    document["settings"][fmt::format("{}{}{}", name_of(subject.setting),
-                                     subject.target.empty() ? "" : "@", subject.target)] = {
-        {"desired", writes.desired},
-        {"was_right", writes.was_right},
-        {"strikes", writes.strikes},
-        {"refusals", writes.refusals},
-        {"last_write_ns", stored_time(writes.last_write)},
-        {"last_write_may_interrupt", writes.last_write_may_interrupt},
-        {"failure", writes.failure}};
+    json& saved = document["settings"][fmt::format(
+        "{}{}{}", name_of(subject.setting), subject.target.empty() ? "" : "@", subject.target)];
+    saved["desired"] = writes.desired;
+    saved["was_right"] = writes.was_right;
+    saved["strikes"] = writes.strikes;
+    saved["refusals"] = writes.refusals;
+    saved["last_write_ns"] = stored_time(writes.last_write);
+    saved["last_write_may_interrupt"] = writes.last_write_may_interrupt;
+    saved["failure"] = writes.failure;
   }
   for (const auto& [setting, goal] : history.reached) {
     document["reached"][std::string(name_of(setting))] = goal;
