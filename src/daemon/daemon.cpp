@@ -5,7 +5,6 @@
 #include <filesystem>
 
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/output/report.hpp"
 #include "rdma_qos/profile/print.hpp"
 
@@ -245,8 +244,7 @@ bool Daemon::has_finished() {
   }
   // systemd drops a reload that is asked for during the start, so the start ends only with a file
   // that has not changed.
-  const std::optional<Profile> file = load_profile(source_.path(), dcqcn_tables()).profile;
-  if (source_.was_rejected() ? !file : file == engine_.profile()) {
+  if (!source_.was_edited_since()) {
     return true;
   }
   reload();

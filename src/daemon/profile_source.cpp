@@ -7,7 +7,8 @@
 namespace rdma_qos {
 
 std::optional<Profile> ProfileSource::load_file(const std::optional<Profile>& before) {
-  const LoadedProfile loaded = load_profile(path_, dcqcn_tables());
+  files_ = read_profile_files(path_);
+  const LoadedProfile loaded = parse_profile(files_, dcqcn_tables());
   for (const Diagnostic& diagnostic : loaded.diagnostics) {
     log_message(diagnostic.severity, to_string(diagnostic));
   }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "daemon/last_good.hpp"
+#include "rdma_qos/profile/load.hpp"
 
 namespace rdma_qos {
 
@@ -22,6 +23,7 @@ class ProfileSource {
   const std::string& path() const { return path_; }
   /// The file was bad at the last attempt.
   bool was_rejected() const { return was_rejected_; }
+  bool was_edited_since() const { return read_profile_files(path_) != files_; }
 
  private:
   std::optional<Profile> load_file(const std::optional<Profile>& before);
@@ -29,6 +31,7 @@ class ProfileSource {
 
   std::string path_;
   LastGood last_good_;
+  ProfileFiles files_;
   bool was_rejected_ = false;
 };
 

@@ -51,23 +51,16 @@ class ProfileReader {
     }
   }
 
-  bool add_file(const std::string& path, std::string_view what) {
-    // One byte more than the limit shows that the file is over it.
-    const Result<std::string> bytes = read_regular_file(path, kMostBytes + 1, what);
-    bytes ? add(path, *bytes) : files_.emplace_back(path).error({}, bytes.error().message);
-    return static_cast<bool>(bytes);
-  }
-
-  void add_drop_ins(const std::string& directory) {
-    const Result<std::vector<std::string>> paths = list_drop_ins(directory);
-    if (!paths) {
-      files_.emplace_back(directory).error({}, paths.error().message);
-    }
-    for (const std::string& path : paths.value_or({})) {
+  void add(const ProfileFiles& files) {
+    for (const auto& [path, bytes] : files) {
       // Every further file would only report the same limit again.
-      if (bytes_read_ <= kMostBytes && !parsed_.is_over_limit() && add_file(path, "the drop-in")) {
+      if (parsed_.is_over_limit()) {
+        break;
+      }
+      if (bytes && !files_.empty()) {
         loaded_.drop_ins.push_back(path);
       }
+      bytes ? add(path, *bytes) : files_.emplace_back(path).error({}, bytes.error().message);
     }
   }
 
@@ -157,13 +150,6 @@ class ProfileReader {
 }  // namespace
 }  // namespace profile_detail
 
-LoadedProfile parse_profile(std::string_view text, const std::string& file,
-                            const DcqcnTables& tables) {
-  profile_detail::ProfileReader reader(tables);
-  reader.add(file, text);
-  return std::move(reader).finish();
-}
-
 std::optional<Profile> parse_saved_profile(std::string_view text, const DcqcnTables& tables) {
   // Even a profile with no group is saved as some text.
   if (text.empty()) {
@@ -176,11 +162,30 @@ std::optional<Profile> parse_saved_profile(std::string_view text, const DcqcnTab
   return std::move(reader).finish().profile;
 }
 
-LoadedProfile load_profile(const std::string& path, const DcqcnTables& tables) {
-  profile_detail::ProfileReader reader(tables);
-  if (reader.add_file(path, "the profile")) {
-    reader.add_drop_ins(drop_in_directory(path));
+ProfileFiles read_profile_files(const std::string& path) {
+  using profile_detail::kMostBytes;
+  // One byte more than the limit shows that a file is over it.
+  ProfileFiles files{{path, read_regular_file(path, kMostBytes + 1, "the profile")}};
+  if (!files.front().second) {
+    return files;
   }
+  const Result<std::vector<std::string>> drop_ins = list_drop_ins(drop_in_directory(path));
+  if (!drop_ins) {
+    files.emplace_back(drop_in_directory(path), drop_ins.error());
+  }
+  std::size_t bytes = files.front().second->size();
+  for (const std::string& drop_in : drop_ins.value_or({})) {
+    if (bytes <= kMostBytes) {
+      files.emplace_back(drop_in, read_regular_file(drop_in, kMostBytes + 1, "the drop-in"));
+      bytes += files.back().second.value_or("").size();
+    }
+  }
+  return files;
+}
+
+LoadedProfile parse_profile(const ProfileFiles& files, const DcqcnTables& tables) {
+  profile_detail::ProfileReader reader(tables);
+  reader.add(files);
   return std::move(reader).finish();
 }
 

@@ -32,7 +32,8 @@ void note_bounce(History& history, const LinkState& link, const Nic& nic, Kernel
   if (history.interruption &&
       kernel.now() - history.interruption->time < Interruption::kTimeToDrop) {
     present = history.gids;
-  } else if (has_address(nic, kernel.addresses().value_or({}))) {
+  } else if (const Result<AddressTable> addresses = kernel.addresses();
+             !addresses || has_address(nic, *addresses)) {
     present = routable_gids_of(nic, kernel).value_or(GidIndices{});
   }
   // After a recent bounce the addresses may still be on their way back.

@@ -46,8 +46,9 @@ class EngineTest : public testing::Test {
   /// Also in place of a daemon that runs. Only the state directory outlives that one.
   void start_without_waiting(const std::string& yaml) {
     daemon_.reset();
-    daemon_ = std::make_unique<Daemon>(kernel_, ProfileSource(folder_.write("profile.yaml", yaml)),
-                                       loaded(yaml), folder_.path("run"));
+    ProfileSource source(folder_.write("profile.yaml", yaml));
+    const Profile profile = source.load_at_start().value();
+    daemon_ = std::make_unique<Daemon>(kernel_, source, profile, folder_.path("run"));
   }
 
   void start(const std::string& yaml) {

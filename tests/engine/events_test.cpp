@@ -119,6 +119,20 @@ TEST_F(Events, AVirtualLinkIsListenedToOnceItHasAnRdmaDevice) {
   EXPECT_EQ(kernel_.optional_events.virtual_links, std::set{soft.state.link.index});
 }
 
+TEST_F(Events, AStartEndsOnlyWithFilesThatHaveNotChangedMeanwhile) {
+  const FakePort& port = kernel_.plug("eth1");
+  const FakePort& other = kernel_.plug("eth9");
+  start_without_waiting(profile_with());
+  folder_.write("profile.d/more.yaml", "groups: {more: {nics: eth9, rdma: {priority: 3}}}");
+  run_for(5s);
+  EXPECT_TRUE(daemon_->is_ready());
+  EXPECT_TRUE(is_lossless(port));
+  EXPECT_EQ(other.pfc(), 0x08U);
+  EXPECT_EQ(logged("loaded "), 2);
+  start(profile_with());
+  EXPECT_EQ(logged("loaded "), 3);
+}
+
 TEST_F(Events, AMissingPortDelaysNoStartAndIsServedWhenItArrives) {
   start_without_waiting("check_interval: 1h\ngroups: {gpu: {nics: eth1, rdma: {priority: 5}}}");
   run_for(10ms);

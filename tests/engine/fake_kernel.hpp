@@ -94,6 +94,7 @@ class FakeKernel : public Kernel {
   /// Runs after each write, whatever came of it.
   std::function<void(const Action&)> after_write = [](const Action& /*action*/) {};
   AddressTable address_table;
+  bool addresses_fail = false;
   std::optional<Error> routing_error;
   std::multimap<Time, FakePort*> carrier_returns;
 
@@ -134,7 +135,9 @@ class FakeKernel : public Kernel {
   Result<RdmaUsers> rdma_users(std::uint32_t device, unsigned /*port*/) override {
     return port_at(static_cast<int>(device))->users;
   }
-  Result<AddressTable> addresses() override { return address_table; }
+  Result<AddressTable> addresses() override {
+    return addresses_fail ? Result<AddressTable>(Error{EAGAIN}) : address_table;
+  }
   Result<std::vector<SourceRule>> source_rules() override {
     return routing_error ? *routing_error : Result<std::vector<SourceRule>>();
   }

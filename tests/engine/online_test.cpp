@@ -77,6 +77,16 @@ TEST_F(Online, ALinkIsBackOnlyWithItsAddress) {
   EXPECT_EQ(time_to_online(profile_with()), 12);
 }
 
+TEST_F(Online, AMovedGidIsNoticedThoughTheAddressesCouldNotBeListedAtTheBounce) {
+  set_gid(3);
+  kernel_.addresses_fail = true;
+  start(profile_with());
+  kernel_.addresses_fail = false;
+  set_gid(4);
+  ASSERT_EQ(findings().size(), 1U);
+  EXPECT_THAT(findings()[0].reason, testing::HasSubstr("moved from index 3 to 4"));
+}
+
 TEST_F(Online, WhatMayNeverComeIsWaitedForTenSeconds) {
   apply();
   const AddressTable addresses = std::exchange(kernel_.address_table, {});

@@ -13,6 +13,8 @@ struct Error {
   /// An errno value.
   int code = 0;
   std::string message;
+
+  bool operator==(const Error&) const = default;
 };
 
 /// An error that reads "<operation>: <the system's text for code>".
@@ -50,6 +52,7 @@ class [[nodiscard]] Result {
   }
 
   bool failed_with(int code) const { return !*this && error().code == code; }
+  bool operator==(const Result&) const = default;
 
  private:
   std::variant<T, E> state_;

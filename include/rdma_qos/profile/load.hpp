@@ -35,12 +35,20 @@ struct LoadedProfile {
   std::vector<std::string> drop_ins;
 };
 
-LoadedProfile parse_profile(std::string_view text, const std::string& file,
-                            const DcqcnTables& tables);
 /// A profile that the daemon of this or an earlier release has saved. Empty if it is damaged.
 std::optional<Profile> parse_saved_profile(std::string_view text, const DcqcnTables& tables);
-/// The file together with its drop-ins.
-LoadedProfile load_profile(const std::string& path, const DcqcnTables& tables);
+
+/// The path and bytes of a profile, and then of each drop-in, until they are too large together.
+using ProfileFiles = std::vector<std::pair<std::string, Result<std::string>>>;
+ProfileFiles read_profile_files(const std::string& path);
+LoadedProfile parse_profile(const ProfileFiles& files, const DcqcnTables& tables);
+inline LoadedProfile parse_profile(std::string_view text, const std::string& file,
+                                   const DcqcnTables& tables) {
+  return parse_profile({{file, std::string(text)}}, tables);
+}
+inline LoadedProfile load_profile(const std::string& path, const DcqcnTables& tables) {
+  return parse_profile(read_profile_files(path), tables);
+}
 
 /// X.d for X.yaml or X.yml; any other name has ".d" added.
 std::string drop_in_directory(const std::string& profile_path);

@@ -1,27 +1,30 @@
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/commands/common/command.hpp"
+#include "rdma_qos/drivers/common/driver.hpp"
 
 namespace rdma_qos {
 
-const Group* chosen_group(const Options& options, const Profile& profile) {
-  std::vector<std::string> names;
-  for (const Group& group : profile.groups) {
-    if (options.operand == group.name) {
-      return &group;
-    }
-    names.push_back(group.name);
+Result<GroupOnHost, ExitCode> scan_for_group(const Options& options, const Profile& profile,
+                                             Kernel& kernel) {
+  if (profile.groups.empty()) {
+    return fail(options.operand ? ExitCode::kUsage : ExitCode::kWrong, "the profile has no groups");
   }
-  if (names.empty()) {
-    log_message(Severity::kError, "the profile has no groups");
-  } else if (options.operand) {
-    log_message(Severity::kError, fmt::format("the profile has no group \"{}\", but has {}",
-                                              *options.operand, join(names, ", ")));
-  } else if (names.size() > 1) {
-    log_message(
-        Severity::kInfo,
-        fmt::format("this is for the first group; name one of {} to choose", join(names, ", ")));
+  const std::string name = options.operand.value_or(profile.groups.front().name);
+  const std::string names = join(profile.groups, ", ", &Group::name);
+  const auto group = std::ranges::find(profile.groups, name, &Group::name);
+  if (group == profile.groups.end()) {
+    return fail(ExitCode::kUsage,
+                fmt::format("the profile has no group \"{}\", but has {}", name, names));
   }
-  return names.empty() || options.operand ? nullptr : &profile.groups.front();
+  if (!options.operand && profile.groups.size() > 1) {
+    log_message(Severity::kInfo,
+                fmt::format("this is for the first group; name one of {} to choose", names));
+  }
+  Result<HostSnapshot> host = scan_host(kernel, profile);
+  if (!host) {
+    return fail(ExitCode::kUnknown, host.error().message);
+  }
+  return GroupOnHost{*group, std::move(*host)};
 }
 
 std::vector<std::string> absences_in(const Assignment& assignment, const std::string& group) {

@@ -2,7 +2,6 @@
 
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/commands/common/command.hpp"
-#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
 #include "rdma_qos/model/json.hpp"
 #include "rdma_qos/reconcile/job_class.hpp"
@@ -127,33 +126,30 @@ std::vector<std::string> list_ports(const Assignment& assignment, ApplicationCla
 }  // namespace
 
 ExitCode env_command(const Options& options, const Profile& profile) {
-  const Group* const group = chosen_group(options, profile);
-  if (group == nullptr) {
-    return options.operand ? ExitCode::kUsage : ExitCode::kWrong;
-  }
   LinuxKernel kernel;
-  const Result<Assignment> assignment =
-      scan_host(kernel, profile).transform(&HostSnapshot::assignment);
-  if (!assignment) {
-    return fail(ExitCode::kUnknown, assignment.error().message);
+  const Result<GroupOnHost, ExitCode> scanned = scan_for_group(options, profile, kernel);
+  if (!scanned) {
+    return scanned.error();
   }
-  ApplicationClass wanted{.group = group->name};
-  if (const auto job = class_for_jobs(*group, assignment->members, StateDirectory(kRunDirectory))) {
+  const auto& [group, host] = *scanned;
+  ApplicationClass wanted{.group = group.name};
+  if (const auto job =
+          class_for_jobs(group, host.assignment.members, StateDirectory(kRunDirectory))) {
     wanted.tos = job->tos;
     wanted.service_level = job->service_level;
     if (!job->lossy_ports.empty()) {
       log_message(Severity::kWarning,
                   fmt::format("a change has reached only some ports of group {}, so no class is "
                               "lossless on all; this one is not on {}",
-                              group->name, join(job->lossy_ports, ", ")));
+                              group.name, join(job->lossy_ports, ", ")));
     }
   } else {
     log_message(Severity::kInfo,
-                fmt::format("group {} has rdma: keep, and so no traffic class", group->name));
+                fmt::format("group {} has rdma: keep, and so no traffic class", group.name));
   }
-  const std::vector<std::string> gaps = list_ports(*assignment, wanted);
+  const std::vector<std::string> gaps = list_ports(host.assignment, wanted);
   for (const std::string& gap : gaps) {
-    log_message(Severity::kError, fmt::format("group {}: {}", group->name, gap));
+    log_message(Severity::kError, fmt::format("group {}: {}", group.name, gap));
   }
   fmt::print("{}", options.json ? json_with_meta(environment_as_json(wanted), options)
                                 : environment_as_shell(wanted, kernel));

@@ -4,7 +4,6 @@
 
 #include "rdma_qos/base/text.hpp"
 #include "rdma_qos/commands/common/command.hpp"
-#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/host/rails.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
 #include "rdma_qos/kernel/sysfs.hpp"
@@ -54,18 +53,15 @@ std::vector<Member> ports_of_group(const Assignment& assignment, const std::stri
 
 /// A line with a rail too few would stop the whole rack, so such a host prints none.
 ExitCode addresses_command(const Options& options, const Profile& profile) {
-  const Group* const group = chosen_group(options, profile);
-  if (group == nullptr) {
-    return options.operand ? ExitCode::kUsage : ExitCode::kWrong;
-  }
   LinuxKernel kernel;
-  const Result<HostSnapshot> host = scan_host(kernel, profile);
-  if (!host) {
-    return fail(ExitCode::kUnknown, host.error().message);
+  const Result<GroupOnHost, ExitCode> scanned = scan_for_group(options, profile, kernel);
+  if (!scanned) {
+    return scanned.error();
   }
-  const std::vector<Member> members = ports_of_group(host->assignment, group->name);
+  const auto& [group, host] = *scanned;
+  const std::vector<Member> members = ports_of_group(host.assignment, group.name);
   const std::vector<OwnPort> ports = own_ports(kernel, members);
-  std::vector<std::string> gaps = absences_in(host->assignment, group->name);
+  std::vector<std::string> gaps = absences_in(host.assignment, group.name);
   std::vector<std::string> addresses;
   for (const OwnPort& port : ports) {
     const Nic& nic = port.member->nic;
@@ -84,12 +80,12 @@ ExitCode addresses_command(const Options& options, const Profile& profile) {
   const std::string name = std::data(system.nodename);
   if (!gaps.empty() || addresses.empty()) {
     return fail(ExitCode::kWrong,
-                fmt::format("{}, group {}: {}", name, group->name,
+                fmt::format("{}, group {}: {}", name, group.name,
                             gaps.empty() ? "it has no port here" : join(gaps, "; ")));
   }
   fmt::print("{}",
              options.json
-                 ? json_with_meta({{"schema", 1}, {"group", group->name}, {"addresses", addresses}},
+                 ? json_with_meta({{"schema", 1}, {"group", group.name}, {"addresses", addresses}},
                                   options)
                  : fmt::format("{} {}\n", printable(name), join(addresses, " ")));
   return ExitCode::kOk;

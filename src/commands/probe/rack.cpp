@@ -4,7 +4,6 @@
 #include "commands/probe/rail.hpp"
 #include "rdma_qos/base/files.hpp"
 #include "rdma_qos/base/text.hpp"
-#include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/kernel/linux_kernel.hpp"
 #include "reconcile/usage.hpp"
 
@@ -79,22 +78,19 @@ ExitCode probe_rack(const Options& options, const Profile& profile) {
   if (!hosts) {
     return fail(ExitCode::kUsage, hosts.error().message);
   }
-  const Group* const group = chosen_group(options, profile);
-  if (group == nullptr) {
-    return options.operand ? ExitCode::kUsage : ExitCode::kWrong;
-  }
   LinuxKernel kernel;
-  const Result<HostSnapshot> host = scan_host(kernel, profile);
-  if (!host) {
-    return fail(ExitCode::kUnknown, host.error().message);
+  const Result<GroupOnHost, ExitCode> scanned = scan_for_group(options, profile, kernel);
+  if (!scanned) {
+    return scanned.error();
   }
-  const std::vector<Member> members = ports_of_group(host->assignment, group->name);
+  const auto& [group, host] = *scanned;
+  const std::vector<Member> members = ports_of_group(host.assignment, group.name);
   const std::vector<OwnPort> own = own_ports(kernel, members);
   const Result<std::size_t> line = find_own_line(*hosts, own, path);
   if (!line) {
     return fail(ExitCode::kUsage, line.error().message);
   }
-  if (const std::string busy = options.congest ? first_busy_port(own, host->topology, kernel) : "";
+  if (const std::string busy = options.congest ? first_busy_port(own, host.topology, kernel) : "";
       !busy.empty()) {
     return fail(ExitCode::kWrong,
                 "--congest would pause other traffic, and is for drained nodes: " + busy);
@@ -105,7 +101,7 @@ ExitCode probe_rack(const Options& options, const Profile& profile) {
   const Duration time =
       Duration(options.timeout.value_or(kDefaultProbeTimeout * (options.congest ? 3 : 1))) * 19 /
       20;
-  const Rack rack{host->assignment,
+  const Rack rack{host.assignment,
                   *hosts,
                   *line,
                   options.port.value_or(kDefaultProbePort),

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "support/examined_host.hpp"
+#include "support/slurm.hpp"
 
 namespace lab {
 namespace {
@@ -139,42 +140,16 @@ TEST_F(Health, SlurmDrainsForAPulledCableAndLiftsOnlyItsOwnDrain) {
   const Nic port = plug_busy("eth1");
   write_profile(gpu_profile());
   unit::start();
-  // Slurm resolves not even 127.0.0.1 on a host with no other address.
   must("ip address add 192.0.2.1/24 dev eth1");
-  must("mkdir -p /run/slurm-test/state /run/slurm-test/spool /etc/slurm");
-  write_file("/etc/slurm/slurm.conf", "include " + kGates + R"(slurm.conf
-HealthCheckInterval=2
-HealthCheckNodeState=ANY
-ClusterName=lab
-SlurmctldHost=localhost
-AuthType=auth/none
-CredType=cred/none
-MailProg=/bin/true
-MpiDefault=none
-ProctrackType=proctrack/linuxproc
-StateSaveLocation=/run/slurm-test/state
-SlurmdSpoolDir=/run/slurm-test/spool
-NodeName=node1 NodeAddr=127.0.0.1
-PartitionName=all Nodes=node1 Default=YES
-)");
-  write_file("/etc/slurm/cgroup.conf", "IgnoreSystemd=yes\n");
-  const Process controller("slurmctld -D -c");
-  const Process node("slurmd -D -N node1");
-  const auto comes_to_show = [&](const std::string& state) {
-    return eventually(
-               [&] {
-                 pause_for(500ms);
-                 return contains(run("sinfo -h -N -o %t/%E").out, state);
-               },
-               60s)
-           << controller.text_so_far() << node.text_so_far();
-  };
-  ASSERT_TRUE(comes_to_show("idle/none\n"));
+  must("mkdir -p /run/slurm-test");
+  const Slurm slurm("/etc/slurm/slurm.conf",
+                    "include " + kGates + "slurm.conf\nHealthCheckNodeState=ANY");
+  ASSERT_TRUE(slurm.comes_to_show("idle/none\n"));
   port.control("set cable=0");
-  ASSERT_TRUE(comes_to_show("drain/rdma-qosd: FAIL eth1: no carrier\n"));
+  ASSERT_TRUE(slurm.comes_to_show("drain/rdma-qosd: FAIL eth1: no carrier\n"));
   port.control("set cable=1");
   // Whether the reason goes too depends on Slurm's version.
-  ASSERT_TRUE(comes_to_show("idle/"));
+  ASSERT_TRUE(slurm.comes_to_show("idle/"));
 
   // The job pulls the cable, and only the epilog is left to notice.
   write_file("/etc/slurm/slurm.conf",
@@ -182,7 +157,7 @@ PartitionName=all Nodes=node1 Default=YES
   must("scontrol reconfigure");
   write_file("/run/slurm-test/job", "#!/bin/sh\nnic set eth1 cable=0\nsleep 4\n");
   must("sbatch --chdir /run/slurm-test /run/slurm-test/job");
-  ASSERT_TRUE(comes_to_show("drain/rdma-qosd: FAIL eth1: no carrier\n"));
+  ASSERT_TRUE(slurm.comes_to_show("drain/rdma-qosd: FAIL eth1: no carrier\n"));
 
   must("scontrol update NodeName=node1 State=DRAIN Reason=maintenance");
   for (const std::string cable : {"0", "1"}) {

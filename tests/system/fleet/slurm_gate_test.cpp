@@ -1,5 +1,6 @@
 // The Slurm gate on a node whose Slurm is not where Debian puts it.
 #include "support/example_host.hpp"
+#include "support/slurm.hpp"
 
 namespace lab {
 namespace {
@@ -9,10 +10,9 @@ class SlurmGate : public LabTest {
   void SetUp() override {
     LabTest::SetUp();
     remove_tree("/run/rdma-qosd-slurm");
-    must("mkdir -p /opt/slurm/bin /opt/slurm/sbin /opt/slurm/state /opt/slurm/spool");
+    must("mkdir -p /opt/slurm/bin /opt/slurm/sbin");
     write_file(kCalls, "");
     port_ = plug("mlx5 vendor=1 trust_dscp=1 pfc=0x20 rx_pause=0 tx_pause=0 netdev=eth1");
-    // Slurm resolves not even 127.0.0.1 on a host with no other address.
     must("ip address add 192.0.2.1/24 dev eth1");
     write_profile("groups: {gpu: {nics: eth1, rdma: {priority: 5}}}");
     unit::start();
@@ -56,38 +56,13 @@ class SlurmGate : public LabTest {
 TEST_F(SlurmGate, ARealSlurmdUnderOptDrainsAndResumesTheNode) {
   must("cp /usr/sbin/slurmd /opt/slurm/sbin/slurmd");
   install_scontrol("exec /usr/bin/scontrol \"$@\"");
-  write_file("/opt/slurm/site.conf", std::string("HealthCheckProgram=") + kGate + R"(
-HealthCheckInterval=2
-ClusterName=lab
-SlurmctldHost=localhost
-AuthType=auth/none
-CredType=cred/none
-MailProg=/bin/true
-MpiDefault=none
-ProctrackType=proctrack/linuxproc
-StateSaveLocation=/opt/slurm/state
-SlurmdSpoolDir=/opt/slurm/spool
-NodeName=node1 NodeAddr=127.0.0.1
-PartitionName=all Nodes=node1 Default=YES
-)");
-  write_file("/opt/slurm/cgroup.conf", "IgnoreSystemd=yes\n");
-  const Process controller("slurmctld -D -c -f /opt/slurm/site.conf");
-  const Process node("/opt/slurm/sbin/slurmd -D -N node1 -f /opt/slurm/site.conf");
-  const auto comes_to_show = [&](const std::string& state) {
-    return eventually(
-               [&] {
-                 pause_for(500ms);
-                 return contains(
-                     run("env SLURM_CONF=/opt/slurm/site.conf sinfo -h -N -o %t/%E").out, state);
-               },
-               60s)
-           << controller.text_so_far() << node.text_so_far();
-  };
-  ASSERT_TRUE(comes_to_show("idle/"));
+  const Slurm slurm("/opt/slurm/site.conf", std::string("HealthCheckProgram=") + kGate,
+                    "/opt/slurm/sbin/slurmd");
+  ASSERT_TRUE(slurm.comes_to_show("idle/"));
   set_cable(false);
-  ASSERT_TRUE(comes_to_show("drain/rdma-qosd: FAIL eth1: no carrier\n"));
+  ASSERT_TRUE(slurm.comes_to_show("drain/rdma-qosd: FAIL eth1: no carrier\n"));
   set_cable(true);
-  ASSERT_TRUE(comes_to_show("idle/"));
+  ASSERT_TRUE(slurm.comes_to_show("idle/"));
   EXPECT_TRUE(
       contains(read_file(kCalls), "/opt/slurm/site.conf update NodeName=node1 State=DRAIN"));
 }

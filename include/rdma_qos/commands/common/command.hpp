@@ -55,8 +55,13 @@ ExitCode addresses_command(const Options& options, const Profile& profile);
 ExitCode watch_command(const Options& options, const Profile& profile);
 ExitCode env_command(const Options& options, const Profile& profile);
 
-/// The group that the command line names, or else the first. Says why, if there is none.
-const Group* chosen_group(const Options& options, const Profile& profile);
+struct GroupOnHost {
+  const Group& group;
+  HostSnapshot host;
+};
+/// The group that the command line names, or else the first. Says why, if it fails.
+Result<GroupOnHost, ExitCode> scan_for_group(const Options& options, const Profile& profile,
+                                             Kernel& kernel);
 /// What the profile expects in that group and the host lacks.
 std::vector<std::string> absences_in(const Assignment& assignment, const std::string& group);
 
