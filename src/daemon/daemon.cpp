@@ -124,8 +124,8 @@ void Daemon::contain(const std::function<void()>& work) {
 
 void Daemon::note_profile(Trigger trigger) {
   awaited_pass_ = engine_.start_pass(trigger);
-  metrics_.note_profile(awaited_pass_);
-  status_.profile_digest = digest_of(engine_.profile());
+  metrics_.note_profile(source_.digest(), awaited_pass_);
+  status_.profile_digest = source_.digest();
   status_.profile_yaml = profile_as_short_yaml(engine_.profile());
   rdma_qos::publish(status_, engine_.state().path());
 }

@@ -1,7 +1,5 @@
 #include "daemon/metrics_keeper.hpp"
 
-#include "rdma_qos/profile/print.hpp"
-
 namespace rdma_qos {
 namespace {
 
@@ -22,10 +20,10 @@ PortMetrics metrics_of(const Device& device, const NicReport& report) {
 
 }  // namespace
 
-void MetricsKeeper::note_profile(unsigned pass) {
+void MetricsKeeper::note_profile(const std::string& digest, unsigned pass) {
   const Profile& profile = engine_.profile();
   file_.move_to(profile.metrics_file);
-  general_ = {.profile_hash = file_.is_wanted() ? digest_of(profile) : "",
+  general_ = {.profile_hash = digest,
               .observing = profile.mode == Mode::kObserve,
               .check_interval = profile.check_interval.value_or(kDefaultCheckInterval)};
   for (const Group& group : profile.groups) {

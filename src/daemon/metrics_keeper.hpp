@@ -12,7 +12,7 @@ class MetricsKeeper {
   MetricsKeeper(const Engine& engine, const Health& health) : engine_(engine), health_(health) {}
 
   /// Nothing more is written until this pass, the first with the engine's new profile, is over.
-  void note_profile(unsigned pass);
+  void note_profile(const std::string& digest, unsigned pass);
   void note_news() { has_news_ = true; }
   void note_visit(const Device& device, const VisitResult& visit);
 

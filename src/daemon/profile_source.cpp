@@ -14,15 +14,16 @@ std::optional<Profile> ProfileSource::load_file(const std::optional<Profile>& be
   }
   was_rejected_ = !loaded.profile;
   if (loaded.profile) {
+    digest_ = digest_of(*loaded.profile);
     const std::string drop_ins =
         loaded.drop_ins.empty() ? "" : " and " + count_of(loaded.drop_ins.size(), "drop-in");
-    log_entry({Severity::kInfo,
-               fmt::format("loaded {}{}: {}{}, digest {}{}", path_, drop_ins,
-                           count_of(loaded.profile->groups.size(), "group"),
-                           loaded.profile->mode == Mode::kObserve ? ", observing only" : "",
-                           digest_of(*loaded.profile),
-                           before ? ". Changed: " + edits_between(*before, *loaded.profile) : ""),
-               message_id::kProfileLoaded});
+    log_entry(
+        {Severity::kInfo,
+         fmt::format("loaded {}{}: {}{}, digest {}{}", path_, drop_ins,
+                     count_of(loaded.profile->groups.size(), "group"),
+                     loaded.profile->mode == Mode::kObserve ? ", observing only" : "", digest_,
+                     before ? ". Changed: " + edits_between(*before, *loaded.profile) : ""),
+         message_id::kProfileLoaded});
     last_good_.replace(*loaded.profile);
   }
   return loaded.profile;
@@ -42,6 +43,7 @@ std::optional<Profile> ProfileSource::load_at_start() {
     if (profile) {
       // An earlier release's copy becomes one that can be used as the profile.
       last_good_.replace(*profile);
+      digest_ = digest_of(*profile);
     }
     log_rejection(profile ? "running on the last good profile, " + last_good_.path()
                           : "nothing was written");

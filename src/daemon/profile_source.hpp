@@ -21,6 +21,8 @@ class ProfileSource {
   bool flush() { return last_good_.flush(); }
 
   const std::string& path() const { return path_; }
+  /// Of the profile that it gave last.
+  const std::string& digest() const { return digest_; }
   /// The file was bad at the last attempt.
   bool was_rejected() const { return was_rejected_; }
   bool was_edited_since() const { return read_profile_files(path_) != files_; }
@@ -32,6 +34,7 @@ class ProfileSource {
   std::string path_;
   LastGood last_good_;
   ProfileFiles files_;
+  std::string digest_;
   bool was_rejected_ = false;
 };
 

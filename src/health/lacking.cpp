@@ -60,6 +60,7 @@ void HealthMonitor::find_lacking(const Profile& profile, const HostSnapshot& hos
                       : std::optional(assign(given_back(in_pods, host.topology), profile));
   const Assignment& assignment = with_pods ? *with_pods : host.assignment;
   lacking_ = {};
+  std::set<std::string> said;
   const auto add = [&](PortHealth port, HealthFinding finding) {
     const auto group = std::ranges::find(profile.groups, port.group, &Group::name);
     if (group == profile.groups.end() || !group->ignores(finding.check)) {
@@ -69,6 +70,7 @@ void HealthMonitor::find_lacking(const Profile& profile, const HostSnapshot& hos
     }
     if (!port.name.empty()) {
       lacking_.ports.push_back(port);
+      said.insert(port.selectors.begin(), port.selectors.end());
     }
   };
   for (const Member& ghost :
@@ -82,12 +84,10 @@ void HealthMonitor::find_lacking(const Profile& profile, const HostSnapshot& hos
     const PortHealth port{.name = absent.name,
                           .group = absent.group,
                           .selectors = {absent.name, absent.group, "all"}};
-    const bool is_said = std::ranges::any_of(lacking_.ports, [&](const PortHealth& other) {
-      return contains(other.selectors, absent.name);
-    });
     if (absent.status() == Status::kUnreadable) {
       add(port, judge_settings({}, absent, is_observing_));
-    } else if (absent.counts && absent.status() == Status::kMissing && !is_said) {
+    } else if (absent.counts && absent.status() == Status::kMissing &&
+               !said.contains(absent.name)) {
       add(port, fails_if(true, HealthCheck::kLink, "it is missing"));
     }
   }

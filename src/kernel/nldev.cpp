@@ -10,11 +10,11 @@
 namespace rdma_qos {
 namespace {
 
-Result<> ask_nldev(const NetlinkRequest& request, std::string_view operation,
-                   const NetlinkSocket::MessageHandler& on_reply,
-                   const std::function<bool()>& has_enough = {}) {
+/// No socket is kept, because an open one stops ib_core from unloading.
+Result<> list_devices(const NetlinkRequest& request,
+                      const NetlinkSocket::MessageHandler& on_reply) {
   Result<NetlinkSocket> socket = NetlinkSocket::open(NETLINK_RDMA);
-  return socket ? socket->request(request, operation, on_reply, has_enough) : socket.error();
+  return socket ? socket->request(request, "listing RDMA devices", on_reply) : socket.error();
 }
 
 /// The attributes of each entry of a table in a reply.
@@ -41,12 +41,13 @@ bool is_connected(const std::vector<Attribute>& queue_pair) {
   return contains(kConnected, type.as<std::uint8_t>().value_or(0));
 }
 
-/// Stops at the first part of the list that shows a user.
-Result<RdmaUsers> list_rdma_users(int command, std::uint32_t device, unsigned port) {
+/// Stops at the first part of the list that shows a user, and the socket is then of no more use.
+Result<RdmaUsers> list_rdma_users(NetlinkSocket& socket, int command, std::uint32_t device,
+                                  unsigned port) {
   NetlinkRequest request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command), NLM_F_DUMP);
   request.put(RDMA_NLDEV_ATTR_DEV_INDEX, device);
   RdmaUsers users;
-  const Result<> done = ask_nldev(
+  const Result<> done = socket.request(
       request, "listing its users",
       [&](const NetlinkMessage& reply) { users.merge(decode_rdma_users(reply.payload, port)); },
       [&] { return !users.empty(); });
@@ -56,17 +57,18 @@ Result<RdmaUsers> list_rdma_users(int command, std::uint32_t device, unsigned po
 /// By kind, such as "qp". Counting them costs no firmware command.
 using ResourceCounts = std::map<std::string, std::uint64_t>;
 
-Result<ResourceCounts> count_resources(std::uint32_t device) {
+Result<ResourceCounts> count_resources(NetlinkSocket& socket, std::uint32_t device) {
   NetlinkRequest request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_RES_GET), 0);
   request.put(RDMA_NLDEV_ATTR_DEV_INDEX, device);
   ResourceCounts counts;
-  const Result<> done = ask_nldev(request, "counting its users", [&](const NetlinkMessage& reply) {
-    for (const auto& entry : entries_in(reply.payload, RDMA_NLDEV_ATTR_RES_SUMMARY)) {
-      const Attribute count = attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR);
-      counts[attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME).text()] =
-          count.as<std::uint64_t>().value_or(1);
-    }
-  });
+  const Result<> done =
+      socket.request(request, "counting its users", [&](const NetlinkMessage& reply) {
+        for (const auto& entry : entries_in(reply.payload, RDMA_NLDEV_ATTR_RES_SUMMARY)) {
+          const Attribute count = attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR);
+          counts[attribute_of_type(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME).text()] =
+              count.as<std::uint64_t>().value_or(1);
+        }
+      });
   return done.with_value(counts);
 }
 
@@ -90,12 +92,11 @@ Result<std::vector<RdmaDeviceInfo>> list_rdma_devices() {
     return devices;
   }
   const NetlinkRequest request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_GET), NLM_F_DUMP);
-  const Result<> done =
-      ask_nldev(request, "listing RDMA devices", [&](const NetlinkMessage& message) {
-        if (std::optional<RdmaDeviceInfo> device = decode_rdma_device(message.payload)) {
-          devices.push_back(std::move(*device));
-        }
-      });
+  const Result<> done = list_devices(request, [&](const NetlinkMessage& message) {
+    if (std::optional<RdmaDeviceInfo> device = decode_rdma_device(message.payload)) {
+      devices.push_back(std::move(*device));
+    }
+  });
   return done.with_value(std::move(devices));
 }
 
@@ -104,12 +105,11 @@ int link_behind(const RdmaDeviceInfo& device, std::uint32_t port) {
   request.put(RDMA_NLDEV_ATTR_DEV_INDEX, device.index);
   request.put(RDMA_NLDEV_ATTR_PORT_INDEX, port);
   int index = 0;
-  const Result<> done =
-      ask_nldev(request, "listing RDMA devices", [&](const NetlinkMessage& message) {
-        index = attribute_of_type(attributes_in(message.payload), RDMA_NLDEV_ATTR_NDEV_INDEX)
-                    .as<int>()
-                    .value_or(0);
-      });
+  const Result<> done = list_devices(request, [&](const NetlinkMessage& message) {
+    index = attribute_of_type(attributes_in(message.payload), RDMA_NLDEV_ATTR_NDEV_INDEX)
+                .as<int>()
+                .value_or(0);
+  });
   return done ? index : 0;
 }
 
@@ -134,13 +134,14 @@ RdmaUsers decode_rdma_users(Bytes payload, unsigned port) {
 }
 
 Result<RdmaUsers> LinuxKernel::rdma_users(std::uint32_t device, unsigned port) {
-  const Result<ResourceCounts> counts = count_resources(device);
+  Result<NetlinkSocket> socket = NetlinkSocket::open(NETLINK_RDMA);
+  const Result<ResourceCounts> counts = socket ? count_resources(*socket, device) : socket.error();
   if (!counts) {
     return counts.error();
   }
   const auto list = [&](const char* kind, int command) {
     const bool has_none = counts->contains(kind) && counts->at(kind) == 0;
-    return has_none ? RdmaUsers() : list_rdma_users(command, device, port);
+    return has_none ? RdmaUsers() : list_rdma_users(*socket, command, device, port);
   };
   // A process shows by its protection domain. That covers DevX queue pairs, which are never
   // listed, and DC ones, which newer kernels leave out.

@@ -162,7 +162,7 @@ std::string edits_between(const Profile& before, const Profile& after) {
     const auto earlier = std::ranges::find(before.groups, group.name, &Group::name);
     if (earlier == before.groups.end()) {
       edits.push_back("added group " + group.name);
-    } else {
+    } else if (*earlier != group) {
       add_edits(group_keys(), *earlier, group, group.name + ".", edits);
     }
   }

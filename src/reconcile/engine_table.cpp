@@ -5,6 +5,7 @@
 #include "rdma_qos/drivers/common/driver.hpp"
 #include "rdma_qos/host/selection.hpp"
 #include "rdma_qos/reconcile/engine.hpp"
+#include "rdma_qos/reconcile/locks.hpp"
 #include "reconcile/restoration.hpp"
 
 namespace rdma_qos {
@@ -103,6 +104,9 @@ void Engine::take_news() {
 void Engine::scan() {
   if (options_.until_in_sync) {
     kernel_.forget_devices();
+  }
+  if (VisitLock(state_.path(), kHostId, false).is_alone()) {
+    kernel_.release_configfs();
   }
   Result<HostSnapshot> scanned = scan_host(kernel_, profile_);
   const bool is_whole = scanned && scanned->topology.unreadable.empty();

@@ -248,8 +248,9 @@ std::vector<Change> changes_between(const Plan& before, const Attempts& attempts
 
 std::string goal_of_path(const Desired& desired) {
   SettingSet settings = path_settings();
-  settings.insert({Setting::kTrafficClasses, Setting::kBuffers});
-  return hash_of(join(settings, "\n", [&](Setting setting) { return goal_of(desired, setting); }));
+  settings.insert({Setting::kTrafficClasses, Setting::kBuffers, Setting::kCnpPriority});
+  return hash_of(
+      join(settings, "\n", [&](Setting each) { return to_string(desired.value(each)); }));
 }
 
 SettingHistory history_of(Setting setting, const Plan& plan, const History& history,

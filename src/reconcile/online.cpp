@@ -34,7 +34,7 @@ bool is_coming_up(const Member& member, const StateDirectory& state, Kernel& ker
   if (!link.is_up || !link.has_carrier) {
     return link.is_up;
   }
-  return state.load(nic.id).value_or({}).interruption &&
+  return state.load(nic.id, kernel.now()).value_or({}).interruption &&
          !has_address(nic, kernel.addresses().value_or({}));
 }
 

@@ -40,7 +40,7 @@ Report report_with_dropped_links(Engine& engine, Kernel& kernel) {
     const Nic& nic = device.member->nic;
     const auto shown = std::ranges::find(report.nics, nic.name(), &NicReport::name);
     if (!nic.is_vf() && device.member->is_managed() && shown != report.nics.end() &&
-        is_still_dropped(engine.state().load(id).value_or({}), nic, kernel)) {
+        is_still_dropped(engine.state().load(id, kernel.now()).value_or({}), nic, kernel)) {
       shown->condition = {Status::kPending, "its link is not back from our bounce",
                           "check the cable and the switch's port", Cause::kBounced};
     }

@@ -45,21 +45,27 @@ bool StateDirectory::flush() {
 Result<History> StateDirectory::load(const std::string& id, Time now) const {
   const std::string file = path_ + "/" + id + ".json";
   const Result<std::string> text = read(file);
-  if (text && !text->empty() && *text == last_saved_.first) {
-    return last_saved_.second;
+  if (!text) {
+    return History{};
   }
-  // Another process may have saved it since `now`.
-  constexpr Duration kSlack = std::chrono::minutes(1);
-  Result<History> history =
-      text ? parse_history(*text, std::min(now, kNever - kSlack) + kSlack) : History{};
-  return history ? history
-                 : Error{EINVAL, fmt::format("{} {}, so earlier failures and repairs are forgotten",
-                                             file, history.error().message)};
+  const std::size_t hash = std::hash<std::string>()(*text);
+  if (!known_.contains(id) || known_.at(id).first != hash) {
+    // Another process may have saved it since `now`.
+    constexpr Duration kSlack = std::chrono::minutes(1);
+    const Result<History> history = parse_history(*text, std::min(now, kNever - kSlack) + kSlack);
+    if (!history) {
+      return Error{EINVAL, fmt::format("{} {}, so earlier failures and repairs are forgotten", file,
+                                       history.error().message)};
+    }
+    known_[id] = {hash, *history};
+  }
+  return known_.at(id).second;
 }
 
 void StateDirectory::save(const std::string& id, const History& state) {
-  last_saved_ = {serialize(state), state};
-  write(path_ + "/" + id + ".json", last_saved_.first);
+  const std::string text = serialize(state);
+  known_[id] = {std::hash<std::string>()(text), state};
+  write(path_ + "/" + id + ".json", text);
 }
 
 std::string StateDirectory::originals_file(const std::string& id) const {

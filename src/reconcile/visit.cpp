@@ -43,9 +43,6 @@ class Visit::Rounds {
   bool has_other_writer() const { return lock_.has_other_writer(); }
 
   void begin() {
-    if (lock_.is_alone()) {
-      kernel_.release_configfs();
-    }
     release_link();
     result_.report.warning = kept_.damage();
     if (options_.is_from_before_boot && history_ == History{} && kept_.damage().empty()) {

@@ -43,8 +43,8 @@ class StateDirectory {
 
   std::string path_;
   std::map<std::string, std::string> unsaved_;
-  /// The last one saved, with its text. To parse it again is a third of a visit's work.
-  std::pair<std::string, History> last_saved_;
+  /// By `id`, with the hash of its text. To parse a file again would be half of a visit's work.
+  mutable std::map<std::string, std::pair<std::size_t, History>> known_;
   std::string write_error_;
   std::string originals_error_;
 };
