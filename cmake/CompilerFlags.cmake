@@ -22,6 +22,8 @@ check_pie_supported()
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-fstack-protector-strong)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
+# Symbols are bound at the start, so calls need no detour through the PLT.
+add_compile_options(-fno-plt)
 add_link_options(LINKER:-z,relro,-z,now,--as-needed)
 
 if(RDMA_QOS_FUZZ)

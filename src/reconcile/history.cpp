@@ -165,13 +165,18 @@ std::string serialize(const History& history) {
   for (const auto& [subject, writes] : history.settings) {
     json& saved = document["settings"][fmt::format(
         "{}{}{}", name_of(subject.setting), subject.target.empty() ? "" : "@", subject.target)];
+    const auto put_unless_zero = [&]<typename T>(const char* key, const T& value) {
+      if (value != T{}) {
+        saved[key] = value;
+      }
+    };
     saved["desired"] = writes.desired;
-    saved["was_right"] = writes.was_right;
-    saved["strikes"] = writes.strikes;
-    saved["refusals"] = writes.refusals;
-    saved["last_write_ns"] = stored_time(writes.last_write);
-    saved["last_write_may_interrupt"] = writes.last_write_may_interrupt;
-    saved["failure"] = writes.failure;
+    put_unless_zero("was_right", writes.was_right);
+    put_unless_zero("strikes", writes.strikes);
+    put_unless_zero("refusals", writes.refusals);
+    put_unless_zero("last_write_ns", stored_time(writes.last_write));
+    put_unless_zero("last_write_may_interrupt", writes.last_write_may_interrupt);
+    put_unless_zero("failure", writes.failure);
   }
   for (const auto& [setting, goal] : history.reached) {
     document["reached"][std::string(name_of(setting))] = goal;

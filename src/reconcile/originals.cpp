@@ -64,10 +64,11 @@ Value switches_from(const Parts& parts) {
 Value dscp_map_from(const Parts& parts) {
   DscpMap map;
   for (std::size_t dscp = 0; dscp < map.size(); ++dscp) {
-    if (!parts.contains(std::to_string(dscp))) {
+    const auto part = parts.find(std::to_string(dscp));
+    if (part == parts.end()) {
       return {};
     }
-    map[dscp] = Priority::from(parts.at(std::to_string(dscp)));
+    map[dscp] = Priority::from(part->second);
   }
   return map;
 }

@@ -52,21 +52,26 @@ std::string baseline_command(const std::string& mode, const std::vector<Nic>& po
 
 TEST_F(Speed, FirstApply) {
   write_profile(fleet_profile(kPorts));
-  FirstApply loop;
   FirstApply blind;
-  FirstApply once;
   for (int round = 0; round < 5; ++round) {
-    loop.measure([](const std::vector<Nic>& ports) { return baseline_command("checked", ports); });
     blind.measure([](const std::vector<Nic>& ports) { return baseline_command("blind", ports); });
+  }
+  FirstApply loop;
+  FirstApply once;
+  // A host's speed drifts more than the two differ, so each run is compared with its neighbour.
+  std::vector<double> ratios(15);
+  for (double& ratio : ratios) {
+    loop.measure([](const std::vector<Nic>& ports) { return baseline_command("checked", ports); });
     once.measure([](const std::vector<Nic>&) { return "/usr/sbin/rdma-qosd --once"; });
+    ratio = loop.ms.back() / once.ms.back();
   }
   report("first apply, a port",
          fmt::format("{} reads, {} writes, {} bounce; the shell loop {}, {} and {}", once.reads,
                      once.writes, once.bounces, loop.reads, loop.writes, loop.bounces),
          "160 reads, 1 bounce", once.reads <= 160 && once.bounces <= 1);
-  const double ratio = median(loop.ms) / median(once.ms);
+  const double ratio = median(ratios);
   report("--once on 8 unconfigured ports",
-         fmt::format("{:.0f} ms, of which {:.0f} to start; the shell loop {:.0f} ms, {:.1f} times "
+         fmt::format("{:.0f} ms, of which {:.0f} to start; the shell loop {:.0f} ms, {:.2f} times "
                      "that; without its reads {:.0f} ms, {:.1f} times",
                      median(once.ms), median_ms_of("/usr/sbin/rdma-qosd --version"),
                      median(loop.ms), ratio, median(blind.ms), median(blind.ms) / median(once.ms)),

@@ -78,7 +78,10 @@ TEST(ReleasedState, OpensWhole) {
     const Json again = Json::parse(serialize(value_or_throw(parse_history(text))));
     const Json fields = Json::parse(text).flatten();
     for (const auto& field : fields.items()) {
-      EXPECT_EQ(again.value(Json::json_pointer(field.key()), Json()), field.value())
+      // A field that is zero, false or empty may be left out.
+      Json zero = field.value();
+      zero.clear();
+      EXPECT_EQ(again.value(Json::json_pointer(field.key()), zero), field.value())
           << path << field.key();
     }
   }
