@@ -65,8 +65,8 @@ TEST_F(Footprint, Samples) {
   unit::start();
   ASSERT_TRUE(eventually([&] { return are_configured(ports); }));
   const pid_t daemon = unit::main_pid();
-  // The window is full after a minute.
-  pause_for(80s);
+  // The window is full after a minute, and the heap has settled after two.
+  pause_for(120s);
   const Usage warm = usage_of(daemon);
   const long samples = ports[0].value("statistics_calls");
   const long reads = ports[0].reads();
@@ -89,7 +89,9 @@ TEST_F(Footprint, Samples) {
 TEST_F(Footprint, Idle) {
   const std::vector<Nic> ports = plug_fleet_ports(8);
   write_profile(kNoPeriodicCheck + fleet_profile(8));
-  start_and_settle();
+  unit::start();
+  // The daemon looks at each link once more, 2 s after a write that may have dropped it.
+  ASSERT_TRUE(goes_quiet(3s));
   const pid_t daemon = unit::main_pid();
   const long sleeps = usage_of(daemon).sleeps;
   pause_for(20s);
