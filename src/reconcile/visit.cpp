@@ -149,7 +149,8 @@ class Visit::Rounds {
       tally(before, attempts, course);
       result_.repairs += history_.repairs - earlier.repairs;
     }
-    if (options_.write && attempted_.empty() && course.policy.aim == Aim::kProfile) {
+    // What our own interrupting write has undone is no rival's doing.
+    if (options_.write && !has_interrupted_ && course.policy.aim == Aim::kProfile) {
       history_.rival = rival_of(course.plan, history_, course.policy, kernel_);
     }
     course.usage = usage_for(course.plan.steps, course);
@@ -249,6 +250,7 @@ class Visit::Rounds {
       for (const auto& [setting, attempt] : round.attempts()) {
         all[setting] = attempt;
         attempted_.insert(setting);
+        has_interrupted_ = has_interrupted_ || attempt.may_interrupt;
         if (attempt.refusal.empty()) {
           history_.last_values[setting] = to_string(find_row(course.plan.rows, setting)->desired);
         }
@@ -365,6 +367,7 @@ class Visit::Rounds {
   /// As in `PriorState`.
   SettingSet changed_;
   SettingSet attempted_;
+  bool has_interrupted_ = false;
   bool has_cautioned_ = false;
   bool has_gone_back_ = false;
 };

@@ -42,6 +42,23 @@ TEST_F(Rival, LldpadCostsOneBounceAndItsEndBringsTheRepair) {
   EXPECT_TRUE(is_lossless(port_));
 }
 
+TEST_F(Rival, OneThatStrikesDuringAHarmlessRepairCostsNoSecondBounce) {
+  kernel_.files["/proc/77/comm"] = "lldpad\n";
+  start(profile_with());
+  kernel_.after_write = [&](const Action& action) {
+    if (is_a<WriteFiles>(action)) {
+      port_.dcb.pfc.value().enabled = {};
+    }
+  };
+  const std::string file = port_.ecn_directory() + "/roce_np/cnp_dscp";
+  kernel_.files[file] = "10";
+  kernel_.events.dcb_interfaces.insert("eth1");
+  run_for(5s);
+  EXPECT_EQ(kernel_.files[file], "48");
+  EXPECT_EQ(port_.bounces.size(), 1U);
+  EXPECT_EQ(pfc().status, Status::kContested);
+}
+
 TEST_F(Rival, ALossLongAfterOurBounceIsRepairedBesideLldpad) {
   kernel_.files["/proc/77/comm"] = "lldpad\n";
   start(profile_with());
